@@ -1,0 +1,3 @@
+from pixelwright.cli import main
+
+main()

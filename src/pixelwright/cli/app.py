@@ -1,0 +1,19 @@
+"""The tree of commands."""
+
+from cyclopts import App, Parameter
+
+from pixelwright import __version__
+from pixelwright.cli import game, panel
+from pixelwright.cli.call import call
+from pixelwright.cli.serve import serve
+
+app = App(
+    name="pixelwright",
+    help="Plays Pyxel games without a window and draws on Divoom Pixoo LED panels.\n\n"
+    "With no command, runs the MCP server. New here? Try: pixelwright demo",
+    help_format="plaintext",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+)
+for command in (game.app, panel.app, call, serve):
+    app.command(command)

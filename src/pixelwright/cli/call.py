@@ -1,0 +1,38 @@
+"""`pixelwright call`"""
+
+from typing import TYPE_CHECKING, Any
+
+from pixelwright.cli.options import JsonFlag, json_argument
+from pixelwright.errors import InvalidArguments
+
+if TYPE_CHECKING:
+    from pixelwright.tools.declaration import Reply
+
+
+def call(tool: str, arguments: str = "{}", /, *, json: JsonFlag = False) -> None:
+    """Call any tool with its MCP arguments.
+
+    Parameters
+    ----------
+    tool
+        The tool's name, such as run or pixoo_display_text.
+    arguments
+        A JSON object, a file that holds one, or - for standard input.
+    """
+    from pixelwright.cli.invoke import command_settings, invoke
+
+    given = json_argument(arguments, "ARGUMENTS")
+    if not isinstance(given, dict):
+        raise InvalidArguments('ARGUMENTS should be a JSON object, such as {"text": "Hi"}.')
+    invoke(command_settings(), tool, given, json=json, show=_show)
+
+
+def _show(reply: "Reply[Any]") -> None:
+    from pixelwright.cli.output import print_reply, say
+    from pixelwright.files import Scratch
+
+    print_reply(reply)
+    if reply.text is not None:
+        scratch = Scratch()
+        for png in reply.images:
+            say(f"Preview: {scratch.write('preview', '.png', png)}")

@@ -1,0 +1,74 @@
+"""Calling tools from a command. Import this inside the command: it is not light."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pixelwright.cli.options import without_unset
+from pixelwright.cli.output import print_json, print_reply, progress_line
+from pixelwright.errors import PixelwrightError
+from pixelwright.models import Result
+from pixelwright.settings import Settings, ToolSet, load_settings
+from pixelwright.tools.declaration import Reply
+from pixelwright.tools.failures import failure_json
+from pixelwright.tools.toolbox import Toolbox
+
+T = TypeVar("T")
+
+
+def command_settings(*tool_sets: ToolSet) -> Settings:
+    """The user's settings. A command needs its own tools, whichever the server is to offer."""
+    return load_settings({"PIXELWRIGHT_TOOLS": ",".join(tool_sets) or "both"})
+
+
+def with_toolbox(settings: Settings, work: Callable[[Toolbox], Awaitable[T]]) -> T:
+    """Run `work`, then close every service, on Ctrl+C and SIGTERM too."""
+
+    async def run() -> T:
+        task = asyncio.current_task()
+        assert task is not None
+        with suppress(NotImplementedError):  # Windows
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        async with Toolbox(settings) as toolbox:
+            return await work(toolbox)
+
+    try:
+        return asyncio.run(run())
+    except asyncio.CancelledError:
+        sys.exit(128 + signal.SIGTERM)
+
+
+def invoke(
+    settings: Settings,
+    tool: str,
+    arguments: Mapping[str, Any],
+    *,
+    json: bool,
+    show: Callable[[Reply[Any]], None] = print_reply,
+) -> Reply[Result]:
+    """Call one tool, leaving out arguments that are None, and print its reply.
+
+    Exits with status 1 if the call fails, or if its result is not ok.
+    """
+
+    async def call(toolbox: Toolbox) -> Reply[Result]:
+        with progress_line() as progress:
+            return await toolbox.call(tool, without_unset(dict(arguments)), progress=progress)
+
+    try:
+        reply = with_toolbox(settings, call)
+    except PixelwrightError as error:
+        if not json:
+            raise
+        print_json(failure_json(error))
+        sys.exit(1)
+    if json:
+        print_json(reply.to_json())
+    else:
+        show(reply)
+    if not reply.ok:
+        sys.exit(1)
+    return reply

@@ -1,0 +1,176 @@
+"""Reading and writing users' files: confined, tolerant of editors, and never half written."""
+
+import codecs
+import contextlib
+import itertools
+import json
+import os
+import re
+import secrets
+import tempfile
+import time
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pixelwright.errors import AssetNotFound, InvalidArguments, InvalidOutputPath, PathOutsideRoots
+
+MAX_TEXT_BYTES = 16 * 2**20
+SCRATCH_FILES_KEPT = 500
+SCRATCH_SECONDS_KEPT = 24 * 3600
+
+_SIGNATURES = {
+    "png": rb"\x89PNG",
+    "gif": rb"GIF8",
+    "wav": rb"RIFF....WAVE",
+    "mp4": rb"....ftyp",
+}
+# UTF-32's mark begins with UTF-16's, so it goes first.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def confine(path: str | Path, roots: Sequence[Path], field: str) -> Path:
+    """The path, made absolute, once it is known to lie inside PIXELWRIGHT_ROOTS (if set)."""
+    if "\0" in str(path):
+        raise InvalidArguments(f"{field}: a path cannot hold a NUL character.")
+    absolute = Path(path).absolute()
+    if roots:
+        real = Path(os.path.realpath(absolute))
+        if not any(real.is_relative_to(root.resolve()) for root in (*roots, scratch_folder())):
+            raise PathOutsideRoots(
+                f"{field}: {path} is outside PIXELWRIGHT_ROOTS.",
+                hint=f"Use a path under {' or '.join(map(str, roots))}.",
+            )
+    return absolute
+
+
+def decode_text(data: bytes) -> str:
+    """Text as editors save it: UTF-8, 16 or 32, else Windows-1252; any line ending."""
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
+    try:
+        text = data.decode(encoding or "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode(encoding or "cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise AssetNotFound(
+            f"Cannot read {path}: {error.strerror}.", hint="Check the path.", path=str(path)
+        ) from None
+    if len(data) > MAX_TEXT_BYTES:
+        raise InvalidArguments(f"{path} is over 16 MiB.", hint="Use a smaller file.")
+    return decode_text(data)
+
+
+def parse_json(text: str, source: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        problem = f"{error.msg} at line {error.lineno}, column {error.colno}"
+    except (RecursionError, ValueError):
+        problem = "it is nested too deeply, or a number is too long"
+    raise InvalidArguments(f"{source} is not valid JSON: {problem}.", hint="Correct the JSON.")
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), str(path))
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """Readers see the old file or the new, never a part. `durable` also outlasts a power cut."""
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        with partial.open("xb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def check_replaceable(path: Path, kind: str) -> None:
+    """Refuse to replace anything but an empty file or one of `kind`: png, gif, wav or mp4."""
+    try:
+        if not path.exists():
+            return
+        if path.is_file():
+            with path.open("rb") as file:
+                head = file.read(12)
+            if not head or re.match(_SIGNATURES[kind], head, re.DOTALL):
+                return
+    except OSError as error:
+        raise _unwritable(path, error) from None
+    raise InvalidOutputPath(
+        f"{path} exists and is not a {kind.upper()} file, so it is left alone.",
+        hint="Choose another output path.",
+    )
+
+
+def write_output(path: Path, data: bytes, kind: str) -> None:
+    """Write a picture, sound or video where the user asked."""
+    check_replaceable(path, kind)
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: Path, error: OSError) -> InvalidOutputPath:
+    return InvalidOutputPath(
+        f"Cannot write {path}: {error.strerror}.", hint="Choose a path in a writable folder."
+    )
+
+
+@cache
+def scratch_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    folder = user_cache_path("pixelwright", appauthor=False) / "scratch"
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    if os.access(folder, os.W_OK):
+        return folder
+    return Path(tempfile.mkdtemp(prefix="pixelwright-"))
+
+
+class Scratch:
+    """Files that a reply points to. They outlive the process, and the oldest are pruned."""
+
+    def __init__(self) -> None:
+        self._written = itertools.count()
+
+    def write(self, stem: str, suffix: str, data: bytes) -> Path:
+        folder = scratch_folder()
+        folder.mkdir(parents=True, exist_ok=True)
+        if next(self._written) % 100 == 0:
+            _prune(folder)
+        path = folder / f"{stem}-{secrets.token_hex(4)}{suffix}"
+        path.write_bytes(data)
+        return path
+
+
+def _prune(folder: Path) -> None:
+    ages = []
+    for entry in os.scandir(folder):
+        # Another server may be pruning too.
+        with contextlib.suppress(OSError):
+            ages.append((time.time() - entry.stat().st_mtime, entry.path))
+    for rank, (age, path) in enumerate(sorted(ages)):
+        if rank >= SCRATCH_FILES_KEPT or age > SCRATCH_SECONDS_KEPT:
+            with contextlib.suppress(OSError):
+                os.unlink(path)

@@ -1,0 +1,1 @@
+"""Frames of pixels, their colours, and the formats they are read from and written to."""

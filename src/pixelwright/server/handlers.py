@@ -1,0 +1,162 @@
+"""The MCP methods, answered from the toolbox's declarations."""
+
+import secrets
+from typing import Any
+
+import mcp_types as types
+from mcp.server.caching import CacheHint
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.shared.exceptions import MCPError
+
+from pixelwright import __version__
+from pixelwright.errors import InternalError, PixelwrightError
+from pixelwright.server import results
+from pixelwright.server.records import CallRecord
+from pixelwright.tools.declaration import AnyTool
+from pixelwright.tools.schema import input_schema, output_schema
+from pixelwright.tools.toolbox import Toolbox
+
+Context = ServerRequestContext[Any]
+
+_LISTS_KEEP = CacheHint(ttl_ms=3_600_000)
+_RESOURCE_NOT_FOUND = -32002
+_GAME_INSTRUCTIONS = (
+    "Pyxel games: `validate` finds API mistakes without running anything. `run` plays scripted "
+    "input and returns pictures and state; `play` keeps a game alive between calls, with save "
+    "states; `explore` searches for input that reaches a goal or breaks the game. `script` is a "
+    "file path. A game that fails is a normal result with ok: false."
+)
+_PANEL_INSTRUCTIONS = (
+    "Pixoo LED panels: every render tool returns a preview; look at it, and pass push: false "
+    "while drafting. `pixoo_design_brief` has the craft, each scene element's fields and calls "
+    "to copy. `notify` shows something briefly; `saveAs` and `pixoo_playlist` keep it live."
+)
+
+
+def build_server(toolbox: Toolbox) -> Server[Any]:
+    handlers = _Handlers(toolbox)
+    instructions = {"game": _GAME_INSTRUCTIONS, "panel": _PANEL_INSTRUCTIONS}
+    offered = [instructions[name] for name in ("game", "panel") if toolbox.settings.offers(name)]
+    return Server(
+        "pixelwright",
+        version=__version__,
+        instructions="\n\n".join(offered),
+        cache_hints={
+            "tools/list": _LISTS_KEEP,
+            "resources/list": _LISTS_KEEP,
+            "resources/templates/list": _LISTS_KEEP,
+        },
+        # No argument travels in a header, so the SDK need not list the tools on each call.
+        get_tool_input_schema=lambda name: None,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_templates,
+        on_read_resource=handlers.read_resource,
+    )
+
+
+class _Handlers:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox = toolbox
+
+    async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
+        tools = self._toolbox.tools.values()
+        return types.ListToolsResult(
+            tools=[_advertise(tool, self._structured(context, tool)) for tool in tools]
+        )
+
+    async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        arguments = params.arguments or {}
+        tool = self._toolbox.tools.get(params.name)
+        structured = self._structured(context, tool)
+        name = tool.name if tool else "unknown"
+        record = CallRecord(self._toolbox.settings, name, secrets.token_hex(4), arguments)
+        try:
+            reply = await self._toolbox.call(
+                params.name,
+                arguments,
+                progress=context.session.report_progress,
+                owner=_subject(context),
+            )
+            result = results.success(reply, structured=structured)
+        except PixelwrightError as error:
+            record.failed(error)
+            return results.failure(error, record.request_id, structured=structured)
+        except Exception as crash:
+            fault = InternalError(f"{name} failed unexpectedly ({type(crash).__name__}).")
+            record.failed(fault, crash)
+            return results.failure(fault, record.request_id, structured=structured)
+        record.succeeded()
+        return result
+
+    async def list_resources(self, context: Context, params: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(
+            resources=[
+                types.Resource(
+                    uri=r.uri, name=r.name, description=r.description, mime_type=r.mime_type
+                )
+                for r in self._toolbox.resources
+                if "{" not in r.uri
+            ]
+        )
+
+    async def list_templates(
+        self, context: Context, params: object
+    ) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(
+            resource_templates=[
+                types.ResourceTemplate(
+                    uri_template=r.uri,
+                    name=r.name,
+                    description=r.description,
+                    mime_type=r.mime_type,
+                )
+                for r in self._toolbox.resources
+                if "{" in r.uri
+            ]
+        )
+
+    async def read_resource(
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        try:
+            resource, text = await self._toolbox.read(params.uri)
+        except PixelwrightError as error:
+            raise MCPError(_RESOURCE_NOT_FOUND, f"{error} {error.hint}") from None
+        body = types.TextResourceContents(uri=params.uri, mime_type=resource.mime_type, text=text)
+        return types.ReadResourceResult(contents=[body], ttl_ms=resource.cache_seconds * 1000)
+
+    def _structured(self, context: Context, tool: AnyTool | None) -> bool:
+        """Given `structuredContent`, Codex shows its model no pictures."""
+        mode = self._toolbox.settings.structured
+        if mode != "auto" or tool is None or not tool.returns_pictures:
+            return mode != "off"
+        client = context.session.client_params
+        # A stateless request of an older protocol revision names its client only in a header.
+        agent = context.request.headers.get("user-agent", "") if context.request else ""
+        return "codex" not in (client.client_info.name if client else agent).lower()
+
+
+def _advertise(tool: AnyTool, structured: bool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        title=tool.title,
+        description=tool.description,
+        input_schema=input_schema(tool.request),
+        output_schema=output_schema(tool.result) if structured else None,
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.read_only,
+            idempotent_hint=tool.idempotent or tool.read_only,
+            destructive_hint=False,
+            open_world_hint=tool.open_world,
+        ),
+    )
+
+
+def _subject(context: Context) -> str | None:
+    user = context.request.scope.get("user") if context.request else None
+    return str(user.access_token.subject) if user else None

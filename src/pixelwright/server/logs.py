@@ -1,0 +1,55 @@
+"""Structured logs: one JSON object a line, on standard error and optionally in files."""
+
+import json
+import logging
+import os
+import sys
+from datetime import UTC, datetime
+from logging.handlers import RotatingFileHandler
+
+from pixelwright.errors import InvalidSetting
+from pixelwright.settings import Settings
+
+_LEVELS = {
+    "debug": logging.DEBUG,
+    "info": logging.INFO,
+    "notice": logging.INFO + 5,
+    "warning": logging.WARNING,
+    "error": logging.ERROR,
+}
+_STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "color_message"}
+_FILE_BYTES = 10 * 2**20
+
+
+class JsonLines(logging.Formatter):
+    """JSON escapes line breaks and control codes, so no caller's text can forge a line."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+            **{key: value for key, value in vars(record).items() if key not in _STANDARD_FIELDS},
+        }
+        if record.exc_info:
+            entry["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(entry, default=str)
+
+
+def start_logging(settings: Settings) -> None:
+    handlers: list[logging.Handler] = [logging.StreamHandler(sys.stderr)]
+    if settings.logs_dir:
+        # One file for each process, since every editor window starts a server of its own.
+        path = settings.logs_dir / f"pixelwright-{os.getpid()}.log"
+        try:
+            settings.logs_dir.mkdir(parents=True, exist_ok=True)
+            handlers.append(RotatingFileHandler(path, "a", _FILE_BYTES, 3, encoding="utf-8"))
+        except OSError as error:
+            raise InvalidSetting(f"LOGS_DIR: cannot write {path}: {error.strerror}.") from None
+    for handler in handlers:
+        handler.setFormatter(JsonLines())
+    level = _LEVELS.get(settings.log_level, logging.CRITICAL)
+    # Below warnings, libraries log whole addresses and messages, which can hold secrets.
+    logging.basicConfig(level=max(level, logging.WARNING), handlers=handlers, force=True)
+    logging.getLogger("pixelwright").setLevel(level)

@@ -1,0 +1,270 @@
+"""Settings: one field for each environment variable, read once at start-up."""
+
+import io
+import os
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from pixelwright.addresses import PanelAddress, parse_address, parse_panels
+from pixelwright.errors import InvalidSetting
+from pixelwright.files import decode_text
+
+ToolSet = Literal["game", "panel"]
+
+
+def _word(**aliases: str) -> BeforeValidator:
+    return BeforeValidator(lambda text: aliases.get(str(text).lower(), str(text).lower()))
+
+
+def _split(separator: str) -> BeforeValidator:
+    return BeforeValidator(
+        lambda text: [part.strip() for part in text.split(separator) if part.strip()]
+    )
+
+
+def _variable(name: str, default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, alias=name, description=description, **limits)
+
+
+LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Port = Annotated[int, Field(ge=1, le=65535)]
+WebAddress = Annotated[str, Field(pattern=r"(?i)^https?://\S+$")]
+
+
+class Settings(BaseModel):
+    """The descriptions here are the source of docs/settings.md and .env.example."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, validate_by_name=True)
+
+    tools: Annotated[tuple[Annotated[ToolSet, _word()], ...], _split(",")] | None = _variable(
+        "PIXELWRIGHT_TOOLS",
+        None,
+        "Tool sets to offer: `game`, `panel` or `both`. Unset: both on stdio, `panel` over HTTP.",
+    )
+    structured: Annotated[Literal["auto", "on", "off"], _word(true="on", false="off")] = _variable(
+        "PIXELWRIGHT_STRUCTURED",
+        "auto",
+        "Send `structuredContent`: `on`, `off` or `auto`, which withholds it from Codex on tools "
+        "that return pictures.",
+    )
+    roots: Annotated[tuple[LocalPath, ...], _split(os.pathsep)] = _variable(
+        "PIXELWRIGHT_ROOTS",
+        (),
+        "Folders, separated as in `PATH`, that confine every path a tool reads, runs or writes.",
+    )
+
+    pixoo_ip: str | None = _variable(
+        "PIXOO_IP", None, "The panel: an address, `HOST:PORT`, or `virtual` for an emulated one."
+    )
+    size: Annotated[
+        Literal[16, 32, 64], BeforeValidator(lambda text: int(text) if text.isdecimal() else text)
+    ] = _variable("PIXOO_SIZE", 64, "LEDs along the panel's side: 16, 32 or 64.")
+    named_panels: str = _variable(
+        "PIXOO_PANELS", "", "Named panels, with sizes: `desk=HOST,hall=HOST@16`."
+    )
+    output_dir: LocalPath | None = _variable(
+        "PIXOO_OUTPUT_DIR", None, "Save every render in this folder."
+    )
+    push_interval_ms: int = _variable(
+        "PIXOO_PUSH_MIN_INTERVAL_MS", 1000, "Least time between pushes to one panel.", ge=0
+    )
+    serve_host: str | None = _variable(
+        "PIXOO_SERVE_HOST", None, "Host in the address from which a panel fetches a long GIF."
+    )
+    serve_port: Port | None = _variable(
+        "PIXOO_SERVE_PORT", None, "Port for that fetch. Unset: any free one."
+    )
+    discovery_url: WebAddress = _variable(
+        "PIXOO_DISCOVERY_URL",
+        "https://app.divoom-gz.com/Device/ReturnSameLANDevice",
+        "Where discovery asks for the panels on this network.",
+    )
+    browser_path: LocalPath | None = _variable(
+        "PIXOO_BROWSER_PATH", None, "The only browser to use. Unset: one is searched for."
+    )
+    html_enabled: bool = _variable(
+        "PIXOO_HTML_ENABLED", True, "`false` removes `pixoo_render_html`."
+    )
+
+    transport: Annotated[Literal["stdio", "http"], _word()] = _variable(
+        "MCP_TRANSPORT_TYPE", "stdio", "`stdio` or `http` (Streamable HTTP)."
+    )
+    http_host: str = _variable("MCP_HTTP_HOST", "127.0.0.1", "Address to listen on.")
+    http_port: Port = _variable("MCP_HTTP_PORT", 3010, "Port to listen on.")
+    http_path: Annotated[str, AfterValidator(lambda path: "/" + path.strip("/"))] = _variable(
+        "MCP_HTTP_ENDPOINT_PATH", "/mcp", "Path of the MCP endpoint."
+    )
+    http_max_body_bytes: int = _variable(
+        "MCP_HTTP_MAX_BODY_BYTES", 1048576, "Larger requests get 413. 0: no limit.", ge=0
+    )
+    allowed_origins: Annotated[tuple[str, ...], _split(",")] = _variable(
+        "MCP_ALLOWED_ORIGINS", (), "Web origins that may call, by commas, or `*`. Unset: loopback."
+    )
+    allowed_hosts: Annotated[tuple[str, ...], _split(",")] = _variable(
+        "MCP_ALLOWED_HOSTS",
+        (),
+        "Host names that the server answers to, by commas, or `*`, beside `localhost`, IP "
+        "addresses and the host of `MCP_PUBLIC_URL`.",
+    )
+    public_url: WebAddress | None = _variable(
+        "MCP_PUBLIC_URL", None, "The server's outside base address, behind a proxy."
+    )
+    session_mode: Annotated[Literal["stateless", "stateful"], _word(auto="stateful")] = _variable(
+        "MCP_SESSION_MODE", "stateless", "`stateless` or `stateful` (also `auto`)."
+    )
+    auth_mode: Annotated[Literal["none", "jwt", "oauth"], _word()] = _variable(
+        "MCP_AUTH_MODE", "none", "Sign-in over HTTP: `none`, `jwt` or `oauth`."
+    )
+    auth_secret: SecretStr | None = _variable(
+        "MCP_AUTH_SECRET_KEY", None, "For `jwt`: the HS256 key, 32 characters or more."
+    )
+    jwt_issuer: str | None = _variable(
+        "MCP_JWT_EXPECTED_ISSUER", None, "For `jwt`: the issuer that a token must name."
+    )
+    jwt_audience: str | None = _variable(
+        "MCP_JWT_EXPECTED_AUDIENCE", None, "For `jwt`: the audience that a token must name."
+    )
+    oauth_issuer: WebAddress | None = _variable(
+        "OAUTH_ISSUER_URL", None, "For `oauth`: the issuer."
+    )
+    oauth_audience: str | None = _variable("OAUTH_AUDIENCE", None, "For `oauth`: the audience.")
+    oauth_jwks_uri: WebAddress | None = _variable(
+        "OAUTH_JWKS_URI", None, "For `oauth`: the keys. Unset: `ISSUER/.well-known/jwks.json`."
+    )
+
+    log_level: Annotated[
+        Literal["debug", "info", "notice", "warning", "error", "crit", "alert", "emerg"],
+        _word(warn="warning", critical="crit"),
+    ] = _variable(
+        "MCP_LOG_LEVEL",
+        "info",
+        "`debug`, `info`, `notice`, `warning`, `error`, `crit`, `alert` or `emerg`.",
+    )
+    logs_dir: LocalPath | None = _variable(
+        "LOGS_DIR", None, "Also write the log to files in this folder."
+    )
+    log_failure_payloads: bool = _variable(
+        "LOG_TOOL_FAILURE_PAYLOADS", False, "Log a failed call's arguments and result, redacted."
+    )
+    log_failure_payload_bytes: int = _variable(
+        "LOG_TOOL_FAILURE_PAYLOAD_MAX_BYTES", 16384, "Cap on each such payload.", ge=1
+    )
+    otel_enabled: bool = _variable(
+        "OTEL_ENABLED", False, "Export OpenTelemetry traces and metrics. Needs the `otel` extra."
+    )
+    otel_endpoint: WebAddress | None = _variable(
+        "OTEL_EXPORTER_OTLP_ENDPOINT", None, "OTLP base; `/v1/traces` and `/v1/metrics` are added."
+    )
+    otel_traces_endpoint: WebAddress | None = _variable(
+        "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", None, "Whole address for traces."
+    )
+    otel_metrics_endpoint: WebAddress | None = _variable(
+        "OTEL_EXPORTER_OTLP_METRICS_ENDPOINT", None, "Whole address for metrics."
+    )
+    otel_logs_endpoint: WebAddress | None = _variable(
+        "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT", None, "Whole address for logs. Unset: none are sent."
+    )
+    otel_service_name: str = _variable("OTEL_SERVICE_NAME", "pixelwright", "The service's name.")
+
+    # Everything that was set, .env included: PIXOO_SECRET_* names are not known in advance.
+    environment: Mapping[str, str] = Field(default_factory=dict, repr=False, exclude=True)
+
+    @cached_property
+    def panels(self) -> tuple[PanelAddress, ...]:
+        """Every configured panel, the default one first."""
+        named = parse_panels(self.named_panels, self.size)
+        if self.pixoo_ip is None:
+            return tuple(named)
+        default = parse_address(self.pixoo_ip, size=self.size)
+        for panel in named:
+            if not panel.virtual and (panel.host, panel.port) == (default.host, default.port):
+                return (panel, *(other for other in named if other is not panel))
+        return (default, *named)
+
+    def offers(self, tool_set: ToolSet) -> bool:
+        if self.tools is None:
+            # Game tools run code, so a network server offers them only when told to.
+            return tool_set == "panel" or self.transport == "stdio"
+        return tool_set in self.tools
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _expand_both(cls, text: str) -> str:
+        return "game,panel" if text.lower() in ("both", "all") else text
+
+    @field_validator("pixoo_ip")
+    @classmethod
+    def _check_address(cls, text: str) -> str:
+        return parse_address(text).given
+
+    @field_validator("named_panels")
+    @classmethod
+    def _check_panels(cls, text: str) -> str:
+        parse_panels(text, 64)
+        return text
+
+    @model_validator(mode="after")
+    def _check_sign_in(self) -> Self:
+        secret = self.auth_secret.get_secret_value() if self.auth_secret else ""
+        if self.auth_mode == "jwt" and len(secret) < 32:
+            raise ValueError("MCP_AUTH_MODE=jwt needs MCP_AUTH_SECRET_KEY of 32 characters or more")
+        if self.auth_mode == "oauth" and not (self.oauth_issuer and self.oauth_audience):
+            raise ValueError("MCP_AUTH_MODE=oauth needs OAUTH_ISSUER_URL and OAUTH_AUDIENCE")
+        return self
+
+
+def load_settings(overrides: Mapping[str, str] | None = None) -> Settings:
+    """Read `overrides`, then the environment, then ./.env."""
+    sources = (_read_dotenv(Path(".env")), os.environ, overrides or {})
+    return parse_settings({k: v for source in sources for k, v in _given(source).items()})
+
+
+def parse_settings(environment: Mapping[str, str]) -> Settings:
+    """Settings from exactly these variables."""
+    given = _given(environment)
+    names = {field.alias for field in Settings.model_fields.values()}
+    known = {name: value for name, value in given.items() if name in names}
+    try:
+        return Settings.model_validate({**known, "environment": given})
+    except ValidationError as error:
+        problems = (
+            "".join(f"{name}: " for name in issue["loc"][:1])
+            + issue["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            for issue in error.errors()
+        )
+        raise InvalidSetting("; ".join(problems) + ".") from None
+
+
+def _given(source: Mapping[str, str | None]) -> dict[str, str]:
+    """Without empty values, and `${…}` that a client failed to expand."""
+    stripped = {name: (value or "").strip() for name, value in source.items()}
+    return {k: v for k, v in stripped.items() if v and not re.fullmatch(r"\$\{.*\}", v)}
+
+
+def _read_dotenv(path: Path) -> dict[str, str | None]:
+    # A virtual environment is often a folder of this name.
+    if not path.is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    try:
+        text = decode_text(path.read_bytes())
+    except OSError as error:
+        raise InvalidSetting(f"Cannot read {path.absolute()}: {error.strerror}.") from None
+    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    return {name.upper(): value for name, value in values.items()}

@@ -1,0 +1,1 @@
+"""Each operation, declared once. The server, the command line and the docs derive from these."""

@@ -1,0 +1,115 @@
+"""The tools that the settings allow, and the long-lived services behind them."""
+
+import asyncio
+import re
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack
+from functools import cached_property
+from importlib import import_module
+from typing import Any, Self, cast, get_args
+from urllib.parse import unquote
+
+from pixelwright.errors import AssetNotFound, InvalidArguments, did_you_mean
+from pixelwright.models import Result
+from pixelwright.settings import Settings, ToolSet
+from pixelwright.tools.arguments import parse_arguments, tidy_root_keys
+from pixelwright.tools.declaration import (
+    AnyTool,
+    Call,
+    Progress,
+    Reply,
+    Resource,
+    ServiceT,
+    ignore_progress,
+)
+
+_SECONDS_TO_WIND_DOWN = 5
+
+
+class Toolbox:
+    """The server, the command line and the library each call tools through one of these."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._services: dict[object, object] = {}
+        self._closing = AsyncExitStack()
+        self._running: set[asyncio.Task[Reply[Result]]] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        for task in self._running:
+            if not task.cancelling():
+                task.cancel()
+        if self._running:
+            await asyncio.wait(self._running, timeout=_SECONDS_TO_WIND_DOWN)
+        await self._closing.aclose()
+
+    @cached_property
+    def tools(self) -> dict[str, AnyTool]:
+        offered = (tool for index in self._indexes() for tool in index.TOOLS)
+        return {tool.name: tool for tool in offered if tool.listed(self.settings)}
+
+    @cached_property
+    def resources(self) -> list[Resource]:
+        return [resource for index in self._indexes() for resource in index.RESOURCES]
+
+    def service(
+        self, kind: Callable[..., ServiceT], make: Callable[[], ServiceT] | None = None
+    ) -> ServiceT:
+        if kind not in self._services:
+            service = self._services[kind] = make() if make else kind(self.settings)
+            if close := getattr(service, "aclose", None):
+                self._closing.push_async_callback(close)
+        return cast(ServiceT, self._services[kind])
+
+    def find_tool(self, name: str) -> AnyTool:
+        if name not in self.tools:
+            raise InvalidArguments(
+                f"There is no tool `{name[:80]}` here.{did_you_mean(name, self.tools)}",
+                hint=f"Use one of: {', '.join(self.tools)}. PIXELWRIGHT_TOOLS chooses the sets.",
+            )
+        return self.tools[name]
+
+    async def call(
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        *,
+        progress: Progress = ignore_progress,
+        owner: str | None = None,
+    ) -> Reply[Result]:
+        """Validate the arguments and run the tool. Failures are `PixelwrightError`s."""
+        tool = self.find_tool(name)
+        given = tidy_root_keys(tool.request, arguments)
+        # The SDK cancels again at every await. In a task of its own, a handler is cancelled once
+        # and can still clean up.
+        task = asyncio.create_task(_run(tool, Call(self, given, progress, owner)))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        try:
+            return await asyncio.shield(task)
+        finally:
+            task.cancel()
+
+    async def read(self, uri: str) -> tuple[Resource, str]:
+        for resource in self.resources:
+            pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+)", re.escape(resource.uri))
+            if match := re.fullmatch(pattern, uri):
+                values = {name: unquote(value) for name, value in match.groupdict().items()}
+                return resource, await resource.read(values, Call(self))
+        known = [resource.uri for resource in self.resources]
+        raise AssetNotFound(
+            f"There is no resource {uri[:200]}.", hint=f"Read one of: {', '.join(known)}."
+        )
+
+    def _indexes(self) -> list[Any]:
+        # By name, so that a set which is switched off is never imported.
+        offered = filter(self.settings.offers, get_args(ToolSet))
+        return [import_module(f"pixelwright.tools.{tool_set}") for tool_set in offered]
+
+
+async def _run(tool: AnyTool, call: Call) -> Reply[Result]:
+    arguments = await tool.expand(call.arguments, call) if tool.expand else call.arguments
+    return await tool.handler(parse_arguments(tool.request, arguments), call)

@@ -1,0 +1,40 @@
+import os
+import shutil
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+_OUR_PREFIXES = ("PIXOO_", "PIXELWRIGHT_", "MCP_", "OAUTH_", "OTEL_", "STORAGE_", "LOG_", "LOGS_")
+
+
+def pytest_configure(config):
+    """Keep the developer's own panel, settings and saved screens out of the tests' reach."""
+    for name in list(os.environ):
+        ours = name.startswith(_OUR_PREFIXES) and not name.startswith("PIXELWRIGHT_TEST_")
+        if ours or name.lower().endswith("_proxy"):
+            del os.environ[name]
+    home = tempfile.mkdtemp(prefix="pixelwright-tests-")
+    config.add_cleanup(lambda: shutil.rmtree(home, ignore_errors=True))
+    for kind in ("DATA", "CACHE", "STATE"):
+        os.environ[f"XDG_{kind}_HOME"] = os.path.join(home, kind.lower())
+
+
+@pytest.fixture(autouse=True)
+def _away_from_dotenv(tmp_path, monkeypatch):
+    """A developer's ./.env may name a real panel."""
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"

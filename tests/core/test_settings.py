@@ -1,0 +1,76 @@
+from pathlib import Path
+
+import pytest
+
+from pixelwright.errors import InvalidSetting
+from pixelwright.settings import load_settings, parse_settings
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_dotenv_as_editors_save_it(encoding):
+    text = 'PIXOO_SIZE = 32\r\n# note\r\nexport pixoo_output_dir="mes créations"\r\n'
+    Path(".env").write_bytes(text.encode(encoding))
+    settings = load_settings()
+    assert (settings.size, settings.output_dir) == (32, Path("mes créations").absolute())
+
+
+def test_the_environment_beats_dotenv_unless_it_is_empty_or_unexpanded(monkeypatch):
+    Path(".env").write_text("PIXOO_SIZE=16\nPIXOO_IP=virtual\nMCP_HTTP_PORT=9\n", encoding="utf-8")
+    monkeypatch.setenv("PIXOO_SIZE", "32")
+    monkeypatch.setenv("PIXOO_IP", "${user_config.ip}")
+    monkeypatch.setenv("MCP_HTTP_PORT", "")
+    settings = load_settings()
+    assert (settings.size, settings.pixoo_ip, settings.http_port) == (32, "virtual", 9)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PIXOO_SIZE", "48"),
+        ("PIXOO_HTML_ENABLED", "maybe"),
+        ("PIXOO_IP", "192.168.1.500"),
+        ("PIXOO_IP", "my panel"),
+        ("PIXOO_PANELS", "desk=a,DESK=b"),
+        ("PIXOO_PANELS", "desk=a@20"),
+        ("PIXELWRIGHT_TOOLS", "games"),
+        ("MCP_HTTP_PORT", "70000"),
+        ("MCP_AUTH_MODE", "jwt"),
+        ("MCP_AUTH_MODE", "oauth"),
+    ],
+)
+def test_a_bad_value_names_its_variable(name, value):
+    with pytest.raises(InvalidSetting, match=name):
+        parse_settings({name: value})
+
+
+@pytest.mark.parametrize(
+    ("given", "host", "port"),
+    [
+        ("127.0.0.1", "127.0.0.1", None),
+        ("HTTP://Pixoo.local/", "pixoo.local", None),
+        ("localhost:9000", "localhost", 9000),
+        ("::1", "::1", None),
+        ("Virtual", "virtual", None),
+    ],
+)
+def test_panel_addresses(given, host, port):
+    (panel,) = parse_settings({"PIXOO_IP": given}).panels
+    assert (panel.host, panel.port) == (host, port)
+
+
+def test_the_default_panel_is_pixoo_ip_even_when_it_also_has_a_name():
+    panels = parse_settings({"PIXOO_IP": "b", "PIXOO_PANELS": "desk=a, hall = b@16"}).panels
+    assert [(panel.name, panel.size) for panel in panels] == [("hall", 16), ("desk", 64)]
+
+
+def test_words_ignore_case_and_have_their_aliases():
+    settings = parse_settings(
+        {
+            "MCP_SESSION_MODE": "Auto",
+            "PIXOO_HTML_ENABLED": "OFF",
+            "MCP_HTTP_ENDPOINT_PATH": "rpc",
+            "PIXELWRIGHT_TOOLS": "Both",
+        }
+    )
+    assert (settings.session_mode, settings.html_enabled) == ("stateful", False)
+    assert (settings.http_path, settings.tools) == ("/rpc", ("game", "panel"))
