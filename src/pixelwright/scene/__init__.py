@@ -1,0 +1,1 @@
+"""Pure drawing: fonts, icons, themes, elements, motion and compositing."""

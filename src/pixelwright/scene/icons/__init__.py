@@ -1,0 +1,1 @@
+"""Icons: drawings on the pixel grid, their scaling, and filled SVG paths."""

@@ -1,0 +1,1 @@
+"""Text: three faces, a fallback for CJK and Hangul, layout and painting."""

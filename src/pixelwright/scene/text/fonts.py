@@ -1,0 +1,61 @@
+"""The three fonts, and where each finds a character's picture."""
+
+from functools import cache
+from typing import Literal
+
+from pixelwright.scene.grids import Grid, read_blocks
+from pixelwright.scene.icons.catalog import emoji_icons
+from pixelwright.scene.text import fallback
+from pixelwright.scene.text.accents import compose
+from pixelwright.scene.text.characters import LOOKALIKES
+from pixelwright.scene.text.glyph import Glyph
+
+FontName = Literal["standard", "compact", "numerals"]
+
+NUMERALS = "0-9, space and : . - + / % ° ?"
+
+
+class Font:
+    """A face's own drawings and, unless it is `closed`, all that can be added to them."""
+
+    def __init__(self, name: FontName, *, height: int, space: int, gap: int, closed: bool) -> None:
+        self.name = name
+        self.height = height
+        # Blank columns between glyphs.
+        self.gap = gap
+        self.closed = closed
+        self.drawings = {" ": Glyph(("." * space,))}
+        for names, grids in read_blocks(__package__, f"faces/{name}.txt"):
+            self.drawings.update(zip(names, map(Glyph, grids), strict=True))
+        self._found: dict[str, Glyph] = {}
+
+    def glyph(self, character: str) -> Glyph | None:
+        glyph = self._found.get(character)
+        if glyph is None and (glyph := self._search(character)) is not None:
+            glyph = self._found[character] = glyph.trimmed()
+        return glyph
+
+    def _search(self, character: str) -> Glyph | None:
+        drawn = self.drawings.get(character) or self.drawings.get(LOOKALIKES.get(character, ""))
+        if drawn or self.closed:
+            return drawn
+        if accented := compose(character, self.drawings):
+            return accented
+        if icon := emoji_icons().get(character):
+            return self._on_baseline(icon.drawings[8])
+        rows = fallback.find(character)
+        return self._on_baseline(rows) if rows else None
+
+    def _on_baseline(self, rows: Grid) -> Glyph:
+        """A picture lower than the cell floats in its middle."""
+        spare = self.height - len(rows)
+        return Glyph(rows, top=spare if spare < 0 else (spare + 1) // 2)
+
+
+@cache
+def load_font(name: FontName) -> Font:
+    if name == "numerals":
+        return Font(name, height=18, space=13, gap=0, closed=True)
+    if name == "compact":
+        return Font(name, height=5, space=3, gap=1, closed=False)
+    return Font(name, height=7, space=5, gap=1, closed=False)
