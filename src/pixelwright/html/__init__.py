@@ -1,0 +1,1 @@
+"""A web page to a clip, through Chromium."""
