@@ -1,0 +1,1 @@
+"""Pixoo panels: the device client, its paced queue, GIF hosting, discovery and the emulator."""
