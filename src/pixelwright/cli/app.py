@@ -5,6 +5,7 @@ from cyclopts import App, Parameter
 from pixelwright import __version__
 from pixelwright.cli import game, panel
 from pixelwright.cli.call import call
+from pixelwright.cli.install import install
 from pixelwright.cli.serve import serve
 
 app = App(
@@ -15,5 +16,5 @@ app = App(
     version=__version__,
     default_parameter=Parameter(negative=()),
 )
-for command in (game.app, panel.app, call, serve):
+for command in (game.app, panel.app, call, install, serve):
     app.command(command)

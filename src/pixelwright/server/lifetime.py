@@ -6,14 +6,12 @@ import os
 import signal
 from typing import NoReturn
 
-from pixelwright import __version__
 from pixelwright.server.handlers import build_server
 from pixelwright.server.logs import start_logging
 from pixelwright.server.stdio import serve_stdio
+from pixelwright.server.telemetry import exporting
 from pixelwright.settings import Settings
 from pixelwright.tools.toolbox import Toolbox
-
-logger = logging.getLogger("pixelwright.server")
 
 
 def serve(settings: Settings) -> NoReturn:
@@ -23,14 +21,15 @@ def serve(settings: Settings) -> NoReturn:
 
 async def _serve(settings: Settings) -> NoReturn:
     stopping = _stop_on_signals()
-    async with Toolbox(settings) as toolbox:
-        server = build_server(toolbox)
-        serving = asyncio.create_task(serve_stdio(server))
-        logger.info("serving", extra={"transport": settings.transport, "version": __version__})
-        serving.add_done_callback(lambda task: stopping.set())
-        await stopping.wait()
-    if serving.done():
-        serving.result()
+    with exporting(settings):
+        async with Toolbox(settings) as toolbox:
+            server = build_server(toolbox)
+            if settings.transport == "http":
+                from pixelwright.server.http import serve_http
+
+                await serve_http(server, settings, stopping)
+            else:
+                await serve_stdio(server, stopping)
     logging.shutdown()
     # The SDK reads standard input in a thread that nothing can interrupt, and Python would wait
     # for it. Everything of ours is closed by now.

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
 
 from pixelwright.errors import InvalidSetting
+from pixelwright.models import JsonObject
 from pixelwright.settings import Settings
 
 _LEVELS = {
@@ -21,6 +22,11 @@ _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "color_message"
 _FILE_BYTES = 10 * 2**20
 
 
+def facts_of(record: logging.LogRecord) -> JsonObject:
+    """What was passed as `extra`."""
+    return {key: value for key, value in vars(record).items() if key not in _STANDARD_FIELDS}
+
+
 class JsonLines(logging.Formatter):
     """JSON escapes line breaks and control codes, so no caller's text can forge a line."""
 
@@ -30,7 +36,7 @@ class JsonLines(logging.Formatter):
             "level": record.levelname.lower(),
             "logger": record.name,
             "message": record.getMessage(),
-            **{key: value for key, value in vars(record).items() if key not in _STANDARD_FIELDS},
+            **facts_of(record),
         }
         if record.exc_info:
             entry["traceback"] = self.formatException(record.exc_info)
