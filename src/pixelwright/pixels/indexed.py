@@ -1,16 +1,17 @@
 """Pictures as indices into one palette, which is how PNG and GIF store them best."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.palette import split_colors
 
 MAX_COLORS = 256
-# Below this many pixels, sorting them beats walking a table of all 2^24 colours.
-_SORT_LIMIT = 100_000
-_SAMPLE_SIZE = 16_000
+_DISTANCES_AT_ONCE = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,74 +27,77 @@ class Indexed:
 
 def index_exactly(pixels: Pixels) -> Indexed | None:
     """The same RGB pixels as indices, or None if they hold more than 256 colours."""
-    packed = _pack(pixels)
-    colors = _distinct(packed)
-    if len(colors) > MAX_COLORS:
+    census = _Census(pixels)
+    if len(census.colors) > MAX_COLORS:
         return None
-    return Indexed(_look_up(packed, colors, np.arange(len(colors))), _unpack(colors))
+    return Indexed(census.spread(np.arange(len(census.colors), dtype=np.uint8)), census.colors)
 
 
 def index_closely(pixels: Pixels) -> Indexed:
-    """One palette for all the pixels: exact where 256 colours suffice, else by median cut."""
-    packed = _pack(pixels)
-    colors = _distinct(packed)
-    if len(colors) <= MAX_COLORS:
-        return Indexed(_look_up(packed, colors, np.arange(len(colors))), _unpack(colors))
-    palette = median_cut(pixels.reshape(-1, 3), MAX_COLORS)
-    return Indexed(_look_up(packed, colors, nearest(_unpack(colors), palette)), palette)
+    """One palette for all the pixels, which is exact where 256 colours suffice."""
+    census = _Census(pixels)
+    palette = census.palette(MAX_COLORS)
+    return Indexed(census.spread(nearest(census.colors, palette)), palette)
 
 
-def median_cut(colors: Pixels, count: int) -> Pixels:
-    """At most `count` colours that stand for `colors`, shaped (n, 3), from a fixed sample."""
-    from PIL import Image
-
-    if len(colors) > _SAMPLE_SIZE:
-        colors = colors[np.random.default_rng(0).integers(len(colors), size=_SAMPLE_SIZE)]
-    reduced = Image.fromarray(colors[np.newaxis]).quantize(count, Image.Quantize.MEDIANCUT)
-    palette = np.array(reduced.getpalette(), dtype=np.uint8).reshape(-1, 3)
-    return palette.take(np.unique(np.asarray(reduced)), axis=0)
+def choose_palette(pixels: Pixels, count: int) -> Pixels:
+    """At most `count` colours that stand for the RGB pixels: their own, if they are that few."""
+    return _Census(pixels).palette(count)
 
 
-def nearest(colors: Pixels, palette: Pixels) -> Pixels:
-    """For each of `colors`, the index of the closest palette entry, by squared sRGB distance.
+def for_each_color(pixels: Pixels, work: Callable[[Pixels], Pixels]) -> Pixels:
+    """`work`'s answer for each pixel, asked once for each distinct colour."""
+    census = _Census(pixels)
+    return census.spread(work(census.colors))
+
+
+def nearest(colors: NDArray[Any], palette: NDArray[Any]) -> Pixels:
+    """For each of `colors`, the index of the closest palette entry, by squared distance.
 
     Pillow's own mapping can miss a colour that the palette holds exactly.
     """
     entries = palette.astype(np.float32)
-    lengths = (entries**2).sum(axis=1)
+    lengths, doubled = (entries * entries).sum(axis=1), -2 * entries.T
     found = np.empty(len(colors), np.uint8)
-    for start in range(0, len(colors), 4096):
-        chunk = colors[start : start + 4096].astype(np.float32)
-        found[start : start + 4096] = (lengths - 2 * chunk @ entries.T).argmin(axis=1)
+    step = _DISTANCES_AT_ONCE // len(entries) // 4
+    for start in range(0, len(colors), step):
+        distances = colors[start : start + step].astype(np.float32, copy=False) @ doubled
+        distances += lengths
+        found[start : start + step] = distances.argmin(axis=1)
     return found
 
 
+class _Census:
+    """The distinct `colors` of some RGB pixels, and how often each occurs."""
+
+    # Below this many pixels, a binary search beats filling a table of all 2^24 colours.
+    _SEARCH_LIMIT = 30_000
+
+    def __init__(self, pixels: Pixels) -> None:
+        self._packed = _pack(pixels)
+        ordered = np.sort(self._packed, axis=None)
+        starts = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1])))
+        self._keys = ordered[starts]
+        self._counts = np.diff(starts, append=len(ordered))
+        self.colors: Pixels = self._keys.astype(">u4").view(np.uint8).reshape(-1, 4)[:, 1:].copy()
+
+    def palette(self, count: int) -> Pixels:
+        few = len(self.colors) <= count
+        return self.colors if few else split_colors(self.colors, self._counts, count)
+
+    def spread(self, values: Pixels) -> Pixels:
+        """From a value, or a row of them, for each colour to the same for each pixel."""
+        if values.ndim > 1 or self._packed.size < self._SEARCH_LIMIT:
+            return values.take(np.searchsorted(self._keys, self._packed), axis=0)
+        table = np.zeros(2**24, np.uint8)
+        table[self._keys] = values
+        return table[self._packed]
+
+
 def _pack(pixels: Pixels) -> NDArray[np.uint32]:
-    packed = pixels[..., 0].astype(np.uint32)
-    for channel in (1, 2):
-        packed <<= 8
-        packed |= pixels[..., channel]
-    return packed
-
-
-def _unpack(packed: NDArray[np.uint32]) -> Pixels:
-    return np.stack([packed >> 16, packed >> 8, packed], axis=-1).astype(np.uint8)
-
-
-def _distinct(packed: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    if packed.size < _SORT_LIMIT:
-        ordered = np.sort(packed, axis=None)
-        return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))]
-    seen = np.zeros(2**24, bool)
-    seen[packed] = True
-    return np.flatnonzero(seen).astype(np.uint32)
-
-
-def _look_up(
-    packed: NDArray[np.uint32], colors: NDArray[np.uint32], indices: NDArray[np.integer]
-) -> Pixels:
-    if packed.size < _SORT_LIMIT:
-        return indices.astype(np.uint8)[np.searchsorted(colors, packed)]
-    table = np.zeros(2**24, np.uint8)
-    table[colors] = indices
-    return table[packed]
+    """Each pixel as 0xRRGGBB, read as overlapping words, which is thrice as fast as by channel."""
+    padded = b"".join((b"\0", np.ascontiguousarray(pixels).reshape(-1).data))
+    words: NDArray[np.uint32] = np.ndarray(len(padded) // 3, ">u4", padded, strides=(3,))
+    packed = words.astype(np.uint32)
+    packed &= 0xFFFFFF
+    return packed.reshape(pixels.shape[:-1])

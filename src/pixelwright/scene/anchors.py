@@ -1,0 +1,65 @@
+"""Places on the panel, in LEDs from its top left corner."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+# Far enough to scroll any text past the panel. Only what shows is ever drawn.
+MAX_COORDINATE = 100_000
+
+Coordinate = Annotated[int, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+Length = Annotated[int, Field(ge=1, le=MAX_COORDINATE)]
+Distance = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+X = Distance | Literal["left", "center", "right"]
+Y = Distance | Literal["top", "center", "bottom"]
+
+
+class Box(NamedTuple):
+    """What an element takes up. Its corner keeps any fraction, which is floored when drawing."""
+
+    x: float
+    y: float
+    w: int
+    h: int
+
+    def moved(self, dx: float, dy: float) -> "Box":
+        return Box(self.x + dx, self.y + dy, self.w, self.h)
+
+    def fits(self, size: int) -> bool:
+        return min(self.x, self.y) >= 0 and max(self.x + self.w, self.y + self.h) <= size
+
+
+class Area(NamedTuple):
+    """Whole LEDs, up to but without `right` and `bottom`."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    def cut(self, x: int, y: int, w: int, h: int) -> "Area":
+        """The part of a rectangle that lies in this area. It may have no width or height."""
+        left, top = max(self.left, x), max(self.top, y)
+        right, bottom = min(self.right, x + w), min(self.bottom, y + h)
+        return Area(left, top, max(left, right), max(top, bottom))
+
+
+def resolve(anchor: float | str, extent: int, size: int) -> float:
+    """Where something `extent` long starts, along either axis of a panel `size` long."""
+    if not isinstance(anchor, str):
+        return anchor
+    if anchor == "center":
+        return (size - extent) // 2
+    return size - extent if anchor in ("right", "bottom") else 0
+
+
+def place(x: float | str, y: float | str, w: int, h: int, size: int) -> Box:
+    return Box(resolve(x, w, size), resolve(y, h, size), w, h)

@@ -1,0 +1,66 @@
+"""What lies behind everything: a flat colour or a gradient."""
+
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+
+from pydantic import AfterValidator, Field
+
+from pixelwright.models import CamelRequest
+from pixelwright.pixels.colors import BLACK, Color, Rgb, parse_color
+
+if TYPE_CHECKING:
+    from pixelwright.pixels.clip import Pixels
+
+
+class Fill(NamedTuple):
+    """A ramp: `v` runs down, `h` to the right, and `r` out from the centre."""
+
+    start: Rgb
+    end: Rgb
+    direction: Literal["v", "h", "r"] = "v"
+
+    @staticmethod
+    def flat(color: Rgb) -> "Fill":
+        return Fill(color, color)
+
+    def paint(self, size: int) -> "Pixels":
+        """A whole panel of it, shaped (size, size, 3)."""
+        import numpy as np
+
+        from pixelwright.scene.stamp import shades
+
+        steps = np.arange(size)
+        if self.direction == "r":
+            reach = np.hypot(steps - size / 2, steps[:, np.newaxis] - size / 2)
+            shares = np.minimum(1, reach / (size / 2))
+        else:
+            shares = steps / (size - 1)
+            shares = shares[:, np.newaxis] if self.direction == "v" else shares
+        return np.broadcast_to(shades(self.start, self.end, shares), (size, size, 3))
+
+
+class LinearGradient(CamelRequest):
+    type: Literal["v", "h"]
+    start: Color = Field(alias="from")
+    end: Color = Field(alias="to")
+
+    @property
+    def fill(self) -> Fill:
+        return Fill(parse_color(self.start), parse_color(self.end), self.type)
+
+
+class Gradient(LinearGradient):
+    type: Literal["v", "h", "r"]  # type: ignore[assignment]
+
+
+def flat_fill(text: str) -> Fill:
+    """A background given as a string: a colour, or unlit for `transparent` or nothing."""
+    unlit = text.strip().lower() in ("", "transparent")
+    return Fill.flat(BLACK if unlit else parse_color(text))
+
+
+def _checked(text: str) -> str:
+    flat_fill(text)
+    return text
+
+
+BackgroundColor = Annotated[str, AfterValidator(_checked)]

@@ -1,0 +1,123 @@
+"""The frames under construction, and how a stamp is laid on them.
+
+A stamp is laid on all the frames that show it in one place at once.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pixelwright.pixels.clip import Pixels
+from pixelwright.scene.element import Blend
+from pixelwright.scene.stamp import Stamp
+
+Floats = NDArray[np.floating[Any]]
+
+# Small enough that the arithmetic stays in the processor's cache.
+_PIXELS_AT_ONCE = 16_384
+# Rounds half up, even where float32 lands a hair short of the half.
+_HALF = np.float32(0.5001)
+_OPAQUE_OR_CLEAR = b"\x00\xff"
+
+
+class Canvas:
+    """It holds a single picture until something differs between frames."""
+
+    def __init__(self, background: Pixels, count: int) -> None:
+        self._count = count
+        self._size = len(background)
+        # A spare fourth byte lets a pixel be copied as one word.
+        self._frames = np.zeros((1, self._size, self._size, 4), np.uint8)
+        self._frames[0, ..., :3] = background
+
+    def lay(
+        self,
+        stamp: Stamp,
+        shift: tuple[int, int] = (0, 0),
+        frames: Sequence[int] | None = None,
+        opacity: float | Floats = 1.0,
+        blend: Blend = "normal",
+        tints: tuple[Stamp, Floats] | None = None,
+    ) -> None:
+        """Lay `stamp` on the `frames`, in rising order, or on all.
+
+        `opacity` is 0 to 1, or one such value for each of the frames. `tints` recolours a stamp
+        that was drawn in black: it holds the same drawn in white, and each frame's colour.
+        """
+        x, y = stamp.left + shift[0], stamp.top + shift[1]
+        height, width = stamp.pixels.shape[:2]
+        left, top = max(x, 0), max(y, 0)
+        right, bottom = min(x + width, self._size), min(y + height, self._size)
+        if left >= right or top >= bottom:
+            return
+        if frames is not None and len(self._frames) < self._count:
+            self._frames = self._frames.repeat(self._count, axis=0)
+        shown = np.s_[top - y : bottom - y, left - x : right - x]
+        source = np.ascontiguousarray(stamp.pixels[shown])
+        region = self._frames[:, top:bottom, left:right]
+        numbers = range(len(region)) if frames is None else frames
+        plain = blend == "normal" and not tints and isinstance(opacity, float) and opacity == 1
+        if plain and not source.tobytes()[3::4].translate(None, _OPAQUE_OR_CLEAR):
+            _cover(region, numbers, source)
+        else:
+            colors = tints and (tints[0].pixels[shown], tints[1])
+            _blend(region, numbers, source, opacity, blend, colors)
+
+    def finish(self) -> Pixels:
+        """The RGB frames."""
+        frames = np.empty((self._count, self._size, self._size, 3), np.uint8)
+        for channel in range(3):
+            frames[..., channel] = self._frames[..., channel]
+        return frames
+
+
+def _select(numbers: Sequence[int]) -> slice | Sequence[int]:
+    """A slice where the numbers are consecutive, since that needs no copy."""
+    first, last = numbers[0], numbers[-1]
+    return slice(first, last + 1) if last - first + 1 == len(numbers) else numbers
+
+
+def _cover(region: Pixels, numbers: Sequence[int], source: Pixels) -> None:
+    chosen = _select(numbers)
+    words = region.view(np.uint32)
+    target = words[chosen]
+    np.copyto(target, source.view(np.uint32), where=source[..., 3:].astype(bool))
+    if not isinstance(chosen, slice):
+        words[chosen] = target
+
+
+def _blend(
+    region: Pixels,
+    numbers: Sequence[int],
+    source: Pixels,
+    opacity: float | Floats,
+    blend: Blend,
+    tints: tuple[Pixels, Floats] | None,
+) -> None:
+    alpha = (source[..., 3:] / np.float32(255)).repeat(4, axis=-1)
+    colors = source.astype(np.float32)
+    step = max(1, _PIXELS_AT_ONCE // (source.size // 4))
+    for start in range(0, len(numbers), step):
+        part = np.s_[start : start + step, np.newaxis, np.newaxis]
+        chosen = _select(numbers[start : start + step])
+        backdrop = region[chosen].astype(np.float32)
+        tinted = colors + (tints[0] - colors) / 255 * tints[1][part] if tints else colors
+        change = _mixed(tinted, backdrop, blend) * alpha
+        backdrop += change * (opacity if isinstance(opacity, float) else opacity[part][..., None])
+        backdrop += _HALF
+        region[chosen] = np.minimum(backdrop, 255, out=backdrop) if blend == "add" else backdrop
+
+
+def _mixed(source: Floats, backdrop: Floats, blend: Blend) -> Floats:
+    """How far an opaque source moves the backdrop."""
+    match blend:
+        case "normal":
+            return source - backdrop
+        case "add":
+            return source
+        case "screen":
+            return source - backdrop * (source / np.float32(255))
+        case "multiply":
+            return backdrop * (source / np.float32(255) - np.float32(1))

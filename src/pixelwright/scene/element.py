@@ -1,0 +1,90 @@
+"""What every element has, and what drawing one gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from pixelwright.models import CamelRequest
+from pixelwright.pixels.colors import Rgb, parse_color
+from pixelwright.scene.anchors import Area, Box, Coordinate
+from pixelwright.scene.motion import ColorTracks, Effect, Motion, Tracks
+
+if TYPE_CHECKING:
+    from pixelwright.scene.stamp import Stamp
+
+Blend = Literal["normal", "add", "screen", "multiply"]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What an element is drawn for."""
+
+    size: int
+    # All that will ever show, as seen from the element before its offsets. The rest may be skipped.
+    window: Area
+    # From a `color` track, standing in for the element's own `color`.
+    tint: Rgb | None = None
+    # Each source's bytes, read before painting starts.
+    assets: Mapping[str, bytes] = field(default_factory=dict)
+
+    @staticmethod
+    def whole(size: int) -> "Stage":
+        return Stage(size, Area(0, 0, size, size))
+
+    def color(self, own: str) -> Rgb:
+        return self.tint or parse_color(own)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """An element before its offsets, opacity and blending, which are applied around all kinds."""
+
+    box: Box
+    stamp: "Stamp"
+    font: str | None = None
+    scale: int | None = None
+    # The characters drawn as `?`.
+    missing: str = ""
+    # For a moving picture, the stamp of each frame of the scene.
+    film: Sequence["Stamp"] = ()
+
+
+class Element(CamelRequest):
+    # Whether `draw` keeps to the stage's window, as a shape that can be vast must.
+    keeps_to_window: ClassVar[bool] = False
+
+    type: str
+    visible: bool = True
+    opacity: int = Field(100, ge=0, le=100)
+    blend: Blend = "normal"
+    dx: Coordinate = 0
+    dy: Coordinate = 0
+    effect: Effect | None = None
+    animate: Tracks | None = None
+
+    @model_validator(mode="after")
+    def _moves_one_way(self) -> Self:
+        if self.effect and self.animate:
+            raise ValueError("give `effect` or `animate`, not both")
+        return self
+
+    @property
+    def needs_frames(self) -> bool:
+        """Whether a still would leave out something that was asked for."""
+        return bool(self.effect or (self.animate and self.animate.changes))
+
+    def motion(self, frames: int, index: int) -> Motion:
+        if self.effect:
+            return self.effect.motion(frames, seed=index)
+        return self.animate.motion(frames) if self.animate else Motion()
+
+    def draw(self, stage: Stage) -> Drawing:
+        raise NotImplementedError
+
+
+class ColoredElement(Element):
+    """An element whose `color` can be animated."""
+
+    animate: ColorTracks | None = None

@@ -1,0 +1,1 @@
+"""One module for each kind of element, with its fields and its drawing."""
