@@ -31,9 +31,9 @@ def icon_mask(icon: Icon, width: int, height: int) -> Mask:
 
 def drawing_size(side: int) -> int:
     """Which of the three drawings needs the fewest seams, and has the most detail, at `side`."""
-    if side < 12:
+    if side < 11:
         return 8
-    if side < 16 or 24 <= side < 32 or 36 <= side < 48:
+    if side < 15 or 24 <= side < 32 or 36 <= side < 48:
         return 12
     return 16
 
@@ -42,9 +42,13 @@ def _resize_columns(ink: Mask, size: int, room: int) -> Mask:
     """Take ink that was drawn for a box `size` wide to a box `room` wide."""
     count = ink.shape[1]
     if room < size:
-        return _squeeze(ink, room) if room < count else ink
+        return _squeeze(ink, room)
     factor = room // size
-    seams = _seams(count, count * room // size - count * factor)
+    wanted = count * room // size - count * factor
+    # With an odd count, seams come in pairs. One too many is better than one too few.
+    if count % 2 and wanted % 2 and count * factor + wanted < room:
+        wanted += 1
+    seams = _seams(ink, size, wanted)
     columns = []
     for x in range(count):
         columns += [ink[:, x]] * factor
@@ -53,12 +57,25 @@ def _resize_columns(ink: Mask, size: int, room: int) -> Mask:
     return np.stack(columns, axis=1)
 
 
-def _seams(count: int, wanted: int) -> set[int]:
-    """The columns that a seam follows: evenly spread, and mirrored about the middle."""
-    gaps, pairs = count - 1, wanted // 2
-    first_half = [(2 * k + 1) * (gaps // 2) // (2 * pairs) for k in range(pairs)]
-    middle = [gaps // 2] if wanted % 2 and gaps % 2 else []
-    return {*first_half, *middle, *(gaps - 1 - x for x in first_half)}
+def _seams(ink: Mask, size: int, wanted: int) -> set[int]:
+    """The columns that a seam follows, in mirrored pairs.
+
+    In the largest drawing they are evenly spread, which keeps curves round. In a small one, where
+    one pixel is a whole feature, they go where the picture changes least.
+    """
+    changes = _changes(ink)
+    last, half, pairs = len(changes) - 1, len(changes) // 2, wanted // 2
+    if size == 16:
+        left = [(2 * k + 1) * half // (2 * pairs) for k in range(pairs)]
+    else:
+        left = sorted(range(half), key=lambda x: (changes[x] + changes[last - x], x))[:pairs]
+    middle = [half] if wanted % 2 and len(changes) % 2 else []
+    return {*left, *middle, *(last - x for x in left)}
+
+
+def _changes(ink: Mask) -> list[int]:
+    """For each column but the last, in how many rows the next one differs from it."""
+    return [int(count) for count in (ink[:, :-1] != ink[:, 1:]).sum(axis=0)]
 
 
 def _seam(left: Mask, right: Mask, side: int) -> Mask:
@@ -81,8 +98,9 @@ def _diagonal_ends(own: Mask, other: Mask) -> Mask:
 
 
 def _squeeze(ink: Mask, room: int) -> Mask:
-    """Keep the pixels that are at least half as covered as the most covered one."""
-    rows, count = ink.shape
-    cover = ink.repeat(room, axis=1).reshape(rows, room, count).sum(axis=2)
-    kept: Mask = 2 * cover >= cover.max()
-    return kept
+    """Merge the two neighbouring columns that differ least, until the ink fits."""
+    while (count := ink.shape[1]) > room:
+        changes = _changes(ink)
+        _, _, x = min((changes[x], abs(2 * x + 2 - count), x) for x in range(count - 1))
+        ink = np.column_stack([ink[:, :x], ink[:, x] | ink[:, x + 1], ink[:, x + 2 :]])
+    return ink
