@@ -151,6 +151,36 @@ class RenderCrashed(PixelwrightError):
     hint = "Render again. If it recurs, make the page use less memory."
 
 
+class InvalidTemplate(RequestError):
+    reason = "invalid_template"
+    hint = "Correct the Jinja template. Without `data`, braces are plain text."
+
+
+class DataUnavailable(PixelwrightError):
+    reason = "data_unavailable"
+    hint = "Check that the source is there and gives JSON."
+
+
+class ScreenNotFound(PixelwrightError):
+    reason = "screen_not_found"
+    code = -32001
+    hint = "pixoo_playlist's `list` names the saved screens."
+
+
+class InvalidScreen(PixelwrightError):
+    reason = "invalid_screen"
+    hint = "Correct the file, save the screen again with `saveAs`, or delete it."
+
+
+class StorageFailed(PixelwrightError):
+    reason = "storage_failed"
+
+
+class PanelBusy(PixelwrightError):
+    reason = "panel_busy"
+    retryable = True
+
+
 class InternalError(PixelwrightError):
     reason = "internal_error"
     code = -32603

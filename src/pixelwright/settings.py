@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -99,6 +100,52 @@ class Settings(BaseModel):
     )
     html_enabled: bool = _variable(
         "PIXOO_HTML_ENABLED", True, "`false` removes `pixoo_render_html`."
+    )
+
+    storage: Annotated[
+        Literal["filesystem", "in-memory", "s3", "cloudflare-r2", "supabase"],
+        _word(fs="filesystem", mem="in-memory", memory="in-memory"),
+    ] = _variable(
+        "STORAGE_PROVIDER_TYPE",
+        "filesystem",
+        "Where saved screens are kept: `filesystem` (also `fs`), `in-memory` (also `mem`), or with "
+        "the `s3` extra `s3`, `cloudflare-r2` or `supabase`.",
+    )
+    storage_path: LocalPath | None = _variable(
+        "STORAGE_FILESYSTEM_PATH",
+        None,
+        "Saved screens go in this folder's `screens`. Unset: the user's data folder.",
+    )
+    s3_bucket: str = _variable(
+        "STORAGE_S3_BUCKET", "pixelwright", "The bucket, which must exist.", pattern=r"^[\w.-]+$"
+    )
+    s3_prefix: str = _variable(
+        "STORAGE_S3_PREFIX",
+        "screens",
+        "The folder in the bucket.",
+        pattern=r"^/?([\w-][\w.-]*/?)*$",
+    )
+    s3_endpoint: WebAddress | None = _variable(
+        "STORAGE_S3_ENDPOINT", None, "The S3 service's address. Unset: Amazon's."
+    )
+    s3_region: str | None = _variable(
+        "STORAGE_S3_REGION",
+        None,
+        "Unset: `us-east-1`, or `auto` for `cloudflare-r2`.",
+        pattern=r"^[\w-]+$",
+    )
+    s3_access_key_id: str | None = _variable("STORAGE_S3_ACCESS_KEY_ID", None, "The S3 key's id.")
+    s3_secret_access_key: SecretStr | None = _variable(
+        "STORAGE_S3_SECRET_ACCESS_KEY", None, "The S3 key's secret."
+    )
+    supabase_url: WebAddress | None = _variable(
+        "SUPABASE_URL", None, "For `supabase`: the project's address."
+    )
+    supabase_service_role_key: SecretStr | None = _variable(
+        "SUPABASE_SERVICE_ROLE_KEY", None, "For `supabase`, in place of an S3 key."
+    )
+    supabase_anon_key: SecretStr | None = _variable(
+        "SUPABASE_ANON_KEY", None, "For `supabase`: needed beside the service role key."
     )
 
     transport: Annotated[Literal["stdio", "http"], _word()] = _variable(
@@ -217,6 +264,34 @@ class Settings(BaseModel):
     def _check_panels(cls, text: str) -> str:
         parse_panels(text, 64)
         return text
+
+    @field_validator("storage", mode="before")
+    @classmethod
+    def _refuse_worker_storage(cls, text: str) -> str:
+        if text.lower() in ("cloudflare-kv", "cloudflare-d1"):
+            raise ValueError(
+                f"`{text}` exists only inside a Cloudflare Worker; use `cloudflare-r2`"
+            )
+        return text
+
+    @model_validator(mode="after")
+    def _check_storage(self) -> Self:
+        if self.storage in ("filesystem", "in-memory"):
+            return self
+        needed: dict[str, object] = {}
+        if self.storage == "cloudflare-r2":
+            needed["STORAGE_S3_ENDPOINT"] = self.s3_endpoint
+        if self.storage == "supabase":
+            needed["SUPABASE_URL"] = self.supabase_url
+        if self.storage == "supabase" and not self.s3_access_key_id:
+            needed["SUPABASE_SERVICE_ROLE_KEY"] = self.supabase_service_role_key
+        else:
+            needed["STORAGE_S3_ACCESS_KEY_ID"] = self.s3_access_key_id
+            needed["STORAGE_S3_SECRET_ACCESS_KEY"] = self.s3_secret_access_key
+        needed["the `s3` extra (the obstore package)"] = find_spec("obstore")
+        if missing := [name for name, value in needed.items() if not value]:
+            raise ValueError(f"STORAGE_PROVIDER_TYPE={self.storage} needs {' and '.join(missing)}")
+        return self
 
     @model_validator(mode="after")
     def _check_sign_in(self) -> Self:

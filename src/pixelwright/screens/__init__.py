@@ -1,0 +1,1 @@
+"""Saved screens, their storage and live data, and what a panel shows over time."""

@@ -1,0 +1,201 @@
+"""Templates in a request's strings, expanded once: what they yield is never a template again."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from jinja2 import Template, TemplateSyntaxError, UndefinedError, nodes
+
+from pixelwright.errors import InvalidTemplate
+from pixelwright.models import JsonObject
+from pixelwright.screens.sandbox import Sandbox, apply_filter, budget, pay, spend
+from pixelwright.screens.template_helpers import Now, Place, as_text, escaped, plain
+
+_COMPILED_KEPT = 256
+_MAX_DEPTH = 32
+_PAGE_KEY = "html"
+_OPENS_TEMPLATE = re.compile(r"\{[{%]")
+_RAW_TEXT_EDGE = re.compile(r"<(/?)(script|style)\b", re.I)
+_OPEN_HANDLER = re.compile(r"""\son[a-z]+\s*=\s*("[^"]*|'[^']*|[^\s"'>]*)\Z""", re.I)
+_HANDLER_REACH = 2000
+_JSON_TYPES = {bool: {"boolean"}, int: {"integer", "number"}, float: {"integer", "number"}}
+
+
+@dataclass(frozen=True)
+class _Compiled:
+    template: Template
+    cost: int
+    # The whole string is one `{{ … }}`, which stands for its value, of whatever type.
+    stands_for_value: bool
+
+
+class Templates:
+    def __init__(self) -> None:
+        self._sandbox = Sandbox()
+        self._sandbox.filters["_escape"] = lambda value, place: pay(escaped(value, place))
+        # `{#` is common in CSS, as in `@media x{#a{…}}`, so it opens no comment.
+        self._sandbox.comment_start_string = "{#\0"
+        self._compiled = lru_cache(_COMPILED_KEPT)(self._compile)
+
+    def expand(
+        self, arguments: JsonObject, schema: JsonObject, data: Mapping[str, Any], now: datetime
+    ) -> JsonObject:
+        """`schema`, the request's advertised one, tells where text is wanted and where not."""
+        with budget():
+            expanded: JsonObject = self._walk(arguments, schema, (), {**data, "now": Now.at(now)})
+        return expanded
+
+    def _walk(
+        self, value: Any, schema: JsonObject, path: tuple[str, ...], names: dict[str, Any]
+    ) -> Any:
+        if len(path) > _MAX_DEPTH:
+            return value
+        if isinstance(value, dict):
+            return {
+                key: self._walk(item, _part(schema, key), (*path, key), names)
+                for key, item in value.items()
+            }
+        if isinstance(value, list):
+            items = _part(schema, None)
+            return [self._walk(item, items, (*path, str(i)), names) for i, item in enumerate(value)]
+        if not (isinstance(value, str) and _OPENS_TEMPLATE.search(value)):
+            return value
+        place: Place = "markup" if path == (_PAGE_KEY,) else "text"
+        types = _types(schema)
+        if "string" not in types and types & {"array", "object"}:
+            # Some clients send a list as JSON text; or a template's loop may write that text.
+            if isinstance(parsed := _parse(value), list | dict):
+                return self._walk(parsed, schema, path, names)
+            place = "script"
+        try:
+            return _fit(self._run(value, place, names), schema)
+        except Exception as error:  # A filter can raise nearly anything.
+            raise _explain(error, ".".join(path), value, names) from None
+
+    def _run(self, source: str, place: Place, names: dict[str, Any]) -> Any:
+        compiled = self._compiled(source, place)
+        spend(compiled.cost)
+        if compiled.stands_for_value:
+            return plain(vars(compiled.template.make_module(names))["value"])
+        return compiled.template.render(names)
+
+    def _compile(self, source: str, place: Place) -> _Compiled:
+        tree = self._sandbox.parse(source)
+        stands_for_value = place != "markup" and _keep_lone_value(tree)
+        _escape_output(tree, place)
+        cost = self._sandbox.meter(tree)
+        # Refuse a huge template before compiling it.
+        with budget():
+            spend(cost)
+        return _Compiled(self._sandbox.from_string(tree), cost, stands_for_value)
+
+
+def _keep_lone_value(tree: nodes.Template) -> bool:
+    """Rewrite a template that prints one value, after any `set`s, to keep it as `value`."""
+    for output in (node for node in tree.body if isinstance(node, nodes.Output)):
+        if not all(_is_blank(part) for part in output.nodes):
+            break
+    else:
+        return False
+    others = (node for node in tree.body if not isinstance(node, nodes.Assign))
+    parts = [part for node in others for part in getattr(node, "nodes", [node, node])]
+    printed = [part for part in parts if not _is_blank(part)]
+    if len(printed) != 1 or isinstance(printed[0], nodes.TemplateData):
+        return False
+    # Spaces around a value are text, as in "{{ n }} ", unless they only lay out `set` tags.
+    if len(tree.body) == 1 and len(parts) > 1:
+        return False
+    keep = nodes.Assign(nodes.Name("value", "store"), printed[0], lineno=output.lineno)
+    tree.body = [*tree.body[: tree.body.index(output)], keep]
+    return True
+
+
+def _is_blank(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.TemplateData) and not node.data.strip()
+
+
+def _escape_output(tree: nodes.Template, place: Place) -> None:
+    """Escape each printed value for its place, which in a page is told by the text before it."""
+    in_page = place == "markup"
+    before = ""
+    for output in tree.find_all(nodes.Output):
+        for index, part in enumerate(output.nodes):
+            if not isinstance(part, nodes.TemplateData):
+                in_handler = place == "markup" and _OPEN_HANDLER.search(before)
+                output.nodes[index] = apply_filter(
+                    "_escape", part, "handler" if in_handler else place
+                )
+            elif in_page:
+                before = (before + part.data)[-_HANDLER_REACH:]
+                place = _place_after(part.data, place)
+
+
+def _place_after(markup: str, place: Place) -> Place:
+    for closes, tag in _RAW_TEXT_EDGE.findall(markup):
+        if place == "markup" and not closes:
+            place = "script" if tag.lower() == "script" else "style"
+        elif closes and tag.lower() == place:
+            place = "markup"
+    return place
+
+
+def _fit(value: Any, schema: JsonObject) -> Any:
+    """Numbers and the like become text where only text will do."""
+    if isinstance(value, dict):
+        return {key: _fit(item, _part(schema, key)) for key, item in value.items()}
+    if isinstance(value, list):
+        items = _part(schema, None)
+        return [_fit(item, items) for item in value]
+    types = _types(schema)
+    wants_text = "string" in types and not types & _JSON_TYPES.get(type(value), set())
+    return as_text(value) if wants_text else value
+
+
+def _branches(schema: JsonObject) -> list[JsonObject]:
+    return list(schema.get("anyOf", [schema]))
+
+
+def _types(schema: JsonObject) -> set[str]:
+    return {branch["type"] for branch in _branches(schema) if "type" in branch}
+
+
+def _part(schema: JsonObject, key: str | None) -> JsonObject:
+    """The schema of an object's key, or for None of an array's items; empty if unknown."""
+    parts = (
+        branch.get("items") if key is None else branch.get("properties", {}).get(key)
+        for branch in _branches(schema)
+    )
+    return next(filter(None, parts), {})
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _explain(error: Exception, field: str, source: str, names: dict[str, Any]) -> InvalidTemplate:
+    problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)[:300]
+    line = f", line {error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
+    quoted = f" `{source}`" if len(source) <= 100 else ""
+    hint = None
+    if isinstance(error, UndefinedError):
+        hint = f"Templates can read {_outline(names)}. `| default(…)` covers a missing value."
+    return InvalidTemplate(
+        f"{field}{line}: the template{quoted} failed: {problem.rstrip('.')}.", hint=hint
+    )
+
+
+def _outline(names: dict[str, Any]) -> str:
+    def describe(name: str, value: Any) -> str:
+        if not isinstance(value, dict):
+            return name
+        keys = ", ".join(key[:30] for key in list(value)[:12])
+        return f"{name} (keys: {keys}{', …' if len(value) > 12 else ''})"
+
+    return ", ".join(describe(name, value) for name, value in names.items())
