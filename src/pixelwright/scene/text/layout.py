@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from pixelwright.errors import InvalidArguments
@@ -67,22 +68,24 @@ class TextBlock:
     def width(self) -> int:
         return max((line.width for line in self.lines), default=0)
 
-    @cached_property
-    def height(self) -> int:
-        return max(0, sum(line.height + LINE_GAP for line in self.lines) - LINE_GAP)
-
     @property
+    def height(self) -> int:
+        return max(0, self.tops[-1] - LINE_GAP)
+
+    @cached_property
+    def tops(self) -> list[int]:
+        """Each line's y in the block, and last the y that one more line would have."""
+        return [0, *accumulate(line.height + LINE_GAP for line in self.lines)]
+
+    @cached_property
     def missing(self) -> str:
         """Each character that is drawn as `?`, once."""
         return "".join(dict.fromkeys("".join(line.missing for line in self.lines)))
 
-    def placed(self, align: str = "left") -> Iterator[tuple[Line, int, int]]:
-        """Each line with its x and y in the block. `align` is left, center or right."""
-        y = 0
-        for line in self.lines:
-            spare = self.width - line.width
-            yield line, {"center": spare // 2, "right": spare}.get(align, 0), y
-            y += line.height + LINE_GAP
+    def indent(self, line: Line, align: str) -> int:
+        """A line's x in the block. `align` is left, center or right."""
+        spare = self.width - line.width
+        return {"center": spare // 2, "right": spare}.get(align, 0)
 
 
 def lay_out(
@@ -92,7 +95,7 @@ def lay_out(
     face = load_font(font)
     lines = split_lines(text)
     if wrap is not None:
-        lines = [part for line in lines for part in _wrapped(line, face, wrap // scale)]
+        lines = [part for line in lines for part in [*_wrapped(line, face, wrap // scale)] or [""]]
     return TextBlock([Line(line, face, scale) for line in lines])
 
 
@@ -100,7 +103,7 @@ def _wrapped(text: str, font: Font, room: int) -> Iterator[str]:
     """Fill each line greedily. A word longer than a line is cut where it runs out of room."""
     glyphs: list[Glyph] = [font.glyph(character) or font.drawings["?"] for character in text]
     start = 0
-    while True:
+    while start < len(text):
         end, used = start, -font.gap
         while end < len(text) and (used := used + font.gap + glyphs[end].width) <= room:
             end += 1
@@ -114,10 +117,6 @@ def _wrapped(text: str, font: Font, room: int) -> Iterator[str]:
         start = end
         while start < len(text) and text[start] == " ":
             start += 1
-        if start == len(text):
-            if not text.strip(" "):
-                yield ""
-            return
 
 
 def _may_break(text: str, at: int) -> bool:

@@ -1,5 +1,6 @@
 """Laid-out text onto an RGBA picture."""
 
+from bisect import bisect_left, bisect_right
 from functools import lru_cache
 
 import numpy as np
@@ -26,10 +27,10 @@ def paint_text(
     picture: Pixels, block: TextBlock, x: int, y: int, look: Look, align: str = "left"
 ) -> None:
     """Paint the block with its top left corner at (x, y). Only what shows costs time."""
-    for line, dx, dy in block.placed(align):
-        if y + dy - MARGIN >= len(picture):
-            break
-        paint_line(picture, line, x + dx, y + dy, look)
+    first = max(0, bisect_left(block.tops, -y) - 1)
+    last = bisect_right(block.tops, len(picture) - y)
+    for line, top in zip(block.lines[first:last], block.tops[first:last], strict=False):
+        paint_line(picture, line, x + block.indent(line, align), y + top, look)
 
 
 def paint_line(picture: Pixels, line: Line, x: int, y: int, look: Look) -> None:

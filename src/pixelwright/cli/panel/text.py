@@ -1,0 +1,98 @@
+"""`pixelwright panel text`"""
+
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from pixelwright.cli.options import without_unset
+from pixelwright.cli.panel.rendering import RenderFlags, render
+
+
+def text(
+    *lines: str,
+    theme: str | None = None,
+    background: str | None = None,
+    color: str | None = None,
+    palette: str | None = None,
+    font: str | None = None,
+    scale: int | None = None,
+    shadow: Annotated[bool | None, Parameter(negative="--no-shadow")] = None,
+    outline: bool = False,
+    x: str | None = None,
+    y: str | None = None,
+    align: str | None = None,
+    wrap: bool = False,
+    effect: str = "auto",
+    max_frames: int | None = None,
+    speed: int | None = None,
+    brightness: int | None = None,
+    flags: RenderFlags | None = None,
+) -> None:
+    """Show text on the panel.
+
+    Parameters
+    ----------
+    lines
+        One argument for each line, or - to read standard input.
+    theme
+        midnight, ember, claude, ice, neon, forest or mono.
+    background
+        A colour, as #RRGGBB or a name.
+    color
+        The text's colour.
+    palette
+        A ramp down the text: ember, ice, neon, fire, lavender, claude or mono.
+    font
+        standard, compact or numerals.
+    scale
+        1 to 8.
+    shadow
+        A dark copy behind the text. Most themes have one.
+    outline
+        A black edge around the text.
+    x
+        An LED, or left, center or right.
+    y
+        An LED, or top, center or bottom.
+    align
+        left, center or right, for lines within the widest.
+    wrap
+        Break long lines at words.
+    effect
+        none, scroll, float, pulse, or auto, which scrolls what is too wide.
+    max_frames
+        The most frames of a scroll, up to 800; 40 unless given.
+    speed
+        Milliseconds a frame.
+    brightness
+        0 to 100.
+    """
+    style = {"color": color, "palette": palette, "scale": scale, "shadow": shadow}
+    arguments = {
+        "text": _read(lines),
+        "theme": theme,
+        "background": background,
+        "style": without_unset({**style, "outline": outline}),
+        "font": font,
+        "position": without_unset({"x": x, "y": y}),
+        "align": align,
+        "wrap": wrap,
+        "effect": effect,
+        "maxFrames": max_frames,
+        "speed": speed,
+        "brightness": brightness,
+    }
+    render("pixoo_display_text", arguments, flags)
+
+
+def _read(lines: tuple[str, ...]) -> list[str]:
+    from pixelwright.errors import InvalidArguments
+    from pixelwright.files import decode_text
+
+    if not lines:
+        raise InvalidArguments(
+            "There is no text to show.",
+            hint='Give it as in `pixelwright panel text "Hello"`, or - to read standard input.',
+        )
+    return [decode_text(sys.stdin.buffer.read()) if line == "-" else line for line in lines]
