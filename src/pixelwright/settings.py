@@ -101,6 +101,11 @@ class Settings(BaseModel):
     html_enabled: bool = _variable(
         "PIXOO_HTML_ENABLED", True, "`false` removes `pixoo_render_html`."
     )
+    html_capture: Annotated[Literal["auto", "screenshot"], _word()] = _variable(
+        "PIXELWRIGHT_HTML_CAPTURE",
+        "auto",
+        "`screenshot` forces the slower way to capture a page, which every browser has.",
+    )
 
     storage: Annotated[
         Literal["filesystem", "in-memory", "s3", "cloudflare-r2", "supabase"],

@@ -1,0 +1,72 @@
+// Colours, glyphs and icons, as art.py supplies them.
+
+const RealRequest = XMLHttpRequest;
+
+// Synchronous, since drawing is. The renderer answers it; nothing goes to the network.
+function askFor(path) {
+  const request = new RealRequest();
+  request.open("GET", panel.artUrl + path, false);
+  request.send();
+  return JSON.parse(request.responseText);
+}
+
+function named(table, name, kind) {
+  if (typeof name === "string" && Object.hasOwn(table, name)) return table[name];
+  throw new Error(`Unknown ${kind} "${inWords(name)}". Use: ${Object.keys(table).join(", ")}.`);
+}
+
+function parseColor(color) {
+  const folded = typeof color === "string" ? color.trim().toLowerCase() : "";
+  let digits = Object.hasOwn(panel.colors, folded) ? panel.colors[folded] : folded.replace(/^#/, "");
+  if (!/^([0-9a-f]{3}){1,2}$/.test(digits)) {
+    const names = Object.keys(panel.colors).join(", ");
+    throw new Error(`Unknown colour "${inWords(color)}". Use #RRGGBB, #RGB or: ${names}.`);
+  }
+  if (digits.length === 3) digits = digits.replace(/./g, "$&$&");
+  return digits.match(/../g).map((pair) => parseInt(pair, 16));
+}
+
+// A function from a row, of so many, to its fill style. A palette beats a colour.
+function parseInk(color, palette) {
+  const flat = parseColor(color ?? "white");
+  if (palette == null) return () => `rgb(${flat})`;
+  const ends = typeof palette === "object" ? palette : named(panel.palettes, palette, "palette");
+  const [from, to] = [parseColor(ends.from), parseColor(ends.to)];
+  return (row, rows) => {
+    const share = Math.min(Math.max(row, 0), rows - 1) / Math.max(rows - 1, 1);
+    return `rgb(${from.map((start, i) => Math.floor(start + (to[i] - start) * share + 0.5))})`;
+  };
+}
+
+// Each row of a picture as its runs of ink: [x, length].
+const runsOf = (rows) => rows.map((row) => [...row.matchAll(/#+/g)].map((m) => [m.index, m[0].length]));
+
+// One glyph for each character of each line.
+function glyphsOf(lines, fontName) {
+  const { glyphs, only } = panel.fonts[fontName];
+  const hex = (character) => character.codePointAt(0).toString(16);
+  const unmet = new Set(lines.flat().filter((character) => !(character in glyphs)));
+  if (unmet.size) Object.assign(glyphs, askFor(`glyphs/${fontName}/${[...unmet].map(hex)},`));
+  return lines.map((line) =>
+    line.map((character) => {
+      if (only && !glyphs[character]) {
+        const code = hex(character).toUpperCase().padStart(4, "0");
+        throw new Error(`The ${fontName} font cannot draw "${character}" (U+${code}). It has only ${only}`);
+      }
+      const glyph = glyphs[character] ?? glyphs["?"];
+      const [top, width, rows] = glyph;
+      return (glyph.ready ??= { top, width, rows: runsOf(rows) });
+    }),
+  );
+}
+
+const iconsMet = new Map();
+
+function iconRuns(name, w, h) {
+  if (!panel.icons.includes(name)) {
+    throw new Error(`Unknown icon "${inWords(name)}". pixoo://reference/icons lists them.`);
+  }
+  const path = `icons/${name}/${w}x${h}`;
+  if (!iconsMet.has(path)) iconsMet.set(path, runsOf(askFor(path)));
+  return iconsMet.get(path);
+}

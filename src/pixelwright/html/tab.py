@@ -1,0 +1,138 @@
+"""One page in a tab of its own: loading it, stepping its clock and capturing it."""
+
+import asyncio
+import base64
+from collections.abc import Mapping
+
+from pixelwright.errors import PageError, RenderCrashed
+from pixelwright.html import art, isolation
+from pixelwright.html.capture import Screenshots
+from pixelwright.html.complaints import Complaints, describe_exception, shorten
+from pixelwright.html.devtools import CommandRefused, Session
+from pixelwright.html.job import Job
+from pixelwright.html.runtime import as_document, runtime_script
+from pixelwright.models import JsonObject
+
+_LOADED = "loaded"
+_BLACK = {"r": 0, "g": 0, "b": 0, "a": 1}
+# A new surface can take a frame or two to appear.
+_CAPTURE_ATTEMPTS = 20
+
+
+class Tab:
+    def __init__(self, session: Session, main_frame: str, capture: Screenshots, job: Job) -> None:
+        self.complaints = Complaints()
+        self.frame_ids = {main_frame}
+        self._session = session
+        self._main_frame = main_frame
+        self._capture = capture
+        self._job = job
+        self._served = self._arrived = False
+        session.listeners = {
+            "Runtime.exceptionThrown": self.complaints.on_exception,
+            "Runtime.consoleAPICalled": self.complaints.on_console,
+            "Log.entryAdded": self.complaints.on_log,
+            "Page.frameAttached": lambda event: self.frame_ids.add(event["frameId"]),
+            "Page.frameNavigated": self._on_navigated,
+            "Page.frameStoppedLoading": self._on_stopped_loading,
+            "Inspector.targetCrashed": self._on_crash,
+            "Inspector.detached": self._on_crash,
+        }
+
+    async def load(self) -> None:
+        send, size = self._session.send, self._job.size
+        metrics = {"width": size, "height": size, "deviceScaleFactor": 0, "mobile": False}
+        domains = ("Inspector", "Page", "Runtime", "Log")
+        await asyncio.gather(
+            *(send(f"{domain}.enable") for domain in domains),
+            send("Emulation.setDeviceMetricsOverride", **metrics),
+            send("Emulation.setDefaultBackgroundColorOverride", color=_BLACK),
+            send("Animation.enable"),
+            send("Animation.setPlaybackRate", playbackRate=0),
+            send("Page.addScriptToEvaluateOnNewDocument", source=runtime_script(size)),
+        )
+        loaded = self._session.expect(_LOADED)
+        navigation = await send("Page.navigate", url=isolation.PAGE_URL)
+        if problem := navigation.get("errorText"):
+            raise CommandRefused(problem)
+        await self._capture.wait(loaded)
+        # The timeline stays stopped, without a report of every animation's every move.
+        await asyncio.gather(
+            send("Animation.disable"), send("Animation.setPlaybackRate", playbackRate=0)
+        )
+
+    async def frame(self, index: int) -> str:
+        """Bring the page to that frame, and return it as a PNG in base64."""
+        step = f"__pixelwrightStep({index}, {self._job.frames}, {self._job.delay_ms})"
+        if thrown := (await self._evaluate(step)).get("exceptionDetails"):
+            raise PageError(
+                shorten(f"window.render failed on frame {index}: {describe_exception(thrown)}")
+            )
+        for _ in range(_CAPTURE_ATTEMPTS):
+            if png := await self._capture.take():
+                return png
+        raise PageError(f"The page gave no picture on frame {index}.")
+
+    async def drain(self) -> None:
+        """Wait for the errors that the last frame left on their way."""
+        await self._evaluate("0")
+
+    async def explain(self, refusal: CommandRefused) -> Exception:
+        """Why a command was refused. News of a navigation or a crash comes just after."""
+        await asyncio.wait([self._session.expect("never")], timeout=1)
+        return self._session.failure or RenderCrashed(f"The browser lost the page: {refusal}.")
+
+    def answer(self, request: JsonObject) -> JsonObject | None:
+        """The response to one of this tab's requests; None if it is to be aborted."""
+        url = request["request"]["url"]
+        navigating = request["resourceType"] == "Document"
+        if navigating and not self._served:
+            self._served = True
+            headers = {
+                "Content-Type": "text/html; charset=utf-8",
+                "Content-Security-Policy": isolation.CONTENT_POLICY,
+            }
+            return _response(as_document(self._job.html), headers)
+        if not navigating and (body := art.answer(url)) is not None:
+            return _response(body, {"Content-Type": "application/json"})
+        # A full browser asks for this by itself.
+        if url != f"{isolation.ORIGIN}/favicon.ico":
+            self.complaints.blocked("navigation" if navigating else "request", url)
+        return None
+
+    async def _evaluate(self, expression: str) -> JsonObject:
+        # By default the page could use `eval` for as long as the expression runs.
+        options = {"awaitPromise": True, "allowUnsafeEvalBlockedByCSP": False}
+        return await self._capture.wait(
+            self._session.send("Runtime.evaluate", expression=expression, **options)
+        )
+
+    def _on_navigated(self, event: JsonObject) -> None:
+        frame = event["frame"]
+        if frame["id"] != self._main_frame or not self._served:
+            return
+        if self._arrived:
+            # These need no request, so there was none to abort.
+            self._session.fail(
+                PageError(
+                    shorten(f"The page navigated away, to {frame['url']}."),
+                    hint="Draw in the one document; leave `location` and `history` alone.",
+                )
+            )
+        self._arrived = True
+
+    def _on_stopped_loading(self, event: JsonObject) -> None:
+        # Unlike the load event, this also comes when a blocked navigation cut the loading short.
+        if self._arrived and event["frameId"] == self._main_frame:
+            self._session.fulfil(_LOADED, {})
+
+    def _on_crash(self, event: JsonObject) -> None:
+        self._session.fail(RenderCrashed("The page crashed, most likely for lack of memory."))
+
+
+def _response(body: bytes, headers: Mapping[str, str]) -> JsonObject:
+    return {
+        "responseCode": 200,
+        "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
+        "body": base64.b64encode(body).decode(),
+    }
