@@ -1,5 +1,6 @@
 """The configured panels, by name."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pixelwright.addresses import DEFAULT_PANEL, PanelAddress
@@ -8,6 +9,7 @@ from pixelwright.panel.timing import Timing
 from pixelwright.settings import Settings
 
 if TYPE_CHECKING:
+    from pixelwright.panel.gif_host import GifHost
     from pixelwright.panel.panel import Panel
 
 
@@ -47,13 +49,19 @@ class Panels:
         if address not in self._opened:
             from pixelwright.panel.panel import Panel
 
-            self._opened[address] = Panel(address, self._settings, self._timing)
+            self._opened[address] = Panel(address, self._settings, self._timing, self._gif_host)
         return self._opened[address]
 
     def get(self, name: str | None = None) -> "Panel":
         if (panel := self.find(name)) is None:
             raise NoDeviceConfigured("No panel is configured: PIXOO_IP is not set.")
         return panel
+
+    @cached_property
+    def _gif_host(self) -> "GifHost":
+        from pixelwright.panel.gif_host import GifHost
+
+        return GifHost(self._settings.serve_host, self._settings.serve_port, self._timing)
 
     async def aclose(self) -> None:
         for panel in self._opened.values():

@@ -49,7 +49,7 @@ def _index_from_black(frames: Pixels) -> Indexed:
     indexed = index_closely(frames)
     palette = indexed.palette
     stand_ins = np.arange(len(palette))
-    lit = palette.any(axis=1)
+    lit = palette.max(axis=1) > 0
     if lit.sum() == MAX_COLORS:
         dropped, nearest = _closest_pair(palette)
         stand_ins[dropped] = nearest

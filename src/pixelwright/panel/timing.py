@@ -16,5 +16,7 @@ class Timing:
     stream_interval: float = 0.25
     # For the panel to ask for a GIF, and then for each further piece of it.
     gif_fetch: float = 10.0
+    # For the panel to hang up after its download, which some may never do.
+    gif_goodbye: float = 2.0
     # For another process to finish with the panel.
     other_process: float = 120.0

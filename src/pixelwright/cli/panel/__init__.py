@@ -2,9 +2,19 @@
 
 from cyclopts import App
 
+from pixelwright.cli.panel.control import control
+from pixelwright.cli.panel.discover import discover
+from pixelwright.cli.panel.emulate import emulate
 from pixelwright.cli.panel.html import html
+from pixelwright.cli.panel.image import image
+from pixelwright.cli.panel.scene import scene
 from pixelwright.cli.panel.text import text
 
 app = App(name="panel", help="Draw on a Pixoo panel, or in the terminal when there is none.")
 app.command(text)
+app.command(image)
+app.command(scene)
 app.command(html)
+app.command(control)
+app.command(discover)
+app.command(emulate)

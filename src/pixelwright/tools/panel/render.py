@@ -156,7 +156,8 @@ def _reply(
     length = "1 frame" if len(clip) == 1 else f"{len(clip)} frames at {clip.delay_ms} ms"
     notices = [*drawing.notices, *rendered.notices]
     if panel and pushed:
-        outcome = f"Pushed {length} to {name_panel(panel)}: {pushed.state.describe()}."
+        after = pushed.state.describe() if pushed.state.reachable else "it then stopped answering"
+        outcome = f"Pushed {length} to {name_panel(panel)}: {after}."
         notices += [*pushed.notices, *visibility_notices(pushed.state, panel)]
     else:
         outcome = f"Preview of {length}; not pushed."
