@@ -12,6 +12,8 @@ import numpy as np
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.indexed import Indexed, index_exactly
 
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
 _TRUE_COLOR, _PALETTE = 2, 3
 _FILTER_SUB, _FILTER_UP = 1, 2
 
@@ -22,18 +24,18 @@ def encode_png(picture: Pixels | Indexed, scale: int = 1) -> bytes:
         picture = index_exactly(picture) or picture
     if isinstance(picture, Indexed):
         samples = picture.indices[..., np.newaxis]
-        color_type, palette = _PALETTE, _chunk(b"PLTE", picture.palette.tobytes())
+        color_type, palette = _PALETTE, chunk(b"PLTE", picture.palette.tobytes())
     else:
         samples, color_type, palette = picture, _TRUE_COLOR, b""
     height, width = samples.shape[0] * scale, samples.shape[1] * scale
     header = struct.pack(">IIBBBBB", width, height, 8, color_type, 0, 0, 0)
     return b"".join(
         (
-            b"\x89PNG\r\n\x1a\n",
-            _chunk(b"IHDR", header),
+            SIGNATURE,
+            chunk(b"IHDR", header),
             palette,
-            _chunk(b"IDAT", _compress_rows(samples, scale)),
-            _chunk(b"IEND", b""),
+            chunk(b"IDAT", _compress_rows(samples, scale)),
+            chunk(b"IEND", b""),
         )
     )
 
@@ -51,5 +53,5 @@ def _compress_rows(samples: Pixels, scale: int) -> bytes:
     return compressor.compress(rows.data) + compressor.flush()
 
 
-def _chunk(kind: bytes, body: bytes) -> bytes:
+def chunk(kind: bytes, body: bytes) -> bytes:
     return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))

@@ -1,17 +1,19 @@
 """What every element has, and what drawing one gives."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import Rgb, parse_color
+from pixelwright.pixels.picture import Fitting, Picture
 from pixelwright.scene.anchors import Area, Box, Coordinate
 from pixelwright.scene.motion import ColorTracks, Effect, Motion, Tracks
 
 if TYPE_CHECKING:
+    from pixelwright.pixels.clip import Pixels
     from pixelwright.scene.stamp import Stamp
 
 Blend = Literal["normal", "add", "screen", "multiply"]
@@ -26,8 +28,8 @@ class Stage:
     window: Area
     # From a `color` track, standing in for the element's own `color`.
     tint: Rgb | None = None
-    # Each source's bytes, read before painting starts.
-    assets: Mapping[str, bytes] = field(default_factory=dict)
+    # What an `AssetElement` took from its file: one picture, or one for each frame.
+    pictures: Sequence["Pixels"] = ()
 
     @staticmethod
     def whole(size: int) -> "Stage":
@@ -88,3 +90,31 @@ class ColoredElement(Element):
     """An element whose `color` can be animated."""
 
     animate: ColorTracks | None = None
+
+
+class Origin(NamedTuple):
+    """Where an element's picture comes from, and the field that says so."""
+
+    source: str
+    field: str
+    bank: int | None = None
+    color_key: int | None = None
+
+
+class AssetElement(Element):
+    """An element that draws from a file. It says what it needs, and gets it as `Stage.pictures`."""
+
+    @property
+    def origin(self) -> Origin:
+        raise NotImplementedError
+
+    def fitting(self, picture: Picture, size: int) -> Fitting:
+        raise NotImplementedError
+
+    def showing(self, picture: Picture, frames: int, speed: int) -> list[int]:
+        """The picture's frame to show: one for all, or one for each frame of the scene."""
+        return [0]
+
+    def refine(self, pictures: Sequence["Pixels"], check: Callable[[], None]) -> Sequence["Pixels"]:
+        """Work on the fitted frames, which others may share and so must stay as they are."""
+        return pictures

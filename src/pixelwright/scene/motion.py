@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, GetJsonSchemaHandler, field_validator
+from pydantic_core import CoreSchema
 
-from pixelwright.models import CamelRequest
+from pixelwright.models import CamelRequest, JsonObject
 from pixelwright.pixels.colors import Color, Rgb, mix, parse_color, round_half_up
 from pixelwright.scene.anchors import Distance
 
@@ -119,6 +120,14 @@ class Tracks(CamelRequest):
     dy: Track[_Number] | None = None
     opacity: Track[_Number] | None = None
     visible: Track[bool] | None = None
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonObject:
+        """Advertised as any object, since spelling out the tracks takes a tenth of the budget."""
+        exact = handler.resolve_ref_schema(handler(schema))
+        return {"anyOf": [{"type": "object"}, {k: exact[k] for k in exact if k != "description"}]}
 
     @property
     def changes(self) -> bool:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import floor
 
 import numpy as np
 
-from pixelwright.pixels.clip import Clip
+from pixelwright.pixels.clip import Clip, Pixels
 from pixelwright.pixels.colors import BLACK, WHITE
 from pixelwright.scene.anchors import Area
 from pixelwright.scene.background import Fill
@@ -68,7 +69,7 @@ def paint(
     frames: int = 1,
     speed: int = 150,
     *,
-    assets: Mapping[str, bytes] | None = None,
+    pictures: Mapping[int, Sequence[Pixels]] | None = None,
     on_step: Callable[[int], None] = lambda done: None,
 ) -> Painting:
     """Paint the elements in order. `on_step` hears how many are done, and may raise to stop."""
@@ -76,8 +77,8 @@ def paint(
     layout, missing, unseen = [], {}, set()
     for index, element in enumerate(elements):
         on_step(index)
-        layer = _Layer(element, index, size, frames, assets or {})
-        layer.lay_on(canvas)
+        layer = _Layer(element, index, size, frames, pictures.get(index, ()) if pictures else ())
+        layer.lay_on(canvas, partial(on_step, index))
         if entry := layer.entry():
             layout.append(entry)
         if layer.drawing.missing:
@@ -91,7 +92,7 @@ class _Layer:
     """One element, through all the frames."""
 
     def __init__(
-        self, element: Element, index: int, size: int, frames: int, assets: Mapping[str, bytes]
+        self, element: Element, index: int, size: int, frames: int, pictures: Sequence[Pixels]
     ) -> None:
         self._element, self._index = element, index
         self._motion = element.motion(frames, index)
@@ -102,7 +103,7 @@ class _Layer:
         self._roams = element.keeps_to_window and window.width * window.height > _LARGEST_WINDOW
         # Drawn in black and in white, an element can be given any colour without a third drawing.
         tint = BLACK if self._motion.color else None
-        self._stage = Stage(size, Area(0, 0, 0, 0) if self._roams else window, tint, assets)
+        self._stage = Stage(size, Area(0, 0, 0, 0) if self._roams else window, tint, pictures)
         self.drawing = element.draw(self._stage)
         if self._still and self.drawing.film:
             self._still, self._path = False, _Path.of(element, self._motion, frames)
@@ -121,7 +122,7 @@ class _Layer:
             scale=self.drawing.scale,
         )
 
-    def lay_on(self, canvas: Canvas) -> None:
+    def lay_on(self, canvas: Canvas, check: Callable[[], None]) -> None:
         element, motion = self._element, self._motion
         opacity = element.opacity / 100
         if self._still:
@@ -134,6 +135,7 @@ class _Layer:
         white = self._in_white(self._stage)
         for (stamp, dx, dy), frames in self._places().items():
             if self._roams:
+                check()
                 size = self._stage.size
                 stage = replace(self._stage, window=Area(-dx, -dy, size - dx, size - dy))
                 stamp, white = element.draw(stage).stamp, self._in_white(stage)

@@ -1,0 +1,73 @@
+"""`pixelwright panel image`"""
+
+import os
+import sys
+from typing import Literal
+
+from pixelwright.cli.options import absolute, without_unset
+from pixelwright.cli.panel.rendering import RenderFlags, render
+
+
+def image(
+    source: str,
+    /,
+    *,
+    fit: Literal["contain", "cover", "fill"] | None = None,
+    kernel: Literal["nearest", "lanczos3", "mitchell"] | None = None,
+    max_frames: int | None = None,
+    speed: int | None = None,
+    colors: int | None = None,
+    palette: str | None = None,
+    dither: Literal["none", "bayer4", "floyd-steinberg"] | None = None,
+    flags: RenderFlags | None = None,
+) -> None:
+    """Show a picture or an animation.
+
+    Parameters
+    ----------
+    source
+        A file, an https URL, a data: URI, or - for standard input.
+    fit
+        contain, the default, pads; cover crops; fill stretches.
+    kernel
+        nearest, the default, suits pixel art, and lanczos3 photos.
+    max_frames
+        The most frames to keep, up to 800. Default 40.
+    speed
+        Milliseconds a frame. By default the animation keeps its length.
+    colors
+        Reduce to this many colours.
+    palette
+        Reduce to these colours, separated by commas.
+    dither
+        How to dither the reduced colours.
+    """
+    listed = palette.replace(",", " ").split() if palette else None
+    finish = without_unset({"colors": colors, "palette": listed, "dither": dither})
+    arguments = {
+        "source": _piped() if source == "-" else locate(source),
+        "fit": fit,
+        "kernel": kernel,
+        "maxFrames": max_frames,
+        "speed": speed,
+        "finish": finish or None,
+    }
+    render("pixoo_push_image", arguments, flags)
+
+
+def locate(source: str, folder: str = "") -> str:
+    """A picture's source as typed, with a relative path taken from `folder`."""
+    from pixelwright.pixels.sources import is_data, is_url
+
+    # With `data`, a scene's source may be a template that stands for a whole path.
+    if not source or is_url(source) or is_data(source) or source.startswith("{{"):
+        return source
+    return absolute(os.path.join(folder, os.path.expanduser(source)))
+
+
+def _piped() -> str:
+    from base64 import b64encode
+
+    from pixelwright.pixels.sources import MAX_SOURCE_CHARACTERS
+
+    return "data:;base64," + b64encode(sys.stdin.buffer.read(MAX_SOURCE_CHARACTERS)).decode()

@@ -1,0 +1,159 @@
+"""Any picture file, recognised by its content, as a browser would show it."""
+
+import io
+import re
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import IO, TYPE_CHECKING
+
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from pixelwright.errors import InvalidImage
+from pixelwright.files import decode_text
+from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.picture import MAX_PIXELS, Fitting, Frame, Picture, check_size
+from pixelwright.pixels.raster import Raster, upright
+from pixelwright.pixels.read_gif import read_gif
+from pixelwright.pixels.read_png import DEPTH_OFFSET, mend_color_key, read_animated_png
+
+if TYPE_CHECKING:
+    from pixelwright.pixels.read_pyxres import ImageBanks
+
+# Pillow knows many more, and starts Ghostscript for one of them.
+_FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "AVIF", "TIFF", "ICO")
+_HEIC = re.compile(rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1(?!.{0,40}avif))", re.DOTALL)
+
+# `check_size` holds the limit, which lies between Pillow's warning and its error.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+@dataclass(frozen=True)
+class PictureFile:
+    """An open file. Whatever is wrong with it, now or in a later frame, is `InvalidImage`."""
+
+    file: IO[bytes]
+    name: str
+    # The request's field that named it.
+    field: str = "source"
+    # The text of the .pyxpal file beside a .pyxres.
+    palette: str | None = None
+
+    def picture(self, bank: int | None = None, color_key: int | None = None) -> Picture:
+        """`bank` and `color_key` are for Pyxel resource files."""
+        with self._blamed():
+            self.file.seek(0)
+            head = self.file.read(1024)
+            self.file.seek(0)
+            if head.startswith(b"PK\3\4"):
+                return self._banks.picture(bank or 0, color_key)
+            if (bank, color_key) != (None, None):
+                raise InvalidImage("it is no .pyxres file", hint="Leave out `bank` and `colorKey`.")
+            picture = _open(self.file, head)
+        return replace(picture, frames=lambda: self._frames(picture))
+
+    @cached_property
+    def _banks(self) -> "ImageBanks":
+        from pixelwright.pixels.read_pyxres import ImageBanks
+
+        return ImageBanks(self.file, self.palette)
+
+    def _frames(self, picture: Picture) -> Iterator[Frame]:
+        def fitted(fitting: Fitting) -> Pixels:
+            with self._blamed():
+                return frame(fitting)
+
+        frames = picture.frames()
+        for _ in picture.delays_ms:
+            with self._blamed():
+                frame = next(frames)
+            yield fitted
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except InvalidImage as error:
+            raise self._invalid(error.message, error.hint) from None
+        except UnidentifiedImageError:
+            raise self._invalid("it is not a picture in a known format") from None
+        except Image.DecompressionBombError:
+            problem = f"it is over the limit of {MAX_PIXELS:,} pixels"
+            raise self._invalid(problem, "Shrink it first.") from None
+        # On a damaged file, decoders raise errors of every kind.
+        except Exception as error:
+            raise self._invalid(f"it is damaged ({str(error).strip()[:120]})") from error
+
+    def _invalid(self, problem: str, hint: str | None = None) -> InvalidImage:
+        error = InvalidImage(f"Cannot decode {self.name}: {problem}.", hint=hint)
+        error.data[self.field] = self.name
+        return error
+
+
+def _open(file: IO[bytes], head: bytes) -> Picture:
+    if not head:
+        raise InvalidImage("it is empty")
+    if head.startswith(b"GIF8"):
+        return read_gif(file.read())
+    if decode_text(head).lstrip().startswith("<"):
+        from pixelwright.pixels.read_svg import MAX_SVG_BYTES, read_svg
+
+        return read_svg(file.read(MAX_SVG_BYTES + 1))
+    image = Image.open(file, formats=[_heic_format()] if _HEIC.match(head) else _FORMATS)
+    check_size(*image.size)
+    if image.format in ("PNG", "WEBP") and getattr(image, "is_animated", False):
+        file.seek(0)
+        return read_animated_png(file.read()) if image.format == "PNG" else _webp(image, file)
+    if image.format == "PNG":
+        mend_color_key(image, head[DEPTH_OFFSET])
+    return _still(image)
+
+
+def _heic_format() -> str:
+    try:
+        import pillow_heif
+    except ImportError:
+        raise InvalidImage(
+            "HEIC needs the `heic` extra",
+            hint="Install pillow-heif beside Pixelwright, or export the photo as JPEG.",
+        ) from None
+    pillow_heif.register_heif_opener()
+    return "HEIF"
+
+
+def _still(image: Image.Image) -> Picture:
+    # Pillow turns a TIFF itself. Elsewhere a damaged tag leaves the picture as it is stored.
+    orientation = 1
+    if image.format != "TIFF":
+        with suppress(SyntaxError, ValueError, TypeError, struct.error):
+            orientation = int(image.getexif().get(ExifTags.Base.Orientation, 1))
+
+    def frames() -> Iterator[Frame]:
+        image.load()
+        yield Raster(image, orientation, image.info.get("icc_profile"))
+
+    return Picture(*upright(image.size, orientation), frames)
+
+
+def _webp(image: Image.Image, file: IO[bytes]) -> Picture:
+    """Pillow tells a frame's delay only after decoding it, so delays are read from the chunks."""
+    delays = []
+    file.seek(12)
+    while len(header := file.read(8)) == 8:
+        kind, length = struct.unpack("<4sI", header)
+        start = file.read(min(length, 16))
+        if kind == b"ANMF":
+            delays.append(int.from_bytes(start[12:15], "little"))
+        file.seek(length + length % 2 - len(start), io.SEEK_CUR)
+    check_size(*image.size, len(delays))
+
+    def frames() -> Iterator[Frame]:
+        for number in range(len(delays)):
+            image.seek(number)
+            image.load()
+            yield Raster(image, profile=image.info.get("icc_profile"))
+
+    return Picture(*image.size, frames, delays)

@@ -1,0 +1,37 @@
+"""Pixel art typed as rows of hex digits."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pixelwright.pixels.colors import Color, parse_color
+from pixelwright.scene.anchors import Box, Coordinate
+from pixelwright.scene.element import Drawing, Element, Stage
+
+MAX_ROWS = 1024
+MAX_COLUMNS = 2048
+
+
+class BitmapElement(Element):
+    type: Literal["bitmap"]
+    x: Coordinate
+    y: Coordinate
+    rows: list[Annotated[str, Field(max_length=MAX_COLUMNS)]] = Field(max_length=MAX_ROWS)
+    palette: list[Color] = Field(max_length=256)
+
+    def draw(self, stage: Stage) -> Drawing:
+        import numpy as np
+
+        from pixelwright.scene.stamp import Stamp
+
+        inks = bytearray(b"\xff" * 4 * 128)
+        for letter in b" .":
+            inks[4 * letter + 3] = 0
+        for digit, color in enumerate(self.palette[:16]):
+            for letter in b"%x%X" % (digit, digit):
+                inks[4 * letter : 4 * letter + 3] = parse_color(color)
+        width, height = max(map(len, self.rows), default=0), len(self.rows)
+        letters = "".join(row.ljust(width) for row in self.rows).encode("ascii", "replace")
+        grid = np.frombuffer(letters, np.uint8).reshape(height, width)
+        pixels = np.frombuffer(inks, np.uint8).reshape(-1, 4).take(grid, axis=0)
+        return Drawing(Box(self.x, self.y, width, height), Stamp(self.x, self.y, pixels))

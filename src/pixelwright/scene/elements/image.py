@@ -1,0 +1,82 @@
+"""A picture from a file, still or playing."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
+
+from pixelwright.errors import InvalidArguments
+from pixelwright.pixels.finish import Finish
+from pixelwright.pixels.picture import Fit, Fitting, Kernel, Picture
+from pixelwright.pixels.sources import Source
+from pixelwright.scene.anchors import Box, Coordinate, Length
+from pixelwright.scene.element import AssetElement, Drawing, Origin, Stage
+
+if TYPE_CHECKING:
+    from pixelwright.pixels.clip import Pixels
+
+_Side = Annotated[int, Field(ge=1, le=256)]
+_Offset = Annotated[int, Field(ge=0)]
+
+
+class ImageElement(AssetElement):
+    type: Literal["image"]
+    source: Source
+    x: Coordinate = 0
+    y: Coordinate = 0
+    w: _Side | None = None
+    h: _Side | None = None
+    fit: Fit = "contain"
+    kernel: Kernel = "nearest"
+    finish: Finish | None = None
+    play: bool = False
+    region: tuple[_Offset, _Offset, Length, Length] | None = None
+    # For a Pyxel resource file: the image bank, and the palette index that is left clear.
+    bank: _Offset | None = None
+    color_key: int | None = Field(None, ge=0, le=255)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.source, "source", self.bank, self.color_key)
+
+    @property
+    def needs_frames(self) -> bool:
+        return self.play or super().needs_frames
+
+    def fitting(self, picture: Picture, size: int) -> Fitting:
+        x, y, w, h = self.region or (0, 0, size, size)
+        if self.region and (x + w > picture.width or y + h > picture.height):
+            raise InvalidArguments(
+                f"region: {list(self.region)} reaches outside the picture, which is "
+                f"{picture.width}×{picture.height}.",
+                hint="Give a region as [x, y, width, height], inside the picture.",
+            )
+        width, height = self.w or min(w, size), self.h or min(h, size)
+        return Fitting(width, height, self.fit, self.kernel, self.region)
+
+    def showing(self, picture: Picture, frames: int, speed: int) -> list[int]:
+        """The picture keeps its own pace, and loops. A frame with no delay lasts one of ours."""
+        if not self.play:
+            return [0]
+        ends = list(accumulate(delay or speed for delay in picture.delays_ms))
+        return [bisect_right(ends, frame * speed % ends[-1]) for frame in range(frames)]
+
+    def refine(self, pictures: Sequence["Pixels"], check: Callable[[], None]) -> Sequence["Pixels"]:
+        import numpy as np
+
+        if not self.finish:
+            return pictures
+        frames = np.stack(pictures)
+        frames[..., :3] = self.finish.apply(frames[..., :3], frames[..., 3] > 0, check)
+        return list(frames)
+
+    def draw(self, stage: Stage) -> Drawing:
+        from pixelwright.scene.stamp import Stamp
+
+        stamps = {id(pixels): Stamp(self.x, self.y, pixels) for pixels in stage.pictures}
+        film = [stamps[id(pixels)] for pixels in stage.pictures]
+        height, width = stage.pictures[0].shape[:2]
+        box = Box(self.x, self.y, width, height)
+        return Drawing(box, film[0], film=film if len(stamps) > 1 else ())

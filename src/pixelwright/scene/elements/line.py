@@ -1,0 +1,79 @@
+"""A straight line, with both of its ends."""
+
+import math
+from typing import TYPE_CHECKING, Any, Literal
+
+from pixelwright.pixels.colors import Color
+from pixelwright.scene.anchors import Area, Box, Coordinate, Length
+from pixelwright.scene.element import ColoredElement, Drawing, Stage
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+# Up to this many LEDs, a wide line is drawn whole, so that its box is exactly its ink's.
+_LARGEST_MEASURED = 192 * 192
+
+
+class LineElement(ColoredElement):
+    keeps_to_window = True
+
+    type: Literal["line"]
+    x0: Coordinate
+    y0: Coordinate
+    x1: Coordinate
+    y1: Coordinate
+    color: Color = "white"
+    stroke_width: Length = 1
+    antialias: bool = False
+
+    def draw(self, stage: Stage) -> Drawing:
+        from pixelwright.scene.stamp import Stamp
+        from pixelwright.scene.strokes import inked, trace
+
+        bounds = self._bounds()
+        area = stage.window.cut(bounds.left, bounds.top, bounds.width, bounds.height)
+        if self.stroke_width == 1 and not self.antialias:
+            ink = trace([(self.x0, self.y0), (self.x1, self.y1)], area)
+        elif bounds.width * bounds.height > _LARGEST_MEASURED:
+            ink = self._stroke(area)
+        else:
+            area, ink = bounds, self._stroke(bounds)
+            bounds = inked(ink, area)
+        stamp = Stamp.of(area.left, area.top, ink, stage.color(self.color))
+        return Drawing(Box(bounds.left, bounds.top, bounds.width, bounds.height), stamp)
+
+    def _heading(self) -> tuple[float, float, float]:
+        """A unit vector along the line, and its length."""
+        run, rise = self.x1 - self.x0, self.y1 - self.y0
+        length = math.hypot(run, rise)
+        return (run / length, rise / length, length) if length else (1, 0, 0)
+
+    def _cap(self) -> float:
+        """How far the stroke passes each end: half an LED, or enough to square a lone point."""
+        return 0.5 if (self.x0, self.y0) != (self.x1, self.y1) else self.stroke_width / 2
+
+    def _bounds(self) -> Area:
+        left, right = sorted((self.x0, self.x1))
+        top, bottom = sorted((self.y0, self.y1))
+        if self.stroke_width == 1:
+            return Area(left, top, right + 1, bottom + 1)
+        run, rise, _ = map(abs, self._heading())
+        half = (self.stroke_width + self.antialias) / 2
+        wider, taller = int(half * rise + self._cap() * run), int(half * run + self._cap() * rise)
+        return Area(left - wider, top - taller, right + wider + 1, bottom + taller + 1)
+
+    def _stroke(self, area: Area) -> "NDArray[Any]":
+        import numpy as np
+
+        from pixelwright.scene.strokes import coverage
+
+        run, rise, length = self._heading()
+        x = np.arange(area.left - self.x0, area.right - self.x0)
+        y = np.arange(area.top - self.y0, area.bottom - self.y0)[:, np.newaxis]
+        along, aside = x * run + y * rise, y * run - x * rise
+        # An even width has a spare LED. It goes above or to the left, whichever end comes first.
+        if (run if abs(run) >= abs(rise) else -rise) < 0:
+            aside = -aside
+        between = (along >= -self._cap()) & (along < length + self._cap())
+        ink: NDArray[Any] = coverage(aside, self.stroke_width, self.antialias) * between
+        return ink

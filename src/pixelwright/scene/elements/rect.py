@@ -1,0 +1,47 @@
+"""A rectangle: filled, with a border, or both."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from pixelwright.pixels.colors import Color, parse_color
+from pixelwright.scene.anchors import Box, Coordinate, Length
+from pixelwright.scene.background import LinearGradient
+from pixelwright.scene.element import ColoredElement, Drawing, Stage
+
+
+class RectElement(ColoredElement):
+    keeps_to_window = True
+
+    type: Literal["rect"]
+    x: Coordinate
+    y: Coordinate
+    w: Length
+    h: Length
+    color: Color | None = None
+    gradient: LinearGradient | None = None
+    border_color: Color | None = None
+    stroke_width: Length | None = None
+
+    @model_validator(mode="after")
+    def _has_a_border_to_widen(self) -> Self:
+        if self.stroke_width and not self.border_color:
+            raise ValueError("`strokeWidth` needs `borderColor`")
+        return self
+
+    def draw(self, stage: Stage) -> Drawing:
+        from pixelwright.scene.stamp import Stamp
+
+        x, y, w, h = self.x, self.y, self.w, self.h
+        stamp = Stamp.over(stage.window.cut(x, y, w, h))
+        if self.gradient:
+            stamp.ramp(x, y, w, h, self.gradient.fill)
+        elif color := stage.tint or (self.color and parse_color(self.color)):
+            stamp.fill(x, y, w, h, color)
+        if self.border_color:
+            border, width = parse_color(self.border_color), self.stroke_width or 1
+            stamp.fill(x, y, w, width, border)
+            stamp.fill(x, y + h - width, w, width, border)
+            stamp.fill(x, y, width, h, border)
+            stamp.fill(x + w - width, y, width, h, border)
+        return Drawing(Box(x, y, w, h), stamp)
