@@ -1,5 +1,6 @@
 """`pixelwright panel text`"""
 
+import re
 import sys
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from pixelwright.cli.panel.rendering import RenderFlags, render
 
 
 def text(
-    *lines: str,
+    *lines: Annotated[str, Parameter(allow_leading_hyphen=True)],
     theme: str | None = None,
     background: str | None = None,
     color: str | None = None,
@@ -95,4 +96,11 @@ def _read(lines: tuple[str, ...]) -> list[str]:
             "There is no text to show.",
             hint='Give it as in `pixelwright panel text "Hello"`, or - to read standard input.',
         )
+    # A line may start with a hyphen, as -5°C does, but a misspelt option must not reach the panel.
+    for line in lines:
+        if re.fullmatch(r"-[a-z]|--[a-z][a-z-]*(=.*)?", line):
+            raise InvalidArguments(
+                f"Unknown option: {line}",
+                hint="--help lists the options. To show this as text, send it to standard input.",
+            )
     return [decode_text(sys.stdin.buffer.read()) if line == "-" else line for line in lines]

@@ -34,7 +34,7 @@ def compose(character: str, drawings: Drawings) -> Glyph | None:
     """The accented letter, or None if the face lacks one of its parts."""
     if not any(ord(character) in block for block in ACCENTED_RANGES):
         return None
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if _HORN in marks:
         marks.remove(_HORN)
         base = unicodedata.normalize("NFC", base + _HORN)
@@ -42,7 +42,7 @@ def compose(character: str, drawings: Drawings) -> Glyph | None:
     below = [_BELOW[mark] for mark in marks if mark in _BELOW]
     if base not in drawings:
         base = LOOKALIKES.get(base, base)
-    if not marks or len(above) + len(below) < len(marks) or base not in drawings:
+    if not (base.isalpha() and base in drawings and 0 < len(marks) == len(above) + len(below)):
         return None
     letter = drawings[_DOTLESS.get(base, base) if above else base].trimmed()
     for count, mark in enumerate(above):

@@ -170,8 +170,8 @@ DESIGN_BRIEF = Tool(
     name="pixoo_design_brief",
     title="Design brief",
     description=(
-        "Read before drawing on the panel. Gives craft advice, the panel's size and state, theme and "
-        "icon names, and a call to start from. Topic scene lists every element's fields. "
+        "Read before drawing on the panel. Gives craft advice, the panel's size and state, theme "
+        "and icon names, and a call to start from. Topic scene lists every element's fields. "
         "Needs no device."
     ),
     request=BriefRequest,
