@@ -33,6 +33,6 @@ def encode_indexed_gif(
     for indices, delay_ms in zip(frames, delays_ms, strict=True):
         image = Image.fromarray(enlarge(indices, scale))
         size = image.size
-        blocks.append(b"".join(GifImagePlugin.getdata(image, duration=delay_ms, disposal=1)))
+        blocks.append(b"".join(GifImagePlugin.getdata(image, duration=delay_ms, disposal=2)))
     header = b"GIF89a" + struct.pack("<HHBBB", *size, _GLOBAL_PALETTE_OF_256, 0, 0)
     return b"".join((header, palette.tobytes().ljust(768, b"\0"), _LOOP_FOR_EVER, *blocks, b";"))
