@@ -46,11 +46,15 @@ def member(archive, name):
 def cut_out(square, top):
     """The cell's rows as bytes, nudged into it if need be. None if the ink cannot fit."""
     ys, xs = np.nonzero(square)
-    if not len(ys) or np.ptp(ys) >= SIDE or np.ptp(xs) >= SIDE:
+    if not len(ys):
         return None
-    top = min(max(top, ys.max() + 1 - SIDE), ys.min())
-    left = min(max(ORIGIN_X, xs.max() + 1 - SIDE), xs.min())
-    return np.packbits(square[top : top + SIDE, left : left + SIDE], axis=1).tobytes()
+    left = ORIGIN_X
+    if max(np.ptp(ys), np.ptp(xs)) < SIDE:
+        top = min(max(top, ys.max() + 1 - SIDE), ys.min())
+        left = min(max(left, xs.max() + 1 - SIDE), xs.min())
+    cell = square[top : top + SIDE, left : left + SIDE]
+    # A few ideographs have a stray pixel or two outside the cell.
+    return np.packbits(cell, axis=1).tobytes() if len(ys) - cell.sum() <= 2 else None
 
 
 def outline_glyphs(data):

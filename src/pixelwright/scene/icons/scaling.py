@@ -1,11 +1,11 @@
 """An icon at any size, with even strokes and its symmetry kept.
 
-A drawing is enlarged by a whole factor, and the remainder is made up with seams: single rows and
-columns that carry strokes across but thicken none. All of it is integer arithmetic, so that a
-page's script gets the same pixels.
+A drawing is doubled while it fits, and the remainder is made up with seams: single rows and
+columns that carry strokes across but thicken none.
 """
 
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,10 @@ Mask = NDArray[np.bool_]
 def icon_mask(icon: Icon, width: int, height: int) -> Mask:
     """The icon's ink, centred in a read-only array of `height` x `width`."""
     size = drawing_size(min(width, height))
-    ink = _resize_columns(to_mask(icon.drawings[size]), size, width)
+    ink = to_mask(icon.drawings[size])
+    while 2 * size <= min(width, height):
+        ink, size = _doubled(ink), 2 * size
+    ink = _resize_columns(ink, size, width)
     ink = _resize_columns(ink.T, size, height).T
     top, left = (height - ink.shape[0]) // 2, (width - ink.shape[1]) // 2
     mask = np.zeros((height, width), np.bool_)
@@ -33,9 +36,25 @@ def drawing_size(side: int) -> int:
     """Which of the three drawings needs the fewest seams, and has the most detail, at `side`."""
     if side < 11:
         return 8
-    if side < 15 or 24 <= side < 32 or 36 <= side < 48:
+    if side < 15 or 24 <= side < 32:
         return 12
     return 16
+
+
+def _doubled(ink: Mask) -> Mask:
+    """Twice the size, with the steps of each slope filled in and square corners left square."""
+    rows, columns = ink.shape
+    padded = np.pad(ink, 1)
+
+    def beside(dy: int, dx: int) -> Mask:
+        return padded[1 + dy : 1 + dy + rows, 1 + dx : 1 + dx + columns]
+
+    doubled = ink.repeat(2, axis=0).repeat(2, axis=1)
+    for dy, dx in product((-1, 1), repeat=2):
+        in_a_corner = beside(dy, 0) & beside(0, dx) & ~beside(-dy, 0) & ~beside(0, -dx)
+        on_a_slope = ~beside(dy, -dx) | ~beside(-dy, dx)
+        doubled[max(dy, 0) :: 2, max(dx, 0) :: 2] |= in_a_corner & on_a_slope
+    return doubled
 
 
 def _resize_columns(ink: Mask, size: int, room: int) -> Mask:
@@ -60,12 +79,12 @@ def _resize_columns(ink: Mask, size: int, room: int) -> Mask:
 def _seams(ink: Mask, size: int, wanted: int) -> set[int]:
     """The columns that a seam follows, in mirrored pairs.
 
-    In the largest drawing they are evenly spread, which keeps curves round. In a small one, where
+    In a large drawing they are evenly spread, which keeps curves round. In a small one, where
     one pixel is a whole feature, they go where the picture changes least.
     """
     changes = _changes(ink)
     last, half, pairs = len(changes) - 1, len(changes) // 2, wanted // 2
-    if size == 16:
+    if size >= 16:
         left = [(2 * k + 1) * half // (2 * pairs) for k in range(pairs)]
     else:
         left = sorted(range(half), key=lambda x: (changes[x] + changes[last - x], x))[:pairs]

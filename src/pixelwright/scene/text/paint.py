@@ -16,13 +16,6 @@ SHADOW: Rgb = (0x14, 0x0F, 0x0A)
 MARGIN = 1
 
 
-def render_text(block: TextBlock, look: Look, align: str = "left") -> Pixels:
-    """The whole block on a clear picture, with `MARGIN` all round. For short texts."""
-    picture = np.zeros((block.height + 2 * MARGIN, block.width + 2 * MARGIN, 4), np.uint8)
-    paint_text(picture, block, MARGIN, MARGIN, look, align)
-    return picture
-
-
 def paint_text(
     picture: Pixels, block: TextBlock, x: int, y: int, look: Look, align: str = "left"
 ) -> None:

@@ -24,7 +24,7 @@ def greeting(size: int) -> JsonObject:
 
 def emblem(size: int) -> JsonObject:
     style = {"palette": "fire", "scale": size // 8 - 1}
-    return {"text": "👾", "background": "#0a0a1e", "style": style}
+    return {"text": "👻", "background": "#0a0a1e", "style": style}
 
 
 def badge(size: int) -> JsonObject:
