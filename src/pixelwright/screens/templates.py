@@ -96,26 +96,22 @@ class Templates:
 
 def _keep_lone_value(tree: nodes.Template) -> bool:
     """Rewrite a template that prints one value, after any `set`s, to keep it as `value`."""
-    for output in (node for node in tree.body if isinstance(node, nodes.Output)):
-        if not all(_is_blank(part) for part in output.nodes):
-            break
-    else:
-        return False
-    others = (node for node in tree.body if not isinstance(node, nodes.Assign))
-    parts = [part for node in others for part in getattr(node, "nodes", [node, node])]
-    printed = [part for part in parts if not _is_blank(part)]
-    if len(printed) != 1 or isinstance(printed[0], nodes.TemplateData):
+    *setup, last = tree.body or [nodes.Output([])]
+    if not (isinstance(last, nodes.Output) and all(map(_prints_nothing, setup))):
         return False
     # Spaces around a value are text, as in "{{ n }} ", unless they only lay out `set` tags.
-    if len(tree.body) == 1 and len(parts) > 1:
+    printed = [part for part in last.nodes if not (setup and _prints_nothing(part))]
+    if len(printed) != 1 or isinstance(printed[0], nodes.TemplateData):
         return False
-    keep = nodes.Assign(nodes.Name("value", "store"), printed[0], lineno=output.lineno)
-    tree.body = [*tree.body[: tree.body.index(output)], keep]
+    tree.body[-1] = nodes.Assign(nodes.Name("value", "store"), printed[0], lineno=last.lineno)
     return True
 
 
-def _is_blank(node: nodes.Node) -> bool:
-    return isinstance(node, nodes.TemplateData) and not node.data.strip()
+def _prints_nothing(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.Output):
+        return all(map(_prints_nothing, node.nodes))
+    blank = isinstance(node, nodes.TemplateData) and not node.data.strip()
+    return blank or isinstance(node, nodes.Assign)
 
 
 def _escape_output(tree: nodes.Template, place: Place) -> None:

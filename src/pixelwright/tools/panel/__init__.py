@@ -8,6 +8,7 @@ from pixelwright.tools.panel.device_status import DEVICE_STATUS
 from pixelwright.tools.panel.discover_devices import DISCOVER_DEVICES
 from pixelwright.tools.panel.display_text import DISPLAY_TEXT
 from pixelwright.tools.panel.overlay_text import OVERLAY_TEXT
+from pixelwright.tools.panel.playlist import PLAYLIST
 from pixelwright.tools.panel.push_image import PUSH_IMAGE
 from pixelwright.tools.panel.reference import REFERENCE
 from pixelwright.tools.panel.render_html import RENDER_HTML
@@ -17,6 +18,7 @@ TOOLS: list[AnyTool] = [
     COMPOSE_SCENE,
     PUSH_IMAGE,
     RENDER_HTML,
+    PLAYLIST,
     OVERLAY_TEXT,
     CONTROL_DEVICE,
     DISCOVER_DEVICES,

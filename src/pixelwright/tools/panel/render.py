@@ -2,28 +2,30 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from pixelwright.errors import DeviceError, NoDeviceConfigured
-from pixelwright.models import CamelRequest, CamelResult
+from pixelwright.errors import DeviceError, NoDeviceConfigured, PanelBusy
+from pixelwright.models import CamelResult
 from pixelwright.panel.panels import Panels
 from pixelwright.panel.state import DeviceState
 from pixelwright.settings import Settings
 from pixelwright.tools.declaration import Call, Reply, Tool, escape_markdown
-from pixelwright.tools.panel.wording import describe_fields, name_panel, visibility_notices
+from pixelwright.tools.panel import live
+from pixelwright.tools.panel.delivery import Delivery, deliver
+from pixelwright.tools.panel.wording import describe_fields
 
 if TYPE_CHECKING:
-    from pixelwright.panel.panel import Panel, Pushed
     from pixelwright.pixels.clip import Clip
     from pixelwright.tools.panel.keeping import Rendered
 
 PanelName = Annotated[str | None, Field(description="A name from PIXOO_PANELS.")]
 
 
-class RenderRequest(CamelRequest):
+class RenderRequest(live.LiveRequest):
     push: bool = Field(True, description="false only previews. Default true.")
     panel: PanelName = None
 
@@ -41,6 +43,9 @@ class RenderResult(CamelResult):
     output_files: list[str] | None = None
     # Only an emulated panel has one.
     viewer_url: str | None = None
+    # It waits behind a notification, and shows later.
+    queued: bool | None = None
+    saved_as: str | None = None
 
 
 @dataclass(frozen=True)
@@ -86,7 +91,7 @@ def render_tool(
     """The tool that previews, saves and pushes what `draw(request, size, call)` returns."""
 
     async def handler(given: RenderRequestT, call: Call) -> Reply[RenderResultT]:
-        return await _render(given, call, draw, result, file_prefix)
+        return await _render(name, given, call, draw, result, file_prefix)
 
     return RenderTool(
         name=name,
@@ -96,6 +101,7 @@ def render_tool(
         result=result,
         handler=handler,
         draw=draw,
+        expand=partial(live.expand, request),
         returns_pictures=True,
         idempotent=True,
         open_world=open_world,
@@ -104,6 +110,7 @@ def render_tool(
 
 
 async def _render(
+    tool: str,
     request: RenderRequestT,
     call: Call,
     draw: Draw[RenderRequestT],
@@ -117,6 +124,7 @@ async def _render(
     given_output = request.output if isinstance(request, OutputRequest) else None
     output = keeping.check_output(given_output, call.settings)
     drawing = await draw(request, size, call)
+    drawing = replace(drawing, notices=[*drawing.notices, *live.stale_notices(request, call)])
 
     arguments = (drawing.clip, output, call.settings.output_dir, file_prefix)
     # A still that goes to no file takes less time than handing it to a thread.
@@ -124,43 +132,50 @@ async def _render(
         rendered = keeping.preview_and_save(*arguments)
     else:
         rendered = await asyncio.to_thread(keeping.preview_and_save, *arguments)
+    await live.save(tool, request, call)
     if not request.push:
-        return _reply(result, drawing, rendered, None)
+        return _reply(result, drawing, rendered, None, request.save_as)
     try:
-        panel = panels.get(request.panel)
-        pushed = await panel.push(
-            rendered.playable, brightness=drawing.brightness, progress=call.progress
+        delivery = await deliver(
+            call,
+            panels.get(request.panel),
+            rendered.playable,
+            notify=request.notify,
+            summary=live.describe(tool, request),
+            brightness=drawing.brightness,
         )
-    except (DeviceError, NoDeviceConfigured) as error:
+    except (DeviceError, NoDeviceConfigured, PanelBusy) as error:
+        if request.save_as:
+            error.message += f" The screen is kept as `{request.save_as}`."
         await asyncio.to_thread(keeping.attach, error, rendered, file_prefix)
         raise
-    return _reply(result, drawing, rendered, (panel, pushed))
+    return _reply(result, drawing, rendered, delivery, request.save_as)
 
 
 def _reply(
     result_type: type[RenderResultT],
     drawing: Drawing,
     rendered: "Rendered",
-    delivery: "tuple[Panel, Pushed] | None",
+    delivery: Delivery | None,
+    saved_as: str | None,
 ) -> Reply[RenderResultT]:
     clip = rendered.playable.clip
-    panel, pushed = delivery or (None, None)
+    pushed = delivery.pushed if delivery else None
     result = result_type(
         pushed=pushed is not None,
         frames=len(clip),
         device_state=pushed.state if pushed else None,
         output_files=[str(rendered.file)] if rendered.file else None,
-        viewer_url=panel.viewer_url if panel else None,
+        viewer_url=delivery.panel.viewer_url if delivery else None,
+        queued=True if delivery and not pushed else None,
+        saved_as=saved_as,
         **drawing.fields,
     )
     length = "1 frame" if len(clip) == 1 else f"{len(clip)} frames at {clip.delay_ms} ms"
-    notices = [*drawing.notices, *rendered.notices]
-    if panel and pushed:
-        after = pushed.state.describe() if pushed.state.reachable else "it then stopped answering"
-        outcome = f"Pushed {length} to {name_panel(panel)}: {after}."
-        notices += [*pushed.notices, *visibility_notices(pushed.state, panel)]
-    else:
-        outcome = f"Preview of {length}; not pushed."
+    notices = [*drawing.notices, *rendered.notices, *(delivery.notices if delivery else ())]
+    outcome = delivery.outcome(length) if delivery else f"Preview of {length}; not pushed."
+    if saved_as:
+        outcome += f" Kept as the screen `{saved_as}`."
     paragraphs = (
         f"{drawing.summary} {outcome}",
         describe_fields(result, drawing.fields) if drawing.details is None else drawing.details,

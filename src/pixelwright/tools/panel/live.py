@@ -1,0 +1,137 @@
+"""`notify`, `saveAs` and `data`: what lets a render tool's picture live beyond its call."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from pydantic import Field, WithJsonSchema
+
+from pixelwright.errors import InvalidArguments
+from pixelwright.models import CamelRequest, JsonObject
+from pixelwright.screens.clock import Clock
+from pixelwright.screens.requests import Notify, Sources, WebSource
+from pixelwright.screens.saved import SavedScreen, ScreenName
+from pixelwright.screens.sources import LiveData, Stale
+from pixelwright.screens.storage import ScreenStore
+from pixelwright.tools.arguments import parse_arguments
+from pixelwright.tools.declaration import Call
+from pixelwright.tools.schema import input_schema
+
+if TYPE_CHECKING:
+    from pixelwright.panel.panel import Panel
+    from pixelwright.screens.stage import Stage
+    from pixelwright.screens.stages import Stages
+
+# These say where a picture goes, not what it is: they are neither saved nor templates.
+DELIVERY_KEYS = frozenset({"push", "panel", "output", "notify", "saveAs"})
+
+
+class LiveRequest(CamelRequest):
+    # Further keys that are never templates, since a fetched value must not become code.
+    code_keys: ClassVar[frozenset[str]] = frozenset()
+
+    notify: Notify | None = Field(
+        None, description="Show for seconds, or hold until dismissed; then the panel goes back."
+    )
+    save_as: ScreenName | None = Field(None, description="Keep under this name for pixoo_playlist.")
+    data: Annotated[Sources, WithJsonSchema({"type": "object"})] | None = Field(
+        None,
+        description="{name: JSON file path | {url, headers, cacheSeconds}}; {} for just `now`. "
+        'Turns on Jinja in any value: "{{ name.temp|round|int }}". Write keys as ${PIXOO_SECRET_X}.',
+    )
+
+
+def clock_of(call: Call) -> Clock:
+    return call.service(Clock, Clock)
+
+
+def live_data_of(call: Call) -> LiveData:
+    return call.service(LiveData, lambda: LiveData(call.settings, clock_of(call)))
+
+
+def stages_of(call: Call) -> "Stages":
+    from pixelwright.screens.stages import Stages
+
+    return call.service(Stages, lambda: Stages(clock_of(call)))
+
+
+def stage_of(call: Call, panel: "Panel") -> "Stage":
+    return stages_of(call).of(panel)
+
+
+async def expand(model: type[LiveRequest], arguments: JsonObject, call: Call) -> JsonObject:
+    """The arguments with their templates filled in, if they have `data`."""
+    if arguments.get("data") is None:
+        return arguments
+    from pixelwright.screens.templates import Templates
+
+    live = parse_arguments(LiveRequest, _pick(arguments, ("data", "saveAs")))
+    if live.save_as:
+        _refuse_bare_secrets(live)
+    templates, clock = call.service(Templates, Templates), clock_of(call)
+    templated = _pick(arguments, arguments.keys() - DELIVERY_KEYS - model.code_keys - {"data"})
+
+    def fill(values: dict[str, Any]) -> JsonObject:
+        filled = arguments | templates.expand(templated, _schema(model), values, clock.now())
+        # A value that makes the request invalid is not a good one either.
+        parse_arguments(model, filled)
+        return filled
+
+    return await live_data_of(call).use(live.data or {}, fill)
+
+
+def stale_sources(request: LiveRequest, call: Call) -> list[Stale]:
+    return live_data_of(call).stale(request.data) if request.data else []
+
+
+def stale_notices(request: LiveRequest, call: Call) -> list[str]:
+    return [
+        f"data.{stale.name} is {duration((clock_of(call).now() - stale.read_at).total_seconds())} "
+        f"old. {stale.problem}"
+        for stale in stale_sources(request, call)
+    ]
+
+
+async def save(tool: str, request: LiveRequest, call: Call) -> None:
+    """Store the call as it was sent, templates and all, if it asks for that."""
+    if request.save_as is None:
+        return
+    kept = {key: value for key, value in call.arguments.items() if key not in DELIVERY_KEYS}
+    if request.data is not None:
+        # Validation has made its paths absolute.
+        kept["data"] = request.model_dump(include={"data"}, exclude_defaults=True)["data"]
+    await call.service(ScreenStore).save(SavedScreen(request.save_as, tool, kept))
+
+
+def describe(tool: str, request: LiveRequest) -> str:
+    """A few words that tell one waiting notification from another."""
+    text = getattr(request, "text", None)
+    words = " ".join(text) if isinstance(text, list) else text
+    return (request.save_as or words or tool)[:60]
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{int(seconds // length)} {unit}"
+    return f"{max(seconds, 0):.0f} s" if seconds >= 10 else f"{round(max(seconds, 0), 1):g} s"
+
+
+def _refuse_bare_secrets(request: LiveRequest) -> None:
+    for name, source in (request.data or {}).items():
+        if isinstance(source, WebSource) and (place := source.bare_secret()):
+            raise InvalidArguments(
+                f"data.{name}: {place} looks like a secret, which saveAs would store.",
+                hint="Set PIXOO_SECRET_NAME in the server's environment, and write "
+                "${PIXOO_SECRET_NAME} in the value's place.",
+            )
+
+
+def _pick(arguments: JsonObject, keys: Iterable[str]) -> JsonObject:
+    wanted = set(keys)
+    return {key: value for key, value in arguments.items() if key in wanted}
+
+
+@cache
+def _schema(model: type[LiveRequest]) -> JsonObject:
+    return input_schema(model)

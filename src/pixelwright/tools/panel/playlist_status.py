@@ -1,0 +1,164 @@
+"""What `pixoo_playlist` says about a panel."""
+
+import asyncio
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
+
+from pixelwright.models import CamelResult, JsonObject
+from pixelwright.panel.state import DeviceState
+from pixelwright.screens.reports import (
+    PROBLEMS_KEPT,
+    NotificationReport,
+    PlaylistReport,
+    Problem,
+    StaleSource,
+    TurnReport,
+)
+from pixelwright.tools.declaration import Reply, escape_markdown
+from pixelwright.tools.panel.live import duration
+from pixelwright.tools.panel.wording import name_panel, visibility_notices
+
+if TYPE_CHECKING:
+    from pixelwright.panel.panel import Showing
+    from pixelwright.screens.stage import Stage
+
+_SECONDS_TO_ASK_THE_PANEL = 3
+_NOTIFICATIONS_TOLD = 5
+
+Kind = Literal["notification", "playlist", "push", "own", "unknown"]
+
+
+class RunningPlaylist(CamelResult):
+    screens: list[TurnReport]
+    refresh_seconds: float
+    current: str | None
+    # The id of the process that runs it.
+    process: int
+
+
+class PlaylistResult(CamelResult):
+    action: str
+    # list and delete
+    screens: list[str] | None = None
+    # show
+    name: str | None = None
+    tool: str | None = None
+    arguments: JsonObject | None = None
+    rendered: JsonObject | None = None
+    # The other actions
+    showing: Kind | None = None
+    playlist: RunningPlaylist | None = None
+    notifications: list[NotificationReport] | None = None
+    push_waits: bool | None = None
+    stale: list[StaleSource] | None = None
+    errors: list[Problem] | None = None
+    device_state: DeviceState | None = None
+    viewer_url: str | None = None
+
+
+async def status(stage: "Stage", action: str, lead: str) -> Reply[PlaylistResult]:
+    from pixelwright.pixels.sheet import preview_png
+
+    showing = await _ask(stage)
+    report, now = stage.playlist_report(), stage.clock.now()
+    result = PlaylistResult(
+        action=action,
+        showing=_kind(stage, showing),
+        playlist=report and RunningPlaylist(**report.model_dump(exclude={"stale", "errors"})),
+        notifications=stage.notifications.reports(),
+        push_waits=stage.board.read().base_waits or None,
+        stale=[_aged(source, now) for source in report.stale] if report else [],
+        errors=_problems(stage, report),
+        device_state=showing and showing.state,
+        viewer_url=stage.panel.viewer_url,
+    )
+    clip = showing.clip if showing else None
+    images = [await asyncio.to_thread(preview_png, clip)] if clip else []
+    headline = f"{lead} On {name_panel(stage.panel)}: {_headline(result, now)}.".strip()
+    text = "\n\n".join([headline, *_details(result, now)])
+    notices = visibility_notices(showing.state, stage.panel) if showing and clip else []
+    return Reply(result, text, images, notices, clip)
+
+
+async def _ask(stage: "Stage") -> "Showing | None":
+    """A hung panel is just when the status is wanted, so it is not waited for."""
+    try:
+        async with asyncio.timeout(_SECONDS_TO_ASK_THE_PANEL):
+            return await stage.panel.remember()
+    except TimeoutError:
+        return None
+
+
+def _kind(stage: "Stage", showing: "Showing | None") -> Kind:
+    if showing is None or not showing.state.reachable:
+        return "unknown"
+    if showing.clip is None:
+        return "own"
+    return stage.board.read().cover or "push"
+
+
+def _aged(source: StaleSource, now: datetime) -> StaleSource:
+    return source.model_copy(update={"age_seconds": int((now - source.read_at).total_seconds())})
+
+
+def _problems(stage: "Stage", report: PlaylistReport | None) -> list[Problem]:
+    ours = stage.journal.problems
+    theirs = [problem for problem in (report.errors if report else ()) if problem not in ours]
+    return sorted(ours + theirs, key=lambda problem: problem.last_at, reverse=True)[:PROBLEMS_KEPT]
+
+
+def _headline(result: PlaylistResult, now: datetime) -> str:
+    state = result.device_state
+    if state is None:
+        return f"unknown, as it is busy or gave no answer in {_SECONDS_TO_ASK_THE_PANEL} s"
+    if not state.reachable:
+        return "unknown, as it is not reachable"
+    if result.showing == "own":
+        return f"nothing of ours ({state.describe()})"
+    if result.showing == "notification" and result.notifications:
+        return f"a notification, {_timing(result.notifications[0], now)}"
+    if result.showing == "playlist" and result.playlist:
+        return f"the playlist's `{result.playlist.current}`"
+    if result.showing == "push":
+        return "the last push"
+    return f"the last picture of a {result.showing} that has ended"
+
+
+def _details(result: PlaylistResult, now: datetime) -> list[str]:
+    paragraphs = []
+    if playlist := result.playlist:
+        turns = ", ".join(f"`{turn.name}` {turn.seconds:g} s" for turn in playlist.screens)
+        paragraphs.append(
+            f"Playlist: {turns}; redrawn every {playlist.refresh_seconds:g} s by process "
+            f"{playlist.process}."
+        )
+    queue = result.notifications or []
+    told = [
+        f"{escape_markdown(entry.summary)} ({_timing(entry, now)})"
+        for entry in queue[:_NOTIFICATIONS_TOLD]
+    ]
+    paragraphs += _bullets(f"Notifications ({len(queue)})", told)
+    if result.push_waits:
+        paragraphs.append("An ordinary push shows after them.")
+    stale = [
+        f"`{source.screen}` uses data.{source.source} from {duration(source.age_seconds)} ago."
+        for source in result.stale or ()
+    ]
+    errors = [
+        f"{escape_markdown(f'{problem.subject}: {problem.message}')} ({problem.times}×, last "
+        f"{duration((now - problem.last_at).total_seconds())} ago)"
+        for problem in result.errors or ()
+    ]
+    return paragraphs + _bullets("Old data", stale) + _bullets("Latest errors", errors)
+
+
+def _bullets(title: str, items: list[str]) -> list[str]:
+    return ["\n- ".join([f"{title}:", *items])] if items else []
+
+
+def _timing(notification: NotificationReport, now: datetime) -> str:
+    if notification.ends_at:
+        return f"{duration((notification.ends_at - now).total_seconds())} left"
+    if notification.seconds is None:
+        return "held until dismissed"
+    return f"for {duration(notification.seconds)}"

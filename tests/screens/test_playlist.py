@@ -1,0 +1,266 @@
+import asyncio
+import gc
+import json
+import os
+import sys
+
+import numpy as np
+import pytest
+
+from pixelwright.panel.panel import Pushed, Showing
+from pixelwright.panel.playable import Playable
+from pixelwright.panel.state import DeviceState
+from pixelwright.pixels.clip import Clip
+from pixelwright.screens.board import Board
+from pixelwright.screens.playlist import Playlist, Redrawn
+from pixelwright.screens.requests import Turn
+from pixelwright.screens.stage import Stage
+from tests.emulated import IMPATIENT, emulator
+from tests.screens.stagecraft import BLUE, GREEN, RED, ManualClock, color_of, same_picture, serve
+from tests.support import error_of, fields_of, pictures_of, text_of
+
+
+def turns(**seconds):
+    return [{"name": name, "seconds": length} for name, length in seconds.items()]
+
+
+async def shows(server, panel, *lines):
+    expected = await server.call("display_text", text=list(lines), push=False)
+    return same_picture(panel.device, pictures_of(expected)[0])
+
+
+async def start_weather(server, web):
+    web.body = {"temp": 21.4}
+    lines = ["{{ now.strftime('%H:%M') }}", "{{ weather.temp|round|int }}°"]
+    data = {"weather": {"url": web.url}}
+    fields_of(await server.call("display_text", text=lines, data=data, saveAs="w", push=False))
+    return await server.playlist("start", screens=["w"], refreshSeconds=10)
+
+
+async def test_a_clock_and_weather_screen_keeps_itself_current(panel, web):
+    async with serve(panel) as server:
+        assert (await start_weather(server, web))["showing"] == "playlist"
+        await server.clock.advance(29)
+        assert await shows(server, panel, "11:58", "21°")
+        await server.clock.advance(1.1)
+        assert await shows(server, panel, "11:59", "21°")
+        web.body = {"temp": -3}
+        await server.clock.advance(10)
+        assert await shows(server, panel, "11:59", "-3°")
+        assert panel.device.pictures == 3
+
+        await server.playlist("stop")
+        assert (color_of(panel.device), panel.device.channel) == (None, 0)
+
+
+async def test_notifications_interrupt_the_rotation_and_it_resumes(panel):
+    async with serve(panel) as server:
+        await server.save("g", "green")
+        await server.save("b", "blue")
+        await server.playlist("start", screens=turns(g=10, b=20))
+        await server.fill("red", notify={"seconds": 3})
+        seen = []
+        for seconds in (2, 2, 7, 18, 2):
+            await server.clock.advance(seconds)
+            seen.append(color_of(panel.device))
+        assert seen == [RED, GREEN, BLUE, BLUE, GREEN]
+
+        await server.fill("red", notify={"hold": True})
+        await server.clock.advance(610)
+        assert color_of(panel.device) == RED
+        await server.playlist("dismiss")
+        assert color_of(panel.device) == BLUE
+    assert (color_of(panel.device), panel.device.channel) == (None, 0)
+
+
+async def test_an_ordinary_push_gets_one_turn_and_is_what_stop_goes_back_to(panel):
+    async with serve(panel) as server:
+        await server.save("g", "green")
+        await server.playlist("start", screens=turns(g=10))
+        assert "playlist runs" in (await server.fill("red"))["notice"]
+        await server.clock.advance(9)
+        assert color_of(panel.device) == RED
+        await server.clock.advance(2)
+        assert color_of(panel.device) == GREEN
+        await server.playlist("stop")
+        assert color_of(panel.device) == RED
+
+
+async def test_a_second_start_replaces_the_first_and_a_new_save_shows(panel):
+    async with serve(panel) as server:
+        await server.save("g", "green")
+        await server.save("x", "blue")
+        await server.playlist("start", screens=turns(g=1))
+        await server.playlist("start", name="x")
+        assert color_of(panel.device) == BLUE
+        await server.save("x", "red")
+        await server.clock.advance(100)
+        assert (color_of(panel.device), panel.device.pictures) == (RED, 3)
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "words"),
+    [
+        (503, {}, "503"),
+        (200, b"<html>Sign in to the Wi-Fi</html>", "not valid JSON"),
+        (200, b"[" * 100_000, "nested too deeply"),
+        (200, {"error": "slow down"}, "does not suit the screen"),
+    ],
+    ids=["failure", "html", "depth", "shape"],
+)
+async def test_the_last_good_value_stays_and_the_clock_goes_on(panel, web, status, body, words):
+    async with serve(panel) as server:
+        await start_weather(server, web)
+        await server.clock.advance(1)
+        web.status, web.body = status, body
+        await server.clock.advance(179)
+        assert await shows(server, panel, "12:01", "21°")
+        reply = await server.call("playlist")
+        report = fields_of(reply)
+        assert (report["stale"][0]["source"], report["stale"][0]["ageSeconds"]) == ("weather", 180)
+        assert words in report["errors"][0]["message"]
+        assert "data.weather from 3 min ago" in text_of(reply)
+
+        web.status, web.body = 200, {"temp": 5}
+        await server.clock.advance(10)
+        assert await shows(server, panel, "12:01", "5°")
+        assert (await server.playlist("status"))["stale"] == []
+
+
+async def test_a_bad_template_or_a_deleted_screen_is_skipped(panel, tmp_path):
+    async with serve(panel) as server:
+        for name in ("bad", "gone", "good"):
+            await server.save(name, "green")
+        file = tmp_path / "store" / "screens" / "bad.json"
+        screen = json.loads(file.read_text())
+        screen["arguments"] |= {"text": "{{ 1 / }}", "data": {}}
+        file.write_text(json.dumps(screen))
+        await server.playlist("start", screens=turns(bad=5, good=5, gone=5))
+        await server.playlist("delete", name="gone")
+        await server.clock.advance(12)
+        errors = (await server.playlist("status"))["errors"]
+        assert {error["subject"]: error["times"] for error in errors} == {
+            "screen bad": 3,
+            "screen gone": 2,
+        }
+        assert any("{{ 1 / }}" in error["message"] for error in errors)
+        assert color_of(panel.device) == GREEN
+
+
+async def test_it_rides_out_a_panel_that_hangs_and_returns(panel, web):
+    async with serve(panel, timing=IMPATIENT) as server:
+        await start_weather(server, web)
+        await server.clock.advance(29)
+        panel.hang()
+        await server.clock.advance(1.1)
+        panel.recover()
+        assert (await server.playlist("status"))["errors"][0]["subject"] == "panel"
+        await server.clock.advance(45)
+        assert await shows(server, panel, "11:59", "21°")
+
+
+async def test_it_starts_before_its_panel_does():
+    with emulator() as panel:
+        port = panel.server.port
+    async with serve(panel) as server:
+        await server.save("g", "green")
+        started = await server.playlist("start", name="g")
+        assert (started["showing"], started["errors"][0]["subject"]) == ("unknown", "panel")
+        with emulator(port=port) as returned:
+            await server.clock.advance(31)
+            assert color_of(returned.device) == GREEN
+        # A restart loses the picture, with no error to tell of it.
+        with emulator(port=port) as restarted:
+            await server.clock.advance(61)
+            assert color_of(restarted.device) == GREEN
+
+
+async def test_one_server_owns_the_playlist_and_others_can_see_interrupt_and_stop_it(panel):
+    async with serve(panel) as owner, serve(panel) as other:
+        await owner.save("g", "green")
+        await owner.playlist("start", name="g")
+        refusal = error_of(await other.call("playlist", action="start", name="g"))
+        assert f"pid {os.getpid()}" in refusal["message"]
+        assert (await other.playlist("status"))["playlist"]["current"] == "g"
+
+        await other.fill("red", notify={"hold": True})
+        await owner.save("g", "blue")
+        await owner.clock.advance(100)
+        assert color_of(panel.device) == RED
+        await other.playlist("dismiss")
+        await panel.until(lambda device: color_of(device) == BLUE)
+
+        await other.playlist("stop")
+        assert (await other.playlist("start", name="g"))["showing"] == "playlist"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"action": "start", "screens": ["clok"]}, "Did you mean `clock`"),
+        ({"action": "start"}, "needs `screens`"),
+        ({"action": "show"}, "needs `name`"),
+        ({"action": "start", "screens": [{"name": "clock", "seconds": 0}]}, "screens.0.seconds"),
+        ({"action": "start", "screens": ["clock"], "push": False}, "only `show`"),
+        ({"action": "delete", "name": "../clock"}, "cannot name a screen"),
+    ],
+)
+async def test_a_mistake_changes_nothing(panel, arguments, words):
+    async with serve(panel) as server:
+        await server.save("clock", "green")
+        assert words in error_of(await server.call("playlist", **arguments))["message"]
+        assert (await server.playlist("list"))["screens"] == ["clock"]
+    assert panel.device.pictures == 0
+
+
+class CountingPanel:
+    """In place of the emulator, whose HTTP would make a day take minutes."""
+
+    size = 16
+    state = DeviceState(reachable=True, channel="custom")
+
+    def __init__(self):
+        self.pushes = self.repeats = 0
+        self.clip = None
+
+    async def push(self, playable, **options):
+        self.pushes += 1
+        self.repeats += bool(self.clip and self.clip.looks_like(playable.clip))
+        self.clip = playable.clip
+        return Pushed(self.state)
+
+    async def remember(self):
+        return Showing(self.state, self.clip, 3)
+
+    async def has_picture(self):
+        return True
+
+    async def restore(self, showing):
+        self.clip = showing.clip
+
+
+async def test_a_simulated_day_has_flat_memory_and_pushes_only_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("pixelwright.screens.reports.logger.disabled", True)
+    clock, panel = ManualClock(), CountingPanel()
+    stage = Stage(panel, Board(tmp_path), clock)
+
+    async def redraw(name):
+        if name == "broken":
+            raise ValueError(clock.now())
+        level = clock.now().minute
+        return Redrawn(Playable(Clip(np.full((1, 16, 16, 3), level, np.uint8))))
+
+    async def blocks_after(hours):
+        await clock.advance(hours * 3600)
+        gc.collect()
+        return sys.getallocatedblocks(), len(asyncio.all_tasks())
+
+    screens = [Turn(name="clock", seconds=600), Turn(name="broken")]
+    await stage.start(Playlist(screens, 30, redraw, clock, stage.journal))
+    early, tasks = await blocks_after(2)
+    late, tasks_later = await blocks_after(22)
+    await stage.aclose()
+    assert (panel.pushes, panel.repeats) == (24 * 60 + 1, 0)
+    assert tasks_later == tasks
+    # One block kept for each push would be 1,320.
+    assert late - early < 500
