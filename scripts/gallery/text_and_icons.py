@@ -7,6 +7,7 @@ from PIL import Image
 
 from pixelwright import Session
 from pixelwright.pixels.clip import enlarge
+from pixelwright.pixels.colors import to_hex
 from pixelwright.scene.background import Fill
 from pixelwright.scene.elements.icon import IconElement
 from pixelwright.scene.elements.text import TextElement
@@ -25,7 +26,7 @@ SPECIMEN = (
     ("€£¥ ±×² 21°C µg “ok” ←↑→↓ ☀❤⚡🔔🚀", "#80b8ff"),
 )
 CATEGORY_COLORS = ("#70c0ff", "#70e0b0", "#ffd070", "#d0a0ff", "#ff9860", "#90e0e8", "#ff90a8")
-THEME_EMOJI = ("🌙", "🔥", "⭐", "❄", "⚡", "🌿", "🎵")
+THEME_ICONS = ("moon", "flame", "star", "snow", "lightning", "leaf", "music")
 ICONS_ACROSS, ICON_WIDTH, ICON_HEIGHT = 10, 48, 32
 
 
@@ -72,11 +73,18 @@ def category(title, names, color):
 
 
 def themes(session):
-    calls = (
-        {"text": [emoji, name], "theme": name, "style": {"scale": 2}, "font": "compact"}
-        for name, emoji in zip(THEMES, THEME_EMOJI, strict=True)
-    )
-    return [still(session, "pixoo_display_text", arguments) for arguments in calls]
+    panels = []
+    for (name, theme), icon in zip(THEMES.items(), THEME_ICONS, strict=True):
+        style = {"palette": theme.text_palette, "shadow": theme.shadow}
+        place = {"x": "center", "y": 6, "w": 32, "h": 32}
+        elements = [
+            {"type": "icon", "name": icon, "palette": theme.text_palette, **place},
+            {"type": "text", "text": name, "x": "center", "y": 44, "style": style},
+            {"type": "rect", "x": 22, "y": 56, "w": 20, "h": 2, "color": to_hex(theme.accent)},
+        ]
+        scene = {"background": {"theme": name}, "elements": elements}
+        panels.append(still(session, "pixoo_compose_scene", scene))
+    return panels
 
 
 def starters(session):

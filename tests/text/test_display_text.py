@@ -111,11 +111,21 @@ async def test_a_theme_gives_background_palette_and_shadow():
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ({"theme": "ember", "background": "navy", "style": {"color": "red"}}, "000080 140f0a ff0000"),
-        ({"theme": "ember", "background": "transparent", "style": {"palette": "mono", "shadow": False}}, "000000 ffffff"),
+        (
+            {"theme": "ember", "background": "navy", "style": {"color": "red"}},
+            "000080 140f0a ff0000",
+        ),
+        (
+            {
+                "theme": "ember",
+                "background": "transparent",
+                "style": {"palette": "mono", "shadow": False},
+            },
+            "000000 ffffff",
+        ),
         ({"style": {"color": "red", "palette": {"from": "#0f0", "to": "lime"}}}, "000000 00ff00"),
     ],
-)  # fmt: skip
+)
 async def test_what_is_given_beats_the_theme(arguments, expected):
     _, leds = await display(text="-", **arguments)
     assert colors(leds) == set(expected.split())
@@ -235,13 +245,17 @@ def command(*words, stdin=b""):
 
 
 async def test_the_command_draws_what_the_tool_does(tmp_path):
-    saved = "Größe\r\n你好\r\n".encode("utf-16")
+    saved = "Größe  \r\n你好\r\n \r\n".encode("utf-16")
     ran = command("-5°C", "-", "--theme", "neon", "--x", "2", "-o", "out.png", stdin=saved)
     assert ran.returncode == 0, ran.stderr
     _, leds = await display(text=["-5°C", "Größe", "你好"], theme="neon", position={"x": 2})
     assert np.array_equal(decode((tmp_path / "out.png").read_bytes())[::8, ::8], leds)
 
 
-def test_the_command_does_not_draw_a_misspelt_option():
-    ran = command("Hello", "--colour", "red")
-    assert (ran.returncode, b"Unknown option: --colour" in ran.stderr) == (1, True)
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [(["Hello", "--colour", "red"], b"Unknown option: --colour"), (["-"], b"input is empty")],
+)
+def test_the_command_draws_neither_a_misspelt_option_nor_a_failed_pipe(words, said):
+    ran = command(*words)
+    assert (ran.returncode, said in ran.stderr) == (1, True)

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from pixelwright.cli.options import without_unset
 from pixelwright.cli.panel.rendering import RenderFlags, render
+from pixelwright.errors import InvalidArguments
 
 
 def text(
@@ -88,9 +89,6 @@ def text(
 
 
 def _read(lines: tuple[str, ...]) -> list[str]:
-    from pixelwright.errors import InvalidArguments
-    from pixelwright.files import decode_text
-
     if not lines:
         raise InvalidArguments(
             "There is no text to show.",
@@ -103,4 +101,18 @@ def _read(lines: tuple[str, ...]) -> list[str]:
                 f"Unknown option: {line}",
                 hint="--help lists the options. To show this as text, send it to standard input.",
             )
-    return [decode_text(sys.stdin.buffer.read()) if line == "-" else line for line in lines]
+    return [_piped_text() if line == "-" else line for line in lines]
+
+
+def _piped_text() -> str:
+    """Without the blank space that files and commands leave, which would push it off centre."""
+    from pixelwright.files import decode_text
+
+    lines = decode_text(sys.stdin.buffer.read()).splitlines()
+    piped = "\n".join(line.rstrip() for line in lines).strip("\n")
+    if not piped:
+        raise InvalidArguments(
+            "Standard input is empty.",
+            hint='Check the command that feeds it. To clear the panel, give "" as the text.',
+        )
+    return piped

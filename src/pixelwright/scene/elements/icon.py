@@ -10,7 +10,7 @@ from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Area, X, Y, place
 from pixelwright.scene.element import ColoredElement, Drawing, Stage
 from pixelwright.scene.icons.catalog import VIEW_BOX, find_icon
-from pixelwright.scene.icons.svg_path import MAX_PATH_LENGTH, read_path, read_view_box
+from pixelwright.scene.icons.svg_path import MAX_PATH_LENGTH, read_commands, read_view_box
 from pixelwright.scene.themes import PALETTES, Palette, PaletteName
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class IconElement(ColoredElement):
                 hint="Give a name from pixoo://reference/icons, or an SVG path as `d`.",
             )
         read_view_box(self.view_box)
-        read_path(self.d)
+        read_commands(self.d)
         return self
 
     def draw(self, stage: Stage) -> Drawing:

@@ -3,8 +3,6 @@
 import cmath
 import math
 import re
-from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from pixelwright.errors import InvalidArguments
@@ -50,16 +48,16 @@ def read_view_box(text: str) -> ViewBox:
     )
 
 
-@lru_cache(maxsize=16)
 def read_path(data: str) -> list[Outline]:
-    """Do not change the result, which is shared."""
     pen = _Pen()
-    for command, numbers in _commands(data):
+    for command, numbers in read_commands(data):
         pen.follow(command, numbers)
     return [outline for outline in pen.outlines if len(outline) > 2]
 
 
-def _commands(data: str) -> Iterator[tuple[str, list[float]]]:
+def read_commands(data: str) -> list[tuple[str, list[float]]]:
+    """Each command with its numbers. This is all that can fail, and is quick."""
+    commands = []
     at, end, command = 0, len(data.rstrip(", \t\r\n")), ""
     while at < end:
         if letter := _COMMAND.match(data, at):
@@ -77,7 +75,8 @@ def _commands(data: str) -> Iterator[tuple[str, list[float]]]:
                 raise _unreadable(data, at, f"{wanted} for `{command}`")
             numbers.append(float(token[1]))
             at = token.end()
-        yield command, numbers
+        commands.append((command, numbers))
+    return commands
 
 
 def _unreadable(data: str, at: int, wanted: str) -> InvalidArguments:
