@@ -69,6 +69,24 @@ class Settings(BaseModel):
         "Folders, separated as in `PATH`, that confine every path a tool reads, runs or writes.",
     )
 
+    game_workers: int | None = _variable(
+        "PIXELWRIGHT_GAME_WORKERS",
+        None,
+        "Games that run at once; further calls wait. Unset: one for each core, and at least 4.",
+        ge=1,
+    )
+    game_memory_mb: int = _variable(
+        "PIXELWRIGHT_GAME_MEMORY_MB", 2048, "Memory that one game may use.", ge=128
+    )
+    game_idle_seconds: float = _variable(
+        "PIXELWRIGHT_GAME_IDLE_SECONDS", 1800, "An unused live game ends after this long.", gt=0
+    )
+    game_fork: bool = _variable(
+        "PIXELWRIGHT_GAME_FORK",
+        True,
+        "`false` starts games, and restores save states, as on macOS and Windows: without fork.",
+    )
+
     pixoo_ip: str | None = _variable(
         "PIXOO_IP", None, "The panel: an address, `HOST:PORT`, or `virtual` for an emulated one."
     )

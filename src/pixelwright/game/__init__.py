@@ -1,0 +1,1 @@
+"""Pyxel games, played without a window in processes of their own."""

@@ -1,0 +1,208 @@
+"""What the tools that run a game are asked."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from pixelwright.models import Request
+
+MOST_FRAMES = 10**9
+
+Word = Annotated[str, Field(min_length=1)]
+Source = Annotated[str, Field(min_length=1, max_length=10_000)]
+Frame = Annotated[int, Field(ge=0, le=MOST_FRAMES)]
+Positive = Annotated[int, Field(ge=1, le=MOST_FRAMES)]
+Coordinate = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+
+
+class LaunchOptions(Request):
+    """How a game starts, beside its script."""
+
+    args: list[str] | None = Field(None, description="The game's command-line arguments.")
+    python: Word | None = Field(None, description="The game's own interpreter, if it needs one.")
+    keep_files: bool | None = Field(
+        None, description="false: files that the game writes vanish, and the user's are untouched."
+    )
+
+
+class _Script(Request):
+    script: Word = Field(description="Path of a .py file, a .pyxapp or a package folder.")
+
+
+class StartOptions(LaunchOptions, _Script):
+    pass
+
+
+class InputEvent(Request):
+    frame: Frame
+    buttons: list[Word] | None = Field(
+        None, description="The whole held set, until replaced: KEY_RIGHT, MOUSE_BUTTON_LEFT…"
+    )
+    tap: list[Word] | None = Field(None, description="Down for this frame only.")
+    every: Positive | None = Field(None, description="Repeat the tap every N frames.")
+    times: Positive | None = Field(None, description="Taps in all. Default: to the end.")
+    axes: dict[str, Annotated[float, Field(ge=-1, le=1)]] | None = Field(
+        None, description="GAMEPAD1_AXIS_LEFTX etc., -1 to 1."
+    )
+    mouse_pos: tuple[Coordinate, Coordinate] | None = Field(None, description="[x,y]")
+    text: str | None = Field(None, description="Typed text.")
+    wheel: Coordinate | None = Field(None, description="Notches, up positive.")
+    drop: list[Word] | None = Field(None, description="Dropped files.")
+
+    @model_validator(mode="after")
+    def _check_repeat(self) -> Self:
+        if (self.every or self.times) and not self.tap:
+            raise ValueError("`every` and `times` repeat a `tap`, so give `tap` too")
+        if (self.times or 1) > 1 and not self.every:
+            raise ValueError("`times` needs `every`, the frames from one tap to the next")
+        return self
+
+
+Frames = list[Frame] | Word | None
+Scale = Annotated[int, Field(ge=1, le=1000)]
+
+
+class _AtFrames(Request):
+    frame: Frame | Literal["end"] | None = Field(None, description='A number, or "end".')
+    frames: Frames = Field(None, description='A list, "all", "a:b" or "a:b:step"; b is excluded.')
+
+    @model_validator(mode="after")
+    def _check_when(self) -> Self:
+        if (self.frame is None) == (self.frames is None):
+            raise ValueError('give exactly one of `frame` (such as "end") and `frames`')
+        return self
+
+
+class StateSnapshot(_AtFrames):
+    kind: Literal["state"]
+    attrs: list[Source] | None = Field(
+        None, description="Expressions. Omit to see what a game has."
+    )
+
+
+class ImageSnapshot(_AtFrames):
+    kind: Literal["screen_image"]
+    inline: bool = Field(False, description="Return the picture in the reply.")
+    output: Word | None = Field(None, description="Absolute: .png, or for video .gif or .mp4.")
+    output_pattern: Word | None = Field(None, description="For several frames, with {frame}.")
+    scale: Scale = 1
+
+    @model_validator(mode="after")
+    def _check_output(self) -> Self:
+        path = self.output_pattern or self.output
+        if self.output and self.output_pattern:
+            raise ValueError("give `output` or `output_pattern`, not both")
+        if not path and not self.inline:
+            raise ValueError("give `inline: true`, an `output` path, or an `output_pattern`")
+        if path and not path.lower().endswith(".png"):
+            raise ValueError("a screen_image's path should end with .png")
+        if self.output and self.frames is not None:
+            raise ValueError("with `frames`, give `output_pattern`, such as /tmp/shot-{frame}.png")
+        if self.output_pattern and "{frame}" not in self.output_pattern:
+            raise ValueError("`output_pattern` should hold {frame}")
+        return self
+
+
+class GridSnapshot(_AtFrames):
+    kind: Literal["screen_grid"]
+    bbox: tuple[Frame, Frame, Positive, Positive] | None = Field(None, description="[x,y,w,h]")
+
+
+class TextSnapshot(_AtFrames):
+    kind: Literal["text"]
+
+
+class VideoSnapshot(Request):
+    kind: Literal["video"]
+    start_frame: Frame
+    end_frame: Positive
+    output: Word
+    fps: Annotated[int, Field(ge=1, le=1000)] = 30
+    scale: Scale = 1
+
+    @model_validator(mode="after")
+    def _check_video(self) -> Self:
+        if not self.output.lower().endswith((".gif", ".mp4")):
+            raise ValueError("a video's `output` should end with .gif or .mp4")
+        if self.start_frame >= self.end_frame:
+            raise ValueError("`end_frame` is excluded, so it should be above `start_frame`")
+        return self
+
+
+class SheetSnapshot(Request):
+    kind: Literal["sheet"]
+    frames: Frames = None
+    scale: Scale | None = None
+
+
+class TraceSnapshot(Request):
+    kind: Literal["trace"]
+    attrs: list[Source] = Field(min_length=1)
+    frames: Frames = None
+
+
+class SoundsSnapshot(Request):
+    kind: Literal["sounds"]
+
+
+Snapshot = (
+    StateSnapshot
+    | ImageSnapshot
+    | GridSnapshot
+    | TextSnapshot
+    | VideoSnapshot
+    | SheetSnapshot
+    | TraceSnapshot
+    | SoundsSnapshot
+)
+
+
+class Steps(Request):
+    """What `run` and `play` share."""
+
+    inputs: list[InputEvent] | None = None
+    until: Source | None = Field(None, description="Stop after the first frame where this holds.")
+    snapshots: list[Annotated[Snapshot, Field(discriminator="kind")]] | None = Field(
+        None, max_length=1000
+    )
+    expect: list[Source] | None = Field(None, description="Must hold at the end.")
+    invariants: list[Source] | None = Field(None, description="Must hold after every frame.")
+    random_seed: Annotated[int, Field(ge=0, lt=2**128)] | None = Field(
+        None, description="A result's `seed` replays it."
+    )
+    timeout: float = Field(10, gt=0, le=86_400, description="Seconds of real time. Default 10.")
+    save_as: Word | None = Field(None, description="Write this as a *.playtest.json test.")
+
+
+class _Frames(Request):
+    frames: Positive = Field(description="The most frames to play; they count from 0.")
+
+
+class RunRequest(LaunchOptions, Steps, _Frames, _Script):
+    stall_window_frames: Positive | None = Field(
+        None, description="Stop when this many successive state or screen_grid captures are equal."
+    )
+
+
+SaveName = Annotated[str, Field(min_length=1, max_length=100)]
+
+
+class _Live(Request):
+    script: Word | None = Field(None, description="Start this game, as in `run`.")
+    game: Word | None = Field(None, description="Or continue this one.")
+    restore: SaveName | None = Field(None, description="Go back to this save state.")
+    set: dict[Source, Any] | None = Field(None, description='Assign: {"player.x":900}')
+    frames: Frame = Field(0, description="Frames to play. Default 0: only look.")
+    save: SaveName | None = Field(None, description="Name a save state, after the frames.")
+    close: bool = Field(False, description="End the game.")
+
+
+class PlayRequest(LaunchOptions, Steps, _Live):
+    @model_validator(mode="after")
+    def _check_game(self) -> Self:
+        if (self.script is None) == (self.game is None):
+            raise ValueError("give exactly one of `script`, to start a game, and `game`, to go on")
+        for name in ("args", "python", "keep_files", "random_seed") if self.game else ():
+            if getattr(self, name) is not None:
+                raise ValueError(f"`{name}` is for starting a game: give it with `script`")
+        return self

@@ -1,0 +1,213 @@
+"""One game in one process, paused between commands."""
+
+import asyncio
+import socket
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from pixelwright.errors import InternalError
+from pixelwright.game.deaths import explain_death, frames_completed
+from pixelwright.game.launch import Launch, find_entry, unpack_app
+from pixelwright.game.link import Event, Link
+from pixelwright.game.outcome import Collector, Ending, Outcome
+from pixelwright.game.plan import Plan
+from pixelwright.game.processes import ForkedWorker, Worker
+from pixelwright.game.results import Check, Fault
+from pixelwright.game.worker.wire import Json
+
+# A worker that has not noticed its time limit by then is stuck in native code, and is killed.
+_KILL_AFTER_SECONDS = 0.75
+# One that has noticed is writing its report, perhaps on a busy machine.
+_REPORT_SECONDS = 5
+_CHORE_SECONDS = 30
+
+
+@dataclass
+class Answer:
+    """`result` is None if the game ended under the command; the session's `ending` says how."""
+
+    result: Any = None
+    events: list[Event] = field(default_factory=list)
+    log: str = ""
+
+
+class Session:
+    def __init__(
+        self,
+        worker: Worker,
+        link: Link,
+        launch: Launch,
+        release: Callable[[Worker], Awaitable[None]],
+    ) -> None:
+        self.launch = launch
+        # Completed frames.
+        self.frame = 0
+        self.fps = 30
+        self.ending: Ending | None = None
+        self._worker, self._link, self._release = worker, link, release
+        self._memory_mb = 0
+        self._file_positions: list[Any] | None = None
+        self._closed = False
+        worker.users += 1
+
+    @property
+    def alive(self) -> bool:
+        """Whether it can still be asked things, as it can after an exception or a quit."""
+        return not (self._closed or self._link.exited)
+
+    def frames_so_far(self) -> int:
+        """Completed frames, even in the middle of a command."""
+        return frames_completed(self._worker.folder)
+
+    async def begin(self, memory_mb: int) -> None:
+        launch, unpacked = self.launch, None
+        self._memory_mb = memory_mb
+        if launch.is_app:
+            folder = self._worker.folder / "app"
+            entry = await asyncio.to_thread(unpack_app, launch.script, folder)
+            unpacked = [str(folder), str(launch.script)]
+        else:
+            entry = find_entry(launch.script)
+        program = {"entry": str(entry.file), "package": entry.package, "unpacked": unpacked}
+        world = {"seed": launch.seed, "start_date": launch.start_date, "memory_mb": memory_mb}
+        self._link.send({**program, **world, "args": launch.args, "keep_files": launch.keep_files})
+
+    async def advance(self, plan: Plan) -> Outcome:
+        """Play. Whatever becomes of the game is told in the outcome, not raised."""
+        collector, started = Collector(plan, self.frame), time.monotonic()
+        answer = await self.command(
+            "advance.advance", plan.to_json(), timeout=plan.timeout, on_event=collector.take
+        )
+        outcome, result = collector.outcome, answer.result or {}
+        outcome.frame, outcome.fps, outcome.ending = self.frame, self.fps, self.ending
+        outcome.stopped, outcome.problem = result.get("stopped"), result.get("problem")
+        outcome.until_met = result.get("until_met")
+        outcome.checks = [Check(**check) for check in result.get("checks", ())]
+        outcome.log, outcome.seconds = answer.log, time.monotonic() - started
+        return outcome
+
+    async def command(
+        self,
+        name: str,
+        request: Json | None = None,
+        *,
+        timeout: float = 10,
+        on_event: Callable[[Event], None] | None = None,
+    ) -> Answer:
+        """Call `module.function` of the worker package. Without `on_event`, events are kept.
+
+        A cancelled command kills the process.
+        """
+        answer = Answer()
+        self._worker.log.forget_marks()
+        self._link.send({**(request or {}), "command": name, "timeout": timeout})
+        await self._listen(answer, timeout, on_event or answer.events.append)
+        return answer
+
+    async def _listen(
+        self, answer: Answer, timeout: float, on_event: Callable[[Event], None]
+    ) -> None:
+        loop, log = asyncio.get_running_loop(), self._worker.log
+        killer = loop.call_later(timeout + _KILL_AFTER_SECONDS, self._worker.kill, self._link)
+        try:
+            while (event := await self._link.receive()) and event.name != "done":
+                if event.name == "overdue":
+                    killer.cancel()
+                    later = max(killer.when(), loop.time() + _REPORT_SECONDS)
+                    killer = loop.call_at(later, self._worker.kill, self._link)
+                elif event.name == "ended":
+                    fault = event.fields["fault"]
+                    self.ending = Ending(**{**event.fields, "fault": fault and Fault(**fault)})
+                else:
+                    on_event(event)
+            if event:
+                await log.caught_up(1)
+        except BaseException:
+            self._worker.kill(self._link)
+            self.frame = self.frames_so_far()
+            self.ending = self.ending or Ending("quit", reason="A cancelled call ended the game")
+            raise
+        finally:
+            killer.cancel()
+        if event is None:
+            await self._note_death(answer, timeout if loop.time() >= killer.when() else None)
+            return
+        if "failure" in event.fields:
+            raise InternalError(f"A worker command failed:\n{event.fields['failure']}")
+        self.frame, self.fps = event.fields["frame"], event.fields["fps"]
+        answer.result, answer.log = event.fields["result"], log.take()
+
+    async def _note_death(self, answer: Answer, killed_after: float | None) -> None:
+        # Its last prints are in the pipe, but may not have been read yet.
+        await asyncio.sleep(0.01)
+        folder, answer.log = self._worker.folder, self._worker.log.take()
+        self.frame = self.frames_so_far()
+        self.ending = self.ending or explain_death(
+            folder,
+            self._link.exit_code,
+            killed_after=killed_after,
+            log=answer.log,
+            memory_mb=self._memory_mb,
+        )
+        if (fault := self.ending.fault) and self.launch.is_app:
+            inside, shown = str(folder / "app"), str(self.launch.script)
+            fault.path = fault.path and fault.path.replace(inside, shown)
+            fault.traceback = fault.traceback and fault.traceback.replace(inside, shown)
+
+    async def finish(self, timeout: float = 10) -> tuple[Fault | None, str]:
+        """Unwind the script, so that its `finally` blocks run. Gives their fault and prints."""
+        if not self.alive or (self.ending and self.ending.kind == "hang"):
+            return None, ""
+        before, self.ending = self.ending, None
+        answer = await self.command("finish", timeout=timeout)
+        late, self.ending = self.ending, before
+        fault = Fault(**answer.result) if answer.result else late and late.fault
+        update = {"phase": "script_exit", "frame": None}
+        return (fault.model_copy(update=update) if fault else None), answer.log
+
+    async def copy(self) -> "Session | None":
+        """The same game in a new process, at once. None where it cannot fork: replay instead."""
+        worker = self._worker
+        if not (isinstance(worker, ForkedWorker) and self.alive) or self.ending:
+            return None
+        link, theirs = await worker.new_link()
+        try:
+            positions = await self._fork(theirs)
+            event = await link.receive() if positions is not None else None
+            if event is None:
+                link.close()
+                link.process_exited(None)
+                return None
+            link.pid = event.fields["result"]["pid"]
+            worker.match_exits()
+            await worker.log.caught_up(2)
+        except BaseException:
+            link.close()
+            raise
+        twin = Session(worker, link, self.launch, self._release)
+        twin.frame, twin.fps, twin._memory_mb = self.frame, self.fps, self._memory_mb
+        # A copy that waits keeps them for its own copies; a copy of that is played on.
+        twin._file_positions = None if self._file_positions else positions
+        return twin
+
+    async def _fork(self, theirs: socket.socket) -> list[Any] | None:
+        answer = Answer()
+        request = {"command": "saves.copy", "positions": self._file_positions}
+        with theirs:
+            self._worker.log.forget_marks()
+            self._link.send({**request, "timeout": _CHORE_SECONDS}, passing=theirs)
+        await self._listen(answer, _CHORE_SECONDS, answer.events.append)
+        return answer.result["positions"] if answer.result else None
+
+    async def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        self._worker.users -= 1
+        if self._worker.users:
+            self._worker.kill(self._link)
+            self._link.close()
+        else:
+            await self._release(self._worker)

@@ -1,0 +1,136 @@
+"""Game time: every clock that Python offers moves by 1/fps a frame, and by what the game sleeps."""
+
+import ctypes
+import datetime
+import gc
+import math
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from .imports import after_import
+
+# A game that reads the clock this often in one frame is waiting for it to move.
+_READS_OF_A_BUSY_WAIT = 20_000
+_BUSY_WAIT_STEP = 1e-4
+# How long a frame waits for a thread that it has woken.
+_THREAD_TURN_SECONDS = 0.25
+_UPTIME = 1000.0
+_CALENDAR_FUNCTIONS = ("localtime", "gmtime", "ctime")
+
+
+class Clock:
+    def __init__(self, start_date: float) -> None:
+        self._start_date = start_date
+        self._frame = self._first_frame = self._reads = 0
+        self._fps = 30
+        self._extra = 0.0
+        self._main_thread = threading.get_ident()
+        self._sleepers: dict[threading.Thread, tuple[float, threading.Event]] = {}
+        self._fell_asleep = threading.Event()
+
+    @property
+    def elapsed(self) -> float:
+        return (self._frame - self._first_frame) / self._fps + self._extra
+
+    def set_fps(self, fps: int) -> None:
+        self._extra, self._first_frame, self._fps = self.elapsed, self._frame, fps
+
+    def begin_frame(self, frame: int) -> None:
+        self._frame, self._reads = frame, 0
+        if self._sleepers:
+            self._wake_threads()
+
+    def _read(self, origin: float) -> float:
+        if threading.get_ident() == self._main_thread:
+            self._reads += 1
+            if self._reads > _READS_OF_A_BUSY_WAIT:
+                self._extra += _BUSY_WAIT_STEP
+        return origin + self.elapsed
+
+    def sleep(self, seconds: float, /) -> None:
+        if math.isnan(seconds) or seconds < 0:
+            raise ValueError("sleep length must be non-negative")
+        if threading.get_ident() == self._main_thread:
+            self._extra += seconds
+            self._wake_threads()
+            return
+        # Real time also ends it, or a game that joins the thread would wait for ever.
+        thread, alarm = threading.current_thread(), threading.Event()
+        self._sleepers[thread] = (self.elapsed + seconds, alarm)
+        self._fell_asleep.set()
+        alarm.wait(seconds)
+        self._sleepers.pop(thread, None)
+
+    def _wake_threads(self) -> None:
+        for thread, (due, alarm) in list(self._sleepers.items()):
+            if due <= self.elapsed + 1e-9:
+                alarm.set()
+                self._wait_for(thread, alarm)
+
+    def _wait_for(self, thread: threading.Thread, alarm: threading.Event | None) -> None:
+        """Until the thread sleeps again or ends, so that its work lands on the same frame."""
+        for _ in range(int(_THREAD_TURN_SECONDS / 0.001)):
+            self._fell_asleep.clear()
+            if not thread.is_alive() or self._sleepers.get(thread, (0, alarm))[1] is not alarm:
+                return
+            self._fell_asleep.wait(0.001)
+
+    def install(self) -> None:
+        now = partial(self._read, self._start_date)
+        uptime = partial(self._read, _UPTIME)
+        clocks = {"time": now, "monotonic": uptime, "perf_counter": uptime}
+        clocks["process_time"] = clocks["thread_time"] = partial(self._read, 0.0)
+        for name, read in clocks.items():
+            setattr(time, name, read)
+            setattr(time, f"{name}_ns", partial(_nanoseconds, read))
+        for name in _CALENDAR_FUNCTIONS:
+            setattr(time, name, partial(_of_now, getattr(time, name), now))
+        strftime, asctime = time.strftime, time.asctime
+        vars(time).update(
+            sleep=self.sleep,
+            strftime=lambda form, when=None, /: strftime(form, when or time.localtime()),
+            asctime=lambda when=None, /: asctime(when or time.localtime()),
+        )
+        if hasattr(time, "clock_gettime"):
+            vars(time)["clock_gettime"] = lambda kind: uptime() if kind else now()
+            vars(time)["clock_gettime_ns"] = lambda kind: _nanoseconds(uptime if kind else now)
+        _replace_dates(now)
+        after_import("asyncio.base_events", self._skip_event_loop_waits)
+
+    def _skip_event_loop_waits(self, module: Any) -> None:
+        """An idle event loop would wait in real time for a clock that stands still."""
+        run_once = module.BaseEventLoop._run_once
+
+        def without_waiting(loop: Any) -> None:
+            if loop._scheduled and not loop._ready:
+                self.sleep(max(0.0, loop._scheduled[0].when() - loop.time()))
+            run_once(loop)
+
+        module.BaseEventLoop._run_once = without_waiting
+
+
+def _nanoseconds(read: Callable[[], float]) -> int:
+    return round(read() * 1e6) * 1000
+
+
+def _of_now(convert: Any, now: Callable[[], float], seconds: float | None = None, /) -> Any:
+    return convert(now() if seconds is None else seconds)
+
+
+def _replace_dates(now: Callable[[], float]) -> None:
+    """In the classes themselves: a subclass would break `isinstance`, `repr` and pickles."""
+
+    def utcnow(cls: Any) -> Any:
+        return cls.fromtimestamp(now(), datetime.UTC).replace(tzinfo=None)
+
+    methods: list[tuple[type, str, Callable[..., Any]]] = [
+        (datetime.date, "today", lambda cls: cls.fromtimestamp(now())),
+        (datetime.datetime, "now", lambda cls, tz=None: cls.fromtimestamp(now(), tz)),
+        (datetime.datetime, "utcnow", utcnow),
+    ]
+    for kind, name, method in methods:
+        gc.get_referents(vars(kind))[0][name] = classmethod(method)
+        ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))

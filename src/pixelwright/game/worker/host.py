@@ -1,0 +1,141 @@
+"""A worker's life: wait for a game, serve the server's commands, and leave.
+
+A command is a function `name(game, request)` in any module of this package, called by the server
+as `module.name`. What it returns, as JSON, is its result. One that plays frames is a generator.
+"""
+
+import atexit
+import contextlib
+import faulthandler
+import io
+import mmap
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from functools import partial
+from os import _exit
+from types import GeneratorType
+from typing import Any, NoReturn
+
+import pyxel
+
+from . import advance, saves  # noqa: F401  (imported once, before any fork)
+from .channel import Channel
+from .game import Finished, Game, GameOver, Steps
+from .limits import Limits
+from .overlay import Overlay
+from .program import Program
+from .redirects import redirect_files
+from .wire import FRAME_FILE, LOG_MARK, STACK_FILE, Json
+
+
+def prepare(at_start_up: frozenset[str]) -> Callable[[Channel, int, str, Limits], NoReturn]:
+    # A stale .pyc would hide an edit made within a second, and the game's folder stays clean.
+    sys.dont_write_bytecode = True
+    return partial(_work, at_start_up)
+
+
+def _work(
+    at_start_up: frozenset[str], channel: Channel, log: int, folder: str, limits: Limits
+) -> NoReturn:
+    try:
+        _print_to(log)
+        channel.send({"event": "ready", "pid": os.getpid()})
+        start = channel.receive()
+        game = Game(start, Program(start, at_start_up), channel, limits)
+        _install(game, start, folder)
+        _Host(game, log).run()
+    except BaseException:
+        traceback.print_exc()
+    _exit(70)
+
+
+def _print_to(log: int) -> None:
+    os.set_inheritable(log, False)
+    for descriptor, name in ((1, "stdout"), (2, "stderr")):
+        os.dup2(log, descriptor)
+        raw = io.BufferedWriter(io.FileIO(descriptor, "w", closefd=False))
+        stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", line_buffering=True)
+        vars(sys).update({name: stream, f"__{name}__": stream})
+
+
+def _install(game: Game, start: Json, folder: str) -> None:
+    with open(os.path.join(folder, FRAME_FILE), "wb+", buffering=0) as file:
+        file.write(bytes(8))
+        game.frame_page = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
+    stack = os.open(os.path.join(folder, STACK_FILE), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    faulthandler.enable(stack, all_threads=False)
+    game.limits.install(game.deadline.ring, stack, start["memory_mb"] * 2**20)
+    real = sys.modules["pyxel.pyxel_binding"]
+    for part in (game.system, game.display, game.lettering, game.audio):
+        vars(pyxel).update(part.replacements())
+    vars(pyxel).update(game.controls.replacements(real), frame_count=0)
+    if not start["keep_files"]:
+        game.overlay = Overlay(folder)
+        redirect_files(game.overlay)
+    game.clock.install()
+    game.chance.install()
+
+
+class _Host:
+    def __init__(self, game: Game, log: int) -> None:
+        self._game, self._log = game, log
+        game.leave = self._leave
+
+    def run(self) -> NoReturn:
+        game, fault = self._game, None
+        try:
+            game.play(self._serve())
+        except Finished:
+            pass
+        except BaseException as error:
+            if game.system.in_games_own_fork:
+                self._flush()
+                _exit(0 if isinstance(error, SystemExit) and not error.code else 1)
+            if not isinstance(error, SystemExit) or error.code:
+                fault = {**game.faults.of_exception(error), "phase": "script_exit", "frame": None}
+        atexit._run_exitfuncs()
+        self._leave(fault)
+
+    def _leave(self, fault: Json | None = None) -> NoReturn:
+        self._done(result=fault)
+        _exit(0)
+
+    def _serve(self) -> Steps[None]:
+        game = self._game
+        while game.channel:
+            request = game.channel.receive()
+            game.deadline.start(request["timeout"])
+            if request["command"] == "finish":
+                return
+            try:
+                result = self._find(request["command"])(game, request)
+                if isinstance(result, GeneratorType):
+                    result = yield from result
+                self._done(result=result)
+            except GameOver:
+                self._done(result=None)
+            except GeneratorExit:
+                raise
+            except BaseException:
+                self._done(failure=traceback.format_exc())
+        # A command's fork came back here instead of exiting.
+        _exit(0)
+
+    def _find(self, command: str) -> Any:
+        module, _, name = command.rpartition(".")
+        return getattr(self._game.program.import_ours(module), name)
+
+    def _done(self, **fields: Any) -> None:
+        game = self._game
+        game.deadline.start(0)
+        if game.channel:
+            self._flush()
+            os.write(self._log, LOG_MARK)
+            game.send("done", frame=game.frame, fps=game.fps, **fields)
+
+    def _flush(self) -> None:
+        for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+            with contextlib.suppress(Exception):
+                stream.flush()  # type: ignore[union-attr]

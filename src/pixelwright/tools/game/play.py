@@ -1,0 +1,43 @@
+"""`play`"""
+
+from typing import TYPE_CHECKING
+
+from pixelwright.game.requests import PlayRequest
+from pixelwright.game.results import PlayResult
+from pixelwright.tools.declaration import Call, Reply, Tool
+
+if TYPE_CHECKING:
+    from pixelwright.game.live import LiveGames
+
+
+def live_games(call: Call) -> "LiveGames":
+    from pixelwright.game.live import LiveGames
+    from pixelwright.game.pool import Games
+
+    games = call.service(Games)
+    return call.service(LiveGames, lambda: LiveGames(games))
+
+
+async def play(request: PlayRequest, call: Call) -> Reply[PlayResult]:
+    from pixelwright.game.playing import play_game
+
+    report = await play_game(request, live_games(call), call.owner, progress=call.progress)
+    return Reply.of_json(report.result, report.images)
+
+
+PLAY = Tool(
+    name="play",
+    title="Play a live Pyxel game",
+    description=(
+        "Keep a Pyxel game alive between calls; its time moves only when asked. Start with "
+        "`script`, then pass the returned `game`. Each call does, in order: restore, set, frames "
+        "(inputs, snapshots and expressions as in `run`), save, save_as, close. Frames in the "
+        "request count from this call, and in the result from the game's start. Buttons stay "
+        "held between calls. Save before a risk: restore works even after a crash. The game's "
+        "files are not kept unless keep_files is true."
+    ),
+    request=PlayRequest,
+    result=PlayResult,
+    handler=play,
+    returns_pictures=True,
+)

@@ -1,0 +1,38 @@
+"""`run`"""
+
+from pixelwright.game.requests import RunRequest
+from pixelwright.game.results import RunResult
+from pixelwright.tools.declaration import Call, Reply, Tool
+
+
+async def run(request: RunRequest, call: Call) -> Reply[RunResult]:
+    from pixelwright.game.pool import Games
+    from pixelwright.game.running import run_game
+
+    report = await run_game(request, call.service(Games), progress=call.progress)
+    return Reply.of_json(report.result, report.images)
+
+
+RUN = Tool(
+    name="run",
+    title="Run a Pyxel game",
+    description=(
+        "Play a Pyxel game from its start, without a window and far faster than real time, with "
+        "scheduled input, and report what happened. A crash or hang is a result with its frame, "
+        "line and locals. A good first call: frames 60 and snapshots "
+        '[{"kind":"screen_image","frame":"end","inline":true,"scale":3},'
+        '{"kind":"state","frame":"end"}].\n'
+        "Snapshots taken at `frame` or `frames`: state (attrs), screen_image, screen_grid (palette "
+        "indices), text (what pyxel.text drew). Of the whole run: sheet (frames in one picture), "
+        "trace (changes of attrs), sounds, video (start_frame, end_frame, output, fps).\n"
+        "attrs, until, expect and invariants are Python expressions over the App's attributes, the "
+        "game's variables and modules, pyxel, frame and screen_text: `player.x > 100`, "
+        "`len(enemies)`, `'GAME OVER' in screen_text`.\n"
+        "Clocks and sound follow game time; the same seed and input give the same frames. Use "
+        "`play` to go step by step."
+    ),
+    request=RunRequest,
+    result=RunResult,
+    handler=run,
+    returns_pictures=True,
+)
