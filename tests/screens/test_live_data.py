@@ -96,7 +96,7 @@ async def test_only_what_rendered_is_saved_and_a_failed_push_loses_nothing():
 
 
 async def test_a_secret_is_sent_but_never_stored_shown_or_logged(web, tmp_path, caplog):
-    caplog.set_level(logging.DEBUG)
+    caplog.set_level(logging.DEBUG, "pixelwright")
     web.body = {"color": "red"}
     source = {
         "url": web.url + "/${PIXOO_SECRET_HOME}?appid=${PIXOO_SECRET_HOME}",
@@ -115,6 +115,7 @@ async def test_a_secret_is_sent_but_never_stored_shown_or_logged(web, tmp_path, 
             await server.call("display_text", text="x", data={"d": source | {"cacheSeconds": 1}}),
         ]
     assert all("401" in text_of(reply) for reply in replies)
+    assert "401" in caplog.text
     stored = (tmp_path / "store" / "screens" / "s.json").read_text()
     assert SECRET not in stored + caplog.text + "".join(map(str, replies))
 

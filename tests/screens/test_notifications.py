@@ -92,7 +92,7 @@ async def test_a_cancelled_call_never_shows(panel):
         second = asyncio.create_task(server.fill("blue", notify=HOLD))
         for length in (2, 1):
             while len((await server.playlist("status"))["notifications"]) != length:
-                await asyncio.sleep(0)
+                assert color_of(panel.device) == RED
             second.cancel()
         await server.clock.advance(5)
         assert (color_of(panel.device), panel.device.pictures) == (None, 1)

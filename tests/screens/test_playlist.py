@@ -1,22 +1,12 @@
-import asyncio
 import gc
 import json
 import os
 import sys
 
-import numpy as np
 import pytest
 
-from pixelwright.panel.panel import Pushed, Showing
-from pixelwright.panel.playable import Playable
-from pixelwright.panel.state import DeviceState
-from pixelwright.pixels.clip import Clip
-from pixelwright.screens.board import Board
-from pixelwright.screens.playlist import Playlist, Redrawn
-from pixelwright.screens.requests import Turn
-from pixelwright.screens.stage import Stage
 from tests.emulated import IMPATIENT, emulator
-from tests.screens.stagecraft import BLUE, GREEN, RED, ManualClock, color_of, same_picture, serve
+from tests.screens.stagecraft import BLUE, GREEN, RED, color_of, same_picture, serve
 from tests.support import error_of, fields_of, pictures_of, text_of
 
 
@@ -213,54 +203,33 @@ async def test_a_mistake_changes_nothing(panel, arguments, words):
     assert panel.device.pictures == 0
 
 
-class CountingPanel:
-    """In place of the emulator, whose HTTP would make a day take minutes."""
-
-    size = 16
-    state = DeviceState(reachable=True, channel="custom")
-
-    def __init__(self):
-        self.pushes = self.repeats = 0
-        self.clip = None
-
-    async def push(self, playable, **options):
-        self.pushes += 1
-        self.repeats += bool(self.clip and self.clip.looks_like(playable.clip))
-        self.clip = playable.clip
-        return Pushed(self.state)
-
-    async def remember(self):
-        return Showing(self.state, self.clip, 3)
-
-    async def has_picture(self):
-        return True
-
-    async def restore(self, showing):
-        self.clip = showing.clip
-
-
 async def test_a_simulated_day_has_flat_memory_and_pushes_only_changes(tmp_path, monkeypatch):
-    monkeypatch.setattr("pixelwright.screens.reports.logger.disabled", True)
-    clock, panel = ManualClock(), CountingPanel()
-    stage = Stage(panel, Board(tmp_path), clock)
+    # Asking the emulator every minute whether it has restarted would double this test's time.
+    monkeypatch.setattr("pixelwright.screens.stage.CHECK_SECONDS", 3600)
+    data = tmp_path / "data.json"
+    data.write_text('{"unit": "h"}')
+    with emulator(size=16) as panel:
+        async with serve(panel) as server:
 
-    async def redraw(name):
-        if name == "broken":
-            raise ValueError(clock.now())
-        level = clock.now().minute
-        return Redrawn(Playable(Clip(np.full((1, 16, 16, 3), level, np.uint8))))
+            async def blocks_after(hours):
+                await server.clock.advance(hours * 3600)
+                panel.device.records.clear()
+                gc.collect()
+                return sys.getallocatedblocks()
 
-    async def blocks_after(hours):
-        await clock.advance(hours * 3600)
-        gc.collect()
-        return sys.getallocatedblocks(), len(asyncio.all_tasks())
-
-    screens = [Turn(name="clock", seconds=600), Turn(name="broken")]
-    await stage.start(Playlist(screens, 30, redraw, clock, stage.journal))
-    early, tasks = await blocks_after(2)
-    late, tasks_later = await blocks_after(22)
-    await stage.aclose()
-    assert (panel.pushes, panel.repeats) == (24 * 60 + 1, 0)
-    assert tasks_later == tasks
-    # One block kept for each push would be 1,320.
-    assert late - early < 500
+            saved = await server.call(
+                "display_text",
+                text=["{{ now.hour }}{{ d.unit }}", "{{ now.minute // 10 }}"],
+                data={"d": str(data)},
+                saveAs="clock",
+                push=False,
+            )
+            fields_of(saved)
+            await server.playlist("start", name="clock", refreshSeconds=120)
+            data.write_text("rubbish")
+            early, late = await blocks_after(6), await blocks_after(18)
+            report = await server.playlist("status")
+        assert panel.device.pictures == 24 * 6 + 1
+    assert [error["times"] for error in report["errors"]] == [24 * 30]
+    # Timers come and go by the hundred. A picture kept from each of 540 redraws would be 3,000.
+    assert late - early < 1000

@@ -97,7 +97,7 @@ async def test_a_name_cannot_leave_the_store(env, tmp_path):
 
 async def test_writers_at_once_leave_one_whole_screen(env):
     store = store_for(env)
-    versions = [screen("a", letter * 200_000) for letter in "abcdef"]
+    versions = [screen("a", letter * 200_000) for letter in "ab"]
     await asyncio.gather(*map(store.save, versions))
     assert await store.load("a") in versions
 

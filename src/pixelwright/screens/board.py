@@ -108,18 +108,24 @@ class Board:
         with self._lock("roles"):
             if not self._try(role):
                 return False
-            for suffix in ("json", "end"):
-                (self._folder / f"{role}.{suffix}").unlink(missing_ok=True)
+            self.answer(role)
+            self._report_file(role).write_bytes(b"")
         return True
 
     def release(self, role: Role) -> None:
-        self._lock(role).release()
+        if self.holds(role):
+            with contextlib.suppress(OSError):
+                self._report_file(role).unlink()
+            self._lock(role).release()
 
     def taken(self, role: Role) -> bool:
         """Whether any process has the role."""
         if self.holds(role):
             return True
-        # The only way to look at a lock is to take it, which nobody else must see.
+        if not self._report_file(role).exists():
+            return False
+        # Its holder may have been killed. The only way to look at a lock is to take it, which
+        # nobody else must see.
         with self._lock("roles"):
             free = self._try(role)
             self.release(role)
@@ -127,7 +133,7 @@ class Board:
 
     def publish(self, role: Role, report: BaseModel) -> None:
         if self.holds(role) and report != self._load(f"{role}.json", type(report)):
-            write_atomically(self._folder / f"{role}.json", report.model_dump_json().encode())
+            write_atomically(self._report_file(role), report.model_dump_json().encode())
 
     def report(self, role: Role, kind: type[ModelT]) -> ModelT | None:
         return self._load(f"{role}.json", kind) if self.taken(role) else None
@@ -140,6 +146,9 @@ class Board:
 
     def answer(self, role: Role) -> None:
         (self._folder / f"{role}.end").unlink(missing_ok=True)
+
+    def _report_file(self, role: Role) -> Path:
+        return self._folder / f"{role}.json"
 
     def _load(self, name: str, kind: type[ModelT]) -> ModelT | None:
         try:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import tempfile
 from pathlib import Path
 
@@ -35,10 +36,9 @@ class Stages:
         if not panel.address.virtual:
             # With a read-only home, a process still works alone.
             with contextlib.suppress(OSError):
-                board = Board(
-                    user_state_path("pixelwright", appauthor=False) / "boards" / panel.key
-                )
-                board.taken("playlist")
-                return board
+                shared = user_state_path("pixelwright", appauthor=False) / "boards" / panel.key
+                board = Board(shared)
+                if os.access(shared, os.W_OK):
+                    return board
         folder = tempfile.TemporaryDirectory(prefix="pixelwright-", ignore_cleanup_errors=True)
         return Board(Path(self._private_folders.enter_context(folder)))

@@ -7,6 +7,7 @@ from pixelwright.cli.panel.discover import discover
 from pixelwright.cli.panel.emulate import emulate
 from pixelwright.cli.panel.html import html
 from pixelwright.cli.panel.image import image
+from pixelwright.cli.panel.playlist import playlist
 from pixelwright.cli.panel.scene import scene
 from pixelwright.cli.panel.text import text
 
@@ -15,6 +16,7 @@ app.command(text)
 app.command(image)
 app.command(scene)
 app.command(html)
+app.command(playlist)
 app.command(control)
 app.command(discover)
 app.command(emulate)

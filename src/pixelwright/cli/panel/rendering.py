@@ -28,20 +28,33 @@ class RenderFlags:
         str | None,
         Parameter(alias="-o", help="Save it at 8x: every frame to a .gif, else the first as PNG."),
     ] = None
+    notify: Annotated[
+        float | None, Parameter(help="Show it for this many seconds, then give the panel back.")
+    ] = None
+    hold: Annotated[bool, Parameter(help="As --notify, until Ctrl+C or `playlist dismiss`.")] = (
+        False
+    )
+    beep: Annotated[bool, Parameter(help="Beep with --notify or --hold.")] = False
+    save_as: Annotated[str | None, Parameter(help="Keep it as a screen for playlists.")] = None
+    data: Annotated[
+        list[str] | None,
+        Parameter(help="NAME=FILE or NAME=URL of JSON, for Jinja templates; `now` for time alone."),
+    ] = None
     json: JsonFlag = False
 
 
 def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -> None:
     """Call a render tool. With no panel configured, draw in the terminal and say so."""
-    from pixelwright.cli.invoke import command_settings, invoke
+    from pixelwright.cli.invoke import command_settings
     from pixelwright.cli.output import print_json, print_reply, say
+    from pixelwright.cli.panel.living import invoke_and_linger, live_arguments
     from pixelwright.tools.failures import failure_json
 
     flags = flags or RenderFlags()
     settings = command_settings("panel")
     output = _checked_output(flags.output, settings.roots) if flags.output else None
     wants_push = not flags.no_push and arguments.get("push") is not False
-    given = {**arguments, "push": wants_push and bool(settings.panels)}
+    given = {**live_arguments(arguments, flags), "push": wants_push and bool(settings.panels)}
     if flags.panel:
         given["panel"] = flags.panel
 
@@ -62,7 +75,7 @@ def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -
             say(f"Preview: {Scratch().write('preview', '.png', reply.images[0])}")
 
     try:
-        reply = invoke(settings, tool, given, json=False, show=show)
+        reply = invoke_and_linger(settings, tool, given, show)
     except PixelwrightError as error:
         if not flags.json:
             raise

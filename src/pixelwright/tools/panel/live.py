@@ -37,7 +37,7 @@ class LiveRequest(CamelRequest):
     data: Annotated[Sources, WithJsonSchema({"type": "object"})] | None = Field(
         None,
         description="{name: JSON file path | {url, headers, cacheSeconds}}; {} for just `now`. "
-        'Turns on Jinja in any value: "{{ name.temp|round|int }}". Write keys as ${PIXOO_SECRET_X}.',
+        'Turns on Jinja in any value: "{{ name.temp|round|int }}". Secrets: ${PIXOO_SECRET_X}.',
     )
 
 
