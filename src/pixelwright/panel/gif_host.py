@@ -26,30 +26,39 @@ _FOUND = (
 _Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
-@dataclass(frozen=True)
 class Offer:
-    """One GIF's address."""
+    """One GIF at one address. It is served when asked for, even ahead of the acknowledgement."""
 
-    url: str
-    seconds: float
-    goodbye_seconds: float
-    asked: "asyncio.Future[_Connection]"
+    def __init__(self, url: str, gif: bytes, timing: Timing) -> None:
+        self.url = url
+        self.asked: asyncio.Future[_Connection] = asyncio.get_running_loop().create_future()
+        self._seconds = timing.gif_fetch
+        self._goodbye_seconds = timing.gif_goodbye
+        self._serving = asyncio.create_task(self._serve(gif))
 
-    async def deliver(self, gif: bytes) -> None:
-        """Wait for the request and answer it. A panel acknowledges even a dead address."""
-        try:
-            async with asyncio.timeout(self.seconds):
-                reader, writer = await asyncio.shield(self.asked)
-        except TimeoutError:
+    async def delivered(self) -> None:
+        """Return once the whole file has gone out. A panel acknowledges even a dead address."""
+        await asyncio.wait([self.asked], timeout=self._seconds)
+        if not self.asked.done():
             raise GifServeFailed(
-                f"The panel did not fetch the animation from {self.url} in {self.seconds:g} s."
-            ) from None
+                f"The panel did not fetch the animation from {self.url} in {self._seconds:g} s."
+            )
+        await self._serving
+
+    async def withdraw(self) -> None:
+        self._serving.cancel()
+        await asyncio.gather(self._serving, return_exceptions=True)
+        if self.asked.done():
+            await close(self.asked.result()[1])
+
+    async def _serve(self, gif: bytes) -> None:
+        reader, writer = await asyncio.shield(self.asked)
         try:
             await self._write(writer, _FOUND % len(gif) + gif)
             await self._see_off(reader, writer)
         except TimeoutError:
             raise GifServeFailed(
-                f"The panel's download of the animation stalled for {self.seconds:g} s.",
+                f"The panel's download of the animation stalled for {self._seconds:g} s.",
                 hint="Check the panel's Wi-Fi signal and try again, or use 40 frames or fewer.",
             ) from None
         except OSError:
@@ -64,7 +73,7 @@ class Offer:
         writer.transport.set_write_buffer_limits(0)
         for start in range(0, len(data), _PIECE_BYTES):
             writer.write(data[start : start + _PIECE_BYTES])
-            async with asyncio.timeout(self.seconds):
+            async with asyncio.timeout(self._seconds):
                 await writer.drain()
 
     async def _see_off(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -73,7 +82,7 @@ class Offer:
             await asyncio.sleep(_SECONDS_FOR_RESET)
         writer.write_eof()
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(self.goodbye_seconds):
+            async with asyncio.timeout(self._goodbye_seconds):
                 while await reader.read(_PIECE_BYTES):
                     pass
         if code := writer.get_extra_info("socket").getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
@@ -116,14 +125,13 @@ class GifHost:
         self._opening = asyncio.Lock()
 
     @contextlib.asynccontextmanager
-    async def offer(self, device_host: str) -> AsyncIterator[Offer]:
+    async def offer(self, device_host: str, gif: bytes) -> AsyncIterator[Offer]:
         local = await self._address_facing(device_host)
         listener = await self._listen(local)
         path = f"/{secrets.token_hex(16)}.gif"
         port = listener.server.sockets[0].getsockname()[1]
         url = f"http://{authority(self._host or local, port)}{path}"
-        asked = asyncio.get_running_loop().create_future()
-        listener.offers[path] = Offer(url, self._timing.gif_fetch, self._timing.gif_goodbye, asked)
+        offer = listener.offers[path] = Offer(url, gif, self._timing)
         try:
             if len(url.encode()) > MOST_URL_BYTES:
                 raise GifServeFailed(
@@ -131,7 +139,7 @@ class GifHost:
                     "restart the panel.",
                     hint="Shorten PIXOO_SERVE_HOST.",
                 )
-            yield listener.offers[path]
+            yield offer
         finally:
             del listener.offers[path]
             if not listener.offers:
@@ -139,8 +147,7 @@ class GifHost:
                 listener.server.close()
                 for writer in listener.waiting:
                     writer.transport.abort()
-            if asked.done():
-                await close(asked.result()[1])
+            await offer.withdraw()
 
     async def _listen(self, local: str) -> _Listener:
         async with self._opening:

@@ -74,7 +74,8 @@ class Link:
                 notices, awake = await self._prepare(clip, brightness)
                 await self._uploader.upload(clip, progress, retry=awake)
             return notices
-        async with self._gif_host.offer(self._client.host) as offer, self._sending(clip):
+        offering = self._gif_host.offer(self._client.host, playable.gif)
+        async with offering as offer, self._sending(clip):
             notices, awake = await self._prepare(clip, brightness)
             send = self._client.send if awake else self._client.send_once
             try:
@@ -82,7 +83,7 @@ class Link:
             except DeviceRejected as error:
                 error.hint = "This panel may not play downloaded GIFs. Use 40 frames or fewer."
                 raise
-            await offer.deliver(playable.gif)
+            await offer.delivered()
         return notices
 
     async def stream(self, frame: Pixels, speed_ms: int, previous: Clip | None) -> Clip:

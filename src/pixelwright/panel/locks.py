@@ -50,7 +50,7 @@ class SharedLock:
                 f"Another Pixelwright process has held this panel for {self._patience:g} s.",
                 hint="Try again. If a process is suspended, resume it or end it.",
             ) from None
-        except OSError as error:
+        except (OSError, NotImplementedError) as error:
             log.warning("Other processes cannot be kept off this panel: %s", error)
             self._files = None
             return None

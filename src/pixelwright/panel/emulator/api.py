@@ -227,6 +227,8 @@ class Api:
         del self._device.beeps[:-HISTORY]
 
     def _timer(self, message: JsonObject) -> None:
+        # Clients leave the time out when they stop it.
+        message = {"Minute": 0, "Second": 0, **message}
         seconds = _number(message, "Minute", 0, 99) * 60 + _number(message, "Second", 0, 59)
         pace = -_number(message, "Status", 0, 1)
         self._device.gadget = Gadget("timer", "", seconds, pace, self._device.now())

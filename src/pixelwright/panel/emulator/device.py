@@ -147,6 +147,7 @@ class Device:
         waiting = index == CUSTOM_INDEX and self.channel != CUSTOM_INDEX
         self._line = self._line if waiting else ()
         self.channel, self.gadget = index, None
+        self._abandon_upload()
 
     def reset_ids(self) -> None:
         self._abandon_upload()

@@ -80,13 +80,17 @@ def _channel(device: "Device") -> View:
 def _gadget_value(gadget: "Gadget", now: float) -> str:
     if gadget.text:
         return gadget.text
-    seconds = max(0, int(gadget.seconds + gadget.pace * (now - gadget.since)))
+    seconds = max(0, int(gadget.seconds) + gadget.pace * int(now - gadget.since))
     return f"{seconds // 60:02}:{seconds % 60:02}"
 
 
 def _card(size: int, label: str, value: str, footnote: str = "") -> Pixels:
     pixels = _black(size)
     big = size == 64
+    if not big:
+        # Whole characters only, of four LEDs each.
+        value = value.replace(":", "") if size == 16 else value
+        label, value, footnote = (words[: size // 4] for words in (label, value, footnote))
     scale = 2 if big and len(value) <= 5 else 1
     middle = lay_out(value, font="standard" if big else "compact", scale=scale)
     top = (size - middle.height) // 2 if size > 16 else 9
