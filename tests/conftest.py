@@ -14,7 +14,17 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_OUR_PREFIXES = ("PIXOO_", "PIXELWRIGHT_", "MCP_", "OAUTH_", "OTEL_", "STORAGE_", "LOG_", "LOGS_")
+_OUR_PREFIXES = (
+    "PIXOO_",
+    "PIXELWRIGHT_",
+    "MCP_",
+    "OAUTH_",
+    "OTEL_",
+    "STORAGE_",
+    "SUPABASE_",
+    "LOG_",
+    "LOGS_",
+)
 
 
 def pytest_configure(config):

@@ -13,6 +13,7 @@ from mcp import Client
 from mcp.shared.exceptions import MCPError
 from mcp_types import Implementation
 
+from pixelwright.errors import InvalidArguments
 from pixelwright.server.handlers import build_server
 from pixelwright.tools.declaration import compact_json
 from pixelwright.tools.toolbox import Toolbox
@@ -141,3 +142,19 @@ def test_on_a_terminal_it_says_what_it_waits_for_and_a_signal_ends_it(stop):
         assert "--help" in server.stderr.read()
     os.close(keyboard)
     os.close(terminal)
+
+
+async def test_progress_only_rises_through_a_calls_stages():
+    async def staged(request, call):
+        for done, total in [(1, 2), (2, 2), (0, 3), (3, 3)]:
+            await call.progress(done, total, "")
+        raise InvalidArguments("Enough.")
+
+    async def note(done, total, message):
+        seen.append((done, total))
+
+    seen = []
+    async with Toolbox(settings_for()) as toolbox, Client(build_server(toolbox)) as client:
+        toolbox.tools[TEXT[0]] = dataclasses.replace(toolbox.tools[TEXT[0]], handler=staged)
+        await client.call_tool(*TEXT, progress_callback=note)
+    assert seen == [(1, 2), (2, 2), (5, 5)]

@@ -6,6 +6,7 @@ import pytest
 
 from pixelwright.errors import InvalidSetting
 from pixelwright.server.guard import refuse_exposed_games
+from tests.server.crowd import crowd
 from tests.server.serving import ACCEPT, connect_http, http_server, ping
 from tests.support import COMMAND, environment, fields_of, settings_for
 
@@ -104,3 +105,8 @@ def test_start_up_stops_and_says_why(env, words):
     assert ended.returncode == 1
     assert words in ended.stderr
     assert "Traceback" not in ended.stderr
+
+
+async def test_twenty_clients_at_once_each_get_their_own_answers(tmp_path):
+    with http_server(PIXELWRIGHT_TOOLS="both", PIXOO_IP="virtual") as base:
+        await crowd(base, tmp_path, clients=20, calls=10)

@@ -5,6 +5,8 @@ from cyclopts import App, Parameter
 from pixelwright import __version__
 from pixelwright.cli import game, panel
 from pixelwright.cli.call import call
+from pixelwright.cli.demo import demo
+from pixelwright.cli.doctor import doctor
 from pixelwright.cli.install import install
 from pixelwright.cli.serve import serve
 
@@ -16,5 +18,5 @@ app = App(
     version=__version__,
     default_parameter=Parameter(negative=()),
 )
-for command in (game.app, panel.app, call, install, serve):
+for command in (game.app, panel.app, call, demo, doctor, install, serve):
     app.command(command)

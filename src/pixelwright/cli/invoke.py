@@ -51,12 +51,19 @@ def invoke(
 ) -> Reply[Result]:
     """Call one tool, leaving out arguments that are None, and print its reply.
 
-    Exits with status 1 if the call fails, or if its result is not ok.
+    Stays for as long as a notification or playlist that the call began. Exits with status 1
+    if the call fails, or if its result is not ok.
     """
 
     async def call(toolbox: Toolbox) -> Reply[Result]:
         with progress_line() as progress:
-            return await toolbox.call(tool, without_unset(dict(arguments)), progress=progress)
+            reply = await toolbox.call(tool, without_unset(dict(arguments)), progress=progress)
+        if json:
+            print_json(reply.to_json())
+        else:
+            await asyncio.to_thread(show, reply)
+        await toolbox.wait_until_idle()
+        return reply
 
     try:
         reply = with_toolbox(settings, call)
@@ -65,10 +72,6 @@ def invoke(
             raise
         print_json(failure_json(error))
         sys.exit(1)
-    if json:
-        print_json(reply.to_json())
-    else:
-        show(reply)
     if not reply.ok:
         sys.exit(1)
     return reply

@@ -23,7 +23,7 @@ class Stages:
             self._stages[panel] = Stage(panel, self._board(panel), self._clock)
         return self._stages[panel]
 
-    async def finish(self) -> None:
+    async def wait_until_idle(self) -> None:
         await asyncio.gather(*(stage.finish() for stage in self._stages.values()))
 
     async def aclose(self) -> None:

@@ -13,7 +13,7 @@ from pixelwright import __version__
 from pixelwright.errors import InternalError, PixelwrightError
 from pixelwright.server import results
 from pixelwright.server.records import CallRecord
-from pixelwright.tools.declaration import AnyTool
+from pixelwright.tools.declaration import AnyTool, Progress
 from pixelwright.tools.schema import input_schema, output_schema
 from pixelwright.tools.toolbox import Toolbox
 
@@ -79,7 +79,7 @@ class _Handlers:
             reply = await self._toolbox.call(
                 params.name,
                 arguments,
-                progress=context.session.report_progress,
+                progress=_rising(context.session.report_progress),
                 owner=_subject(context),
             )
             result = results.success(reply, structured=structured)
@@ -155,6 +155,21 @@ def _advertise(tool: AnyTool, structured: bool) -> types.Tool:
             open_world_hint=tool.open_world,
         ),
     )
+
+
+def _rising(report: Progress) -> Progress:
+    """MCP wants progress to rise, but a call's stages (drawing, pushing) each count from 0."""
+    offset, last = 0.0, -1.0
+
+    async def rising(done: float, total: float | None, message: str) -> None:
+        nonlocal offset, last
+        if offset + done < last:
+            offset = last
+        if offset + done > last:
+            last = offset + done
+            await report(last, total and offset + total, message)
+
+    return rising
 
 
 def _subject(context: Context) -> str | None:

@@ -64,6 +64,12 @@ class Toolbox:
                 self._closing.push_async_callback(close)
         return cast(ServiceT, self._services[kind])
 
+    async def wait_until_idle(self) -> None:
+        """Wait out what services go on doing after a call, which closing would cut short."""
+        for service in list(self._services.values()):
+            if wait := getattr(service, "wait_until_idle", None):
+                await wait()
+
     def find_tool(self, name: str) -> AnyTool:
         if name not in self.tools:
             raise InvalidArguments(
