@@ -1,5 +1,6 @@
 """Any picture file, recognised by its content, as a browser would show it."""
 
+import gzip
 import io
 import re
 import struct
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 # Pillow knows many more, and starts Ghostscript for one of them.
 _FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "AVIF", "TIFF", "ICO")
+_GZIP = b"\x1f\x8b"
 _HEIC = re.compile(rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1(?!.{0,40}avif))", re.DOTALL)
 
 # `check_size` holds the limit, which lies between Pillow's warning and its error.
@@ -98,10 +100,15 @@ def _open(file: IO[bytes], head: bytes) -> Picture:
         raise InvalidImage("it is empty")
     if head.startswith(b"GIF8"):
         return read_gif(file.read())
-    if decode_text(head).lstrip().startswith("<"):
+    text = decode_text(head).lstrip()
+    if re.match("<!doctype html|<html", text, re.IGNORECASE):
+        hint = "Give the address of the picture itself, or draw the page with pixoo_render_html."
+        raise InvalidImage("it is a web page, not a picture", hint=hint)
+    if text.startswith("<") or head.startswith(_GZIP):
         from pixelwright.pixels.read_svg import MAX_SVG_BYTES, read_svg
 
-        return read_svg(file.read(MAX_SVG_BYTES + 1))
+        unpacked = gzip.GzipFile(fileobj=file, mode="rb") if head.startswith(_GZIP) else file
+        return read_svg(unpacked.read(MAX_SVG_BYTES + 1))
     image = Image.open(file, formats=[_heic_format()] if _HEIC.match(head) else _FORMATS)
     check_size(*image.size)
     if image.format in ("PNG", "WEBP") and getattr(image, "is_animated", False):

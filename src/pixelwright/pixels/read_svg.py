@@ -34,7 +34,7 @@ def read_svg(data: bytes) -> Picture:
         for element in root.iter():
             element.tag = element.tag if "}" in element.tag else _NAMESPACE + element.tag
     if root.tag != f"{_NAMESPACE}svg":
-        raise InvalidImage("it is a web page or other XML, not a picture")
+        raise InvalidImage("it is XML, but not SVG")
     _seal(root)
     width, height = _size(root)
     root.attrib.update(x="0", y="0", width=str(width), height=str(height))

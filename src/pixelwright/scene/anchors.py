@@ -26,7 +26,8 @@ class Box(NamedTuple):
         return Box(self.x + dx, self.y + dy, self.w, self.h)
 
     def fits(self, size: int) -> bool:
-        return min(self.x, self.y) >= 0 and max(self.x + self.w, self.y + self.h) <= size
+        x, y, w, h = self
+        return x >= 0 and y >= 0 and x + w <= size and y + h <= size
 
 
 class Area(NamedTuple):
@@ -47,8 +48,10 @@ class Area(NamedTuple):
 
     def cut(self, x: int, y: int, w: int, h: int) -> "Area":
         """The part of a rectangle that lies in this area. It may have no width or height."""
-        left, top = max(self.left, x), max(self.top, y)
-        right, bottom = min(self.right, x + w), min(self.bottom, y + h)
+        left, top, right, bottom = self
+        if left <= x and top <= y and x + w <= right and y + h <= bottom:
+            return Area(x, y, x + w, y + h)
+        left, top, right, bottom = max(left, x), max(top, y), min(right, x + w), min(bottom, y + h)
         return Area(left, top, max(left, right), max(top, bottom))
 
 

@@ -1,5 +1,6 @@
 """What lies behind everything: a flat colour or a gradient."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field
@@ -23,19 +24,24 @@ class Fill(NamedTuple):
         return Fill(color, color)
 
     def paint(self, size: int) -> "Pixels":
-        """A whole panel of it, shaped (size, size, 3)."""
-        import numpy as np
+        """A whole panel of it, read-only and shaped (size, size, 3)."""
+        return _paint(self, size)
 
-        from pixelwright.scene.stamp import shades
 
-        steps = np.arange(size)
-        if self.direction == "r":
-            reach = np.hypot(steps - size / 2, steps[:, np.newaxis] - size / 2)
-            shares = np.minimum(1, reach / (size / 2))
-        else:
-            shares = steps / (size - 1)
-            shares = shares[:, np.newaxis] if self.direction == "v" else shares
-        return np.broadcast_to(shades(self.start, self.end, shares), (size, size, 3))
+@lru_cache(maxsize=16)
+def _paint(fill: Fill, size: int) -> "Pixels":
+    import numpy as np
+
+    from pixelwright.scene.stamp import shades
+
+    steps = np.arange(size)
+    if fill.direction == "r":
+        reach = np.hypot(steps - size / 2, steps[:, np.newaxis] - size / 2)
+        shares = np.minimum(1, reach / (size / 2))
+    else:
+        shares = steps / (size - 1)
+        shares = shares[:, np.newaxis] if fill.direction == "v" else shares
+    return np.broadcast_to(shades(fill, shares)[..., :3], (size, size, 3))
 
 
 class LinearGradient(CamelRequest):

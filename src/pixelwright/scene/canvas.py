@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pixelwright.pixels.clip import Pixels
 from pixelwright.scene.element import Blend
-from pixelwright.scene.stamp import Stamp
+from pixelwright.scene.stamp import WORD, Stamp
 
 Floats = NDArray[np.floating[Any]]
 
@@ -30,7 +30,8 @@ class Canvas:
         self._size = len(background)
         # A spare fourth byte lets a pixel be copied as one word.
         self._frames = np.zeros((1, self._size, self._size, 4), np.uint8)
-        self._frames[0, ..., :3] = background
+        for channel in range(3):
+            self._frames[..., channel] = background[..., channel]
 
     def lay(
         self,
@@ -50,20 +51,19 @@ class Canvas:
         height, width = stamp.pixels.shape[:2]
         left, top = max(x, 0), max(y, 0)
         right, bottom = min(x + width, self._size), min(y + height, self._size)
-        if left >= right or top >= bottom:
+        if left >= right or top >= bottom or (frames is not None and not frames):
             return
         if frames is not None and len(self._frames) < self._count:
             self._frames = self._frames.repeat(self._count, axis=0)
-        shown = np.s_[top - y : bottom - y, left - x : right - x]
-        source = np.ascontiguousarray(stamp.pixels[shown])
-        region = self._frames[:, top:bottom, left:right]
-        numbers = range(len(region)) if frames is None else frames
+        rows, columns = slice(top - y, bottom - y), slice(left - x, right - x)
+        source = stamp.pixels[rows, columns]
         plain = blend == "normal" and not tints and isinstance(opacity, float) and opacity == 1
         if plain and not source.tobytes()[3::4].translate(None, _OPAQUE_OR_CLEAR):
-            _cover(region, numbers, source)
-        else:
-            colors = tints and (tints[0].pixels[shown], tints[1])
-            _blend(region, numbers, source, opacity, blend, colors)
+            _cover(self._frames.view(WORD)[:, top:bottom, left:right], frames, source)
+            return
+        region = self._frames[:, top:bottom, left:right]
+        colors = tints and (tints[0].pixels[rows, columns], tints[1])
+        _blend(region, frames or range(len(region)), source, opacity, blend, colors)
 
     def finish(self) -> Pixels:
         """The RGB frames."""
@@ -79,13 +79,12 @@ def _select(numbers: Sequence[int]) -> slice | Sequence[int]:
     return slice(first, last + 1) if last - first + 1 == len(numbers) else numbers
 
 
-def _cover(region: Pixels, numbers: Sequence[int], source: Pixels) -> None:
-    chosen = _select(numbers)
-    words = region.view(np.uint32)
-    target = words[chosen]
-    np.copyto(target, source.view(np.uint32), where=source[..., 3:].astype(bool))
+def _cover(region: NDArray[np.uint32], numbers: Sequence[int] | None, source: Pixels) -> None:
+    chosen = _select(numbers) if numbers else slice(None)
+    target = region[chosen]
+    np.copyto(target, source.view(WORD), where=source[..., 3:].astype(bool))
     if not isinstance(chosen, slice):
-        words[chosen] = target
+        region[chosen] = target
 
 
 def _blend(

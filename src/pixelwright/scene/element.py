@@ -1,7 +1,6 @@
 """What every element has, and what drawing one gives."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -19,8 +18,7 @@ if TYPE_CHECKING:
 Blend = Literal["normal", "add", "screen", "multiply"]
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(NamedTuple):
     """What an element is drawn for."""
 
     size: int
@@ -39,8 +37,7 @@ class Stage:
         return self.tint or parse_color(own)
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(NamedTuple):
     """An element before its offsets, opacity and blending, which are applied around all kinds."""
 
     box: Box

@@ -16,10 +16,11 @@ class LayoutBox(CamelResult):
 
     @staticmethod
     def of(box: Box) -> "LayoutBox":
-        return LayoutBox(x=_plain(box.x), y=_plain(box.y), w=box.w, h=box.h)
+        x, y, w, h = box
+        return LayoutBox(x=x if x % 1 else int(x), y=y if y % 1 else int(y), w=w, h=h)
 
     def __str__(self) -> str:
-        return f"{self.w}×{self.h} at {self.x:g},{self.y:g}"
+        return f"{self.w}×{self.h} at {round(self.x, 2)},{round(self.y, 2)}"
 
 
 class LayoutEntry(CamelResult):
@@ -30,7 +31,3 @@ class LayoutEntry(CamelResult):
     action: Action = "none"
     font: str | None = None
     scale: int | None = None
-
-
-def _plain(number: float) -> int | float:
-    return int(number) if number == int(number) else number

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from math import floor
 
 import numpy as np
@@ -33,35 +32,6 @@ class Painting:
     unseen: set[int]
 
 
-@dataclass(frozen=True)
-class _Path:
-    """An element's state on each frame, with its static fields folded in."""
-
-    dx: Sequence[float]
-    dy: Sequence[float]
-    opacity: Sequence[float]
-    visible: Sequence[bool]
-
-    @staticmethod
-    def of(element: Element, motion: Motion, frames: int) -> "_Path":
-        dx, dy = element.dx, element.dy
-        return _Path(
-            [dx + more for more in motion.dx] if motion.dx else [dx] * frames,
-            [dy + more for more in motion.dy] if motion.dy else [dy] * frames,
-            motion.opacity or [element.opacity] * frames,
-            motion.visible or [element.visible] * frames,
-        )
-
-    def window(self, size: int) -> Area:
-        """One LED wider on the near sides, where two fractions can add up to a whole."""
-        return Area(
-            -floor(max(self.dx)) - 1,
-            -floor(max(self.dy)) - 1,
-            size - floor(min(self.dx)),
-            size - floor(min(self.dy)),
-        )
-
-
 def paint(
     background: Fill,
     elements: Sequence[Element],
@@ -73,88 +43,105 @@ def paint(
     on_step: Callable[[int], None] = lambda done: None,
 ) -> Painting:
     """Paint the elements in order. `on_step` hears how many are done, and may raise to stop."""
-    canvas = Canvas(background.paint(size), frames)
-    layout, missing, unseen = [], {}, set()
+    painter = _Painter(Canvas(background.paint(size), frames), size, frames, on_step)
     for index, element in enumerate(elements):
         on_step(index)
-        layer = _Layer(element, index, size, frames, pictures.get(index, ()) if pictures else ())
-        layer.lay_on(canvas, partial(on_step, index))
-        if entry := layer.entry():
-            layout.append(entry)
-        if layer.drawing.missing:
-            missing[index] = layer.drawing.missing
-        if not layer.shown:
-            unseen.add(index)
-    return Painting(Clip(canvas.finish(), speed), layout, missing, unseen)
+        own = pictures.get(index, ()) if pictures else ()
+        if element.effect or element.animate or len(own) > 1:
+            painter.add_moving(index, element, own)
+        else:
+            painter.add_still(index, element, own)
+    clip = Clip(painter.canvas.finish(), speed)
+    return Painting(clip, painter.layout, painter.missing, painter.unseen)
 
 
-class _Layer:
-    """One element, through all the frames."""
-
+class _Painter:
     def __init__(
-        self, element: Element, index: int, size: int, frames: int, pictures: Sequence[Pixels]
+        self, canvas: Canvas, size: int, frames: int, on_step: Callable[[int], None]
     ) -> None:
-        self._element, self._index = element, index
-        self._motion = element.motion(frames, index)
-        self._still = self._motion == Motion()
-        path = self._path = _Path.of(element, self._motion, 1 if self._still else frames)
-        self.shown = [i for i, on in enumerate(path.visible) if on and path.opacity[i] > 0]
-        window = path.window(size)
-        self._roams = element.keeps_to_window and window.width * window.height > _LARGEST_WINDOW
-        # Drawn in black and in white, an element can be given any colour without a third drawing.
-        tint = BLACK if self._motion.color else None
-        self._stage = Stage(size, Area(0, 0, 0, 0) if self._roams else window, tint, pictures)
-        self.drawing = element.draw(self._stage)
-        if self._still and self.drawing.film:
-            self._still, self._path = False, _Path.of(element, self._motion, frames)
-            self.shown = list(range(frames)) if self.shown else []
+        self.canvas = canvas
+        self.layout: list[LayoutEntry] = []
+        self.missing: dict[int, str] = {}
+        self.unseen: set[int] = set()
+        self._size, self._frames, self._on_step = size, frames, on_step
 
-    def entry(self) -> LayoutEntry | None:
-        if not self._path.visible[0]:
-            return None
-        box = self.drawing.box.moved(self._path.dx[0], self._path.dy[0])
-        return LayoutEntry(
-            element=self._index,
-            type=self._element.type,
-            box=LayoutBox.of(box),
-            fits=box.fits(self._stage.size),
-            font=self.drawing.font,
-            scale=self.drawing.scale,
-        )
+    def add_still(self, index: int, element: Element, pictures: Sequence[Pixels]) -> None:
+        dx, dy = element.dx, element.dy
+        drawing = element.draw(Stage(self._size, self._window(dx, dy, dx, dy), None, pictures))
+        self._record(index, element, drawing, (dx, dy) if element.visible else None)
+        if element.visible and element.opacity:
+            self.canvas.lay(drawing.stamp, (dx, dy), None, element.opacity / 100, element.blend)
+        else:
+            self.unseen.add(index)
 
-    def lay_on(self, canvas: Canvas, check: Callable[[], None]) -> None:
-        element, motion = self._element, self._motion
-        opacity = element.opacity / 100
-        if self._still:
-            if self.shown:
-                shift = element.dx, element.dy
-                canvas.lay(self.drawing.stamp, shift, None, opacity, element.blend)
-            return
+    def add_moving(self, index: int, element: Element, pictures: Sequence[Pixels]) -> None:
+        motion = element.motion(self._frames, index)
+        path = _Path(element, motion, self._frames)
+        window = self._window(min(path.dx), min(path.dy), max(path.dx), max(path.dy))
+        roams = element.keeps_to_window and window.width * window.height > _LARGEST_WINDOW
+        tint = BLACK if motion.color else None
+        stage = Stage(self._size, Area(0, 0, 0, 0) if roams else window, tint, pictures)
+        drawing, white = element.draw(stage), _in_white(element, stage)
+        self._record(index, element, drawing, (path.dx[0], path.dy[0]) if path.visible[0] else None)
+        if not path.shown:
+            self.unseen.add(index)
+
         opacities = np.minimum(motion.opacity, 100, dtype="f4") / 100 if motion.opacity else None
         colors = np.array([(*color, 0) for color in motion.color or ()], np.float32)
-        white = self._in_white(self._stage)
-        for (stamp, dx, dy), frames in self._places().items():
-            if self._roams:
-                check()
-                size = self._stage.size
-                stage = replace(self._stage, window=Area(-dx, -dy, size - dx, size - dy))
-                stamp, white = element.draw(stage).stamp, self._in_white(stage)
-            canvas.lay(
-                stamp,
-                (dx, dy),
-                frames,
-                opacity if opacities is None else opacities[frames],
-                element.blend,
-                (white, colors[frames]) if white else None,
+        for (stamp, dx, dy), frames in path.places(drawing).items():
+            if roams:
+                self._on_step(index)
+                stage = stage._replace(window=self._window(dx, dy, dx, dy))
+                stamp, white = element.draw(stage).stamp, _in_white(element, stage)
+            opacity = element.opacity / 100 if opacities is None else opacities[frames]
+            tints = (white, colors[frames]) if white else None
+            self.canvas.lay(stamp, (dx, dy), frames, opacity, element.blend, tints)
+
+    def _window(self, least_x: float, least_y: float, most_x: float, most_y: float) -> Area:
+        """What these offsets bring into view, and one LED more where two fractions can add up."""
+        size = self._size
+        return Area(
+            -floor(most_x) - 1, -floor(most_y) - 1, size - floor(least_x), size - floor(least_y)
+        )
+
+    def _record(
+        self, index: int, element: Element, drawing: Drawing, offset: tuple[float, float] | None
+    ) -> None:
+        """`offset` is frame 0's, or None if the element is hidden there."""
+        if drawing.missing:
+            self.missing[index] = drawing.missing
+        if offset is not None:
+            box = drawing.box.moved(*offset)
+            entry = LayoutEntry(
+                element=index,
+                type=element.type,
+                box=LayoutBox.of(box),
+                fits=box.fits(self._size),
+                font=drawing.font,
+                scale=drawing.scale,
             )
+            self.layout.append(entry)
 
-    def _in_white(self, stage: Stage) -> Stamp | None:
-        return self._element.draw(replace(stage, tint=WHITE)).stamp if stage.tint else None
 
-    def _places(self) -> dict[tuple[Stamp, int, int], list[int]]:
+def _in_white(element: Element, stage: Stage) -> Stamp | None:
+    """Drawn in black and in white, an element can take any colour without a third drawing."""
+    return element.draw(stage._replace(tint=WHITE)).stamp if stage.tint else None
+
+
+class _Path:
+    """An element's state on each frame, with its static fields folded in."""
+
+    def __init__(self, element: Element, motion: Motion, frames: int) -> None:
+        dx, dy = element.dx, element.dy
+        self.dx = [dx + more for more in motion.dx] if motion.dx else [dx] * frames
+        self.dy = [dy + more for more in motion.dy] if motion.dy else [dy] * frames
+        self.visible = motion.visible or [element.visible] * frames
+        opacity = motion.opacity or [element.opacity] * frames
+        self.shown = [i for i, visible in enumerate(self.visible) if visible and opacity[i] > 0]
+
+    def places(self, drawing: Drawing) -> dict[tuple[Stamp, int, int], list[int]]:
         """The frames that show each stamp at each whole offset."""
-        drawing: Drawing = self.drawing
-        dx, dy = self._path.dx, self._path.dy
+        dx, dy = self.dx, self.dy
         x, y = drawing.box.x % 1, drawing.box.y % 1
         stamps = drawing.film or [drawing.stamp] * len(dx)
         places = defaultdict(list)

@@ -2,14 +2,18 @@
 
 import os
 import sys
-from typing import Literal
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
 
 from pixelwright.cli.options import absolute, without_unset
 from pixelwright.cli.panel.rendering import RenderFlags, render
 
+PathOrDash = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
 
 def image(
-    source: str,
+    source: PathOrDash,
     /,
     *,
     fit: Literal["contain", "cover", "fill"] | None = None,
@@ -56,7 +60,7 @@ def image(
 
 
 def locate(source: str, folder: str = "") -> str:
-    """A picture's source as typed, with a relative path taken from `folder`."""
+    """A source as typed, with a relative path taken from `folder`."""
     from pixelwright.pixels.sources import is_data, is_url
 
     # With `data`, a scene's source may be a template that stands for a whole path.

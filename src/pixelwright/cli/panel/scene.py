@@ -4,13 +4,13 @@ import os
 from typing import Any
 
 from pixelwright.cli.options import absolute, json_argument, without_unset
-from pixelwright.cli.panel.image import locate
+from pixelwright.cli.panel.image import PathOrDash, locate
 from pixelwright.cli.panel.rendering import RenderFlags, render
 from pixelwright.errors import InvalidArguments
 
 
 def scene(
-    scene: str,
+    scene: PathOrDash,
     /,
     *,
     frames: int | None = None,
@@ -23,7 +23,7 @@ def scene(
     ----------
     scene
         The arguments of pixoo_compose_scene: a JSON file, JSON typed in place, or - for standard
-        input. Pictures that a file names are looked for beside it.
+        input. Pictures and data that a file names are looked for beside it.
     frames
         How many frames to draw, up to 800, instead of the scene's own number.
     speed
@@ -37,6 +37,9 @@ def scene(
     in_a_file = scene != "-" and not scene.lstrip().startswith("{")
     folder = os.path.dirname(absolute(scene)) if in_a_file else ""
     _locate_pictures(arguments.get("elements"), folder)
+    if isinstance(sources := arguments.get("data"), dict):
+        for name, source in sources.items():
+            sources[name] = locate(source, folder) if isinstance(source, str) else source
     overrides = without_unset({"frames": frames, "speed": speed})
     render("pixoo_compose_scene", {**arguments, **overrides}, flags)
 

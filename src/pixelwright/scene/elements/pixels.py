@@ -25,7 +25,7 @@ class PixelsElement(ColoredElement):
     data: list[Point] = Field(max_length=MAX_POINTS)
 
     def draw(self, stage: Stage) -> Drawing:
-        from pixelwright.scene.stamp import Stamp
+        from pixelwright.scene.stamp import WORD, Stamp, opaque
 
         if not self.data:
             return Drawing(Box(0, 0, 0, 0), Stamp.blank(0, 0, 0, 0))
@@ -34,7 +34,8 @@ class PixelsElement(ColoredElement):
         w, h = max(xs) - x + 1, max(ys) - y + 1
         left, top, right, bottom = area = stage.window.cut(x, y, w, h)
         stamp = Stamp.over(area)
+        words = stamp.pixels.view(WORD)
         for point in self.data:
             if left <= point.x < right and top <= point.y < bottom:
-                stamp.pixels[point.y - top, point.x - left] = (*stage.color(point.color), 255)
+                words[point.y - top, point.x - left, 0] = opaque(stage.color(point.color))
         return Drawing(Box(x, y, w, h), stamp)
