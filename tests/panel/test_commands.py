@@ -33,7 +33,8 @@ def test_with_no_panel_a_render_command_draws_here_and_says_so(run):
     status, out, err = run("text", "Hi")
     assert status == 0
     assert "No panel is configured" in err
-    assert Image.open(out.rpartition("Preview: ")[2].strip()).size == (512, 512)
+    with Image.open(out.rpartition("Preview: ")[2].strip()) as preview:
+        assert preview.size == (512, 512)
 
 
 def test_render_flags_choose_the_panel_and_the_file(run, tmp_path):

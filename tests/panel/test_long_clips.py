@@ -5,6 +5,7 @@ import io
 import re
 import socket
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -16,11 +17,12 @@ from PIL import Image, ImageSequence
 from pixelwright.errors import DeviceRejected, GifServeFailed
 from pixelwright.panel.playable import make_playable
 from pixelwright.pixels.clip import Clip
-from tests.emulated import IMPATIENT, QUICK, emulator
+from tests.emulated import QUICK, emulator
 from tests.panel.helpers import noise, panel_for, panels_for, scripted
 from tests.support import free_port
 
 LONG = noise(41, levels=6)
+SHORT_WAIT = replace(QUICK, gif_fetch=0.3)
 
 
 @settings(max_examples=20)
@@ -118,7 +120,7 @@ async def test_the_listener_is_not_on_all_interfaces():
 
 
 async def test_an_acknowledged_address_that_is_never_fetched_fails_the_push():
-    async with offered(timing=IMPATIENT) as (pushing, url):
+    async with offered(timing=SHORT_WAIT) as (pushing, url):
         with pytest.raises(GifServeFailed, match="did not fetch") as failure:
             await pushing
     assert url.geturl() in failure.value.message
@@ -126,7 +128,7 @@ async def test_an_acknowledged_address_that_is_never_fetched_fails_the_push():
 
 
 async def test_a_stalled_download_fails_the_push():
-    async with offered(timing=IMPATIENT) as (pushing, url):
+    async with offered(timing=SHORT_WAIT) as (pushing, url):
         with ask(url), pytest.raises(GifServeFailed, match="stalled"):
             await pushing
 

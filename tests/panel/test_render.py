@@ -1,7 +1,6 @@
 """What every render tool does around its drawing, through MCP."""
 
 import re
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,11 +15,6 @@ from tests.panel.helpers import DROP, RESET, http, on, scripted
 from tests.support import connect, decode, error_of, fields_of, free_port, pictures_of, text_of
 
 TEXT, SCENE = "pixoo_display_text", "pixoo_compose_scene"
-
-
-@pytest.fixture(autouse=True)
-def _own_temporary_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
 
 def colorful(frames=1, **more):
