@@ -176,6 +176,11 @@ class StorageFailed(PixelwrightError):
     reason = "storage_failed"
 
 
+class GameFailed(PixelwrightError):
+    reason = "game_failed"
+    hint = "`run` gives the traceback, the game's prints and its state."
+
+
 class PanelBusy(PixelwrightError):
     reason = "panel_busy"
     retryable = True

@@ -1,8 +1,8 @@
-"""The parts of requests that are about time and live data."""
+"""The parts of requests that are about time, live data and games."""
 
 import os
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -22,6 +22,15 @@ _SECRET_NAME = re.compile(
 _WEB_ADDRESS = re.compile(r"https?://", re.I)
 
 Seconds = Annotated[float, Field(ge=0.1, le=MAX_SECONDS)]
+Fit = Literal["contain", "cover", "follow"]
+
+
+def choose_fit(fit: Fit | None, follow_x: str | None, follow_y: str | None) -> Fit:
+    """Naming something to follow is enough to mean `follow`."""
+    follows = bool(follow_x or follow_y)
+    if fit is not None and follows != (fit == "follow"):
+        raise ValueError('`fit: "follow"` goes with `followX` or `followY`, and no other fit does')
+    return fit or ("follow" if follows else "contain")
 
 
 class Notify(CamelRequest):

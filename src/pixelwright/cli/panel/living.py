@@ -46,7 +46,7 @@ def invoke_and_linger(
         if arguments.get("action") == "start" or (arguments.get("notify") and arguments["push"]):
             say("Ctrl+C gives the panel back.", sys.stderr)
             logger.addHandler(_Problems())
-            await stages_of(Call(toolbox)).finish()
+            await stages_of(Call(toolbox)).wait_until_idle()
         return reply
 
     # Until the reply is out, problems are told in it.

@@ -12,12 +12,14 @@ from pixelwright.tools.panel.playlist import PLAYLIST
 from pixelwright.tools.panel.push_image import PUSH_IMAGE
 from pixelwright.tools.panel.reference import REFERENCE
 from pixelwright.tools.panel.render_html import RENDER_HTML
+from pixelwright.tools.panel.show_game import SHOW_GAME
 
 TOOLS: list[AnyTool] = [
     DISPLAY_TEXT,
     COMPOSE_SCENE,
     PUSH_IMAGE,
     RENDER_HTML,
+    SHOW_GAME,
     PLAYLIST,
     OVERLAY_TEXT,
     CONTROL_DEVICE,

@@ -1,5 +1,6 @@
 """`notify`, `saveAs` and `data`: what lets a render tool's picture live beyond its call."""
 
+import os
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
@@ -29,6 +30,8 @@ DELIVERY_KEYS = frozenset({"push", "panel", "output", "notify", "saveAs"})
 class LiveRequest(CamelRequest):
     # Further keys that are never templates, since a fetched value must not become code.
     code_keys: ClassVar[frozenset[str]] = frozenset()
+    # Keys whose paths may be relative, and are saved as absolute ones.
+    path_keys: ClassVar[frozenset[str]] = frozenset()
 
     notify: Notify | None = Field(
         None, description="Show for seconds, or hold until dismissed; then the panel goes back."
@@ -97,6 +100,8 @@ async def save(tool: str, request: LiveRequest, call: Call) -> None:
     if request.save_as is None:
         return
     kept = {key: value for key, value in call.arguments.items() if key not in DELIVERY_KEYS}
+    for key in request.path_keys:
+        kept[key] = os.path.abspath(os.path.expanduser(getattr(request, key)))
     if request.data is not None:
         # Validation has made its paths absolute.
         kept["data"] = request.model_dump(include={"data"}, exclude_defaults=True)["data"]
