@@ -1,0 +1,1 @@
+"""Static checks of a game's source. Nothing here runs the game."""

@@ -1,0 +1,193 @@
+"""The order in which a game's calls happen, followed through its own functions and imports."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from sys import stdlib_module_names
+
+from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.meaning import Definition, Instance
+from pixelwright.game.check.source import Function, imports_of
+from pixelwright.game.check.view import ApiCall, View
+
+# The module's functions that work without `init`. Its classes and banks all do.
+_STANDALONE = frozenset(
+    {"init", "ceil", "floor", "clamp", "sgn", "sqrt", "sin", "cos", "atan2"}
+    | {"rseed", "rndi", "rndf", "nseed", "noise", "user_data_dir"}
+)
+_PAINTERS = frozenset(
+    {"blt", "bltm", "pset", "line", "text", "fill", "blt3d", "bltm3d"}
+    | {"rect", "rectb", "circ", "circb", "elli", "ellib", "tri", "trib"}
+)
+_DEEPEST = 40
+
+Views = Mapping[Path, View]
+
+
+@dataclass(frozen=True)
+class Step:
+    view: View
+    node: ast.Call
+    # The calls and imports that led here, outermost first.
+    route: tuple[tuple[View, ast.AST], ...]
+
+    @property
+    def call(self) -> ApiCall | None:
+        """None where the function called is not known."""
+        return self.view.calls.get(self.node)
+
+    @property
+    def name(self) -> str:
+        return self.call.name if self.call else ""
+
+    @property
+    def is_certain(self) -> bool:
+        places = (*self.route, (self.view, self.node))
+        return not any(view.is_conditional(node) for view, node in places)
+
+
+class Flow:
+    def __init__(self, views: Views) -> None:
+        self._views = views
+        self._entered: set[ast.AST] = set()
+
+    def steps(
+        self, view: View, scope: ast.AST, route: tuple[tuple[View, ast.AST], ...] = ()
+    ) -> Iterator[Step]:
+        """The calls that running `scope` makes. Each function is entered once."""
+        if scope in self._entered or len(route) > _DEEPEST:
+            return
+        self._entered.add(scope)
+        for node in _in_order(scope):
+            inner = (*route, (view, node))
+            if isinstance(node, ast.Call):
+                if function := _called(view, node):
+                    yield from self.steps(self._views[function.source.path], function.node, inner)
+                else:
+                    yield Step(view, node, route)
+                continue
+            for imported in imports_of(node):
+                path = view.resolver.project.locate(view.source, imported)
+                if module := path and self._views.get(path):
+                    yield from self.steps(module, module.source.tree, inner)
+
+
+def init_order(views: Views, script: View) -> Iterator[tuple[View, Finding]]:
+    early: Step | None = None
+    first: Step | None = None
+    for step in Flow(views).steps(script, script.source.tree):
+        if step.name == "pyxel.init":
+            if first and first.is_certain and step.is_certain:
+                message = f"pyxel.init already ran at {_place(first, step)}. Call it only once."
+                yield step.view, Finding(step.node, Category.INIT, message)
+            first = first or step
+        elif not (first or early) and _needs_init(step) and step.is_certain:
+            early = step
+        if step.name == "pyxel.run" and step.is_certain:
+            break
+    if early and first:
+        message = f"{early.name} runs before pyxel.init ({_place(first, early)}). Move it after."
+        yield early.view, Finding(early.node, Category.INIT, message)
+    elif early and not any(map(_may_init, views.values())):
+        message = f"{early.name} needs pyxel.init(width, height), which is never called."
+        yield early.view, Finding(early.node, Category.INIT, message)
+
+
+def uncleared_screen(views: Views) -> Iterator[tuple[View, Finding]]:
+    clears = [(view, call) for view in views.values() for call in view.calls_to("pyxel.cls")]
+    updates = {function.node for function in callbacks(views, "update")}
+    if any(view.source.scopes[call.node] in updates for view, call in clears):
+        return
+    for function in callbacks(views, "draw"):
+        for step in Flow(views).steps(views[function.source.path], function.node):
+            verb = getattr(step.node.func, "attr", "")
+            # A scene's `draw`, chosen at run time, may well clear the screen.
+            if verb == "cls" or step.name == "pyxel.cls" or (not step.call and _may_draw(step)):
+                break
+            if (
+                step.call
+                and step.call.member.owner == "pyxel"
+                and step.call.member.name in _PAINTERS
+            ):
+                # A game that clears now and then, and paints now and then, keeps a canvas.
+                keeps_canvas = clears and not step.is_certain
+                if not keeps_canvas and not covers_screen(views, step.view, step.call):
+                    message = f"{step.name} paints over the last frame. Call pyxel.cls first."
+                    yield step.view, Finding(step.node, Category.CLS_MISSING, message)
+                break
+
+
+def callbacks(views: Views, role: str) -> Iterator[Definition]:
+    """The functions given to `pyxel.run` as `role`: "update" or "draw"."""
+    for view in views.values():
+        for run in view.calls_to("pyxel.run"):
+            if isinstance(function := view.meaning(run.arguments.get(role)), Definition):
+                yield function
+
+
+def covers_screen(views: Views, view: View, call: ApiCall) -> bool:
+    """Whether it starts at the corner and is as large as the screen, for all that can be seen."""
+    if call.member.name not in ("rect", "blt", "bltm", "blt3d", "bltm3d") or call.spread:
+        return False
+    x, y, width, height = (view.integer(call.arguments.get(name)) for name in "xywh")
+    if width is None or height is None:
+        return x is not None and y is not None and x <= 0 and y <= 0
+    screens = [
+        (each.integer(init.arguments.get("width")), each.integer(init.arguments.get("height")))
+        for each in views.values()
+        for init in each.calls_to("pyxel.init")
+    ]
+    at_corner = (x or 0) <= 0 and (y or 0) <= 0
+    return at_corner and any(w and h and width >= w and height >= h for w, h in screens)
+
+
+def _may_draw(step: Step) -> bool:
+    if step.view.qualified(step.node.func):
+        return False
+    spelt = ast.unparse(step.node.func).lower()
+    return any(word in spelt for word in ("draw", "render", "clear", "scene", "["))
+
+
+def _called(view: View, call: ast.Call) -> Definition | None:
+    called = view.meaning(call.func)
+    if isinstance(called, Definition) and isinstance(called.node, ast.ClassDef):
+        called = view.resolver.attribute(Instance(called), "__init__")
+    return called if isinstance(called, Definition) else None
+
+
+def _in_order(scope: ast.AST) -> Iterator[ast.Call | ast.Import | ast.ImportFrom]:
+    """Its calls, each after its arguments, and its imports; not those of inner functions."""
+    body = getattr(scope, "body", [])
+    pending = [(node, False) for node in reversed(body if isinstance(body, list) else [body])]
+    while pending:
+        node, ready = pending.pop()
+        if ready or isinstance(node, ast.Import | ast.ImportFrom):
+            yield node
+        elif not isinstance(node, Function | ast.Name | ast.Constant):
+            if isinstance(node, ast.Call):
+                pending.append((node, True))
+            pending += [(child, False) for child in reversed(list(ast.iter_child_nodes(node)))]
+
+
+def _needs_init(step: Step) -> bool:
+    member = step.call.member if step.call else None
+    if member is None or member.owner != "pyxel" or member.name in step.view.api.owners:
+        return False
+    return member.name not in _STANDALONE and not step.view.is_guarded(step.node)
+
+
+def _may_init(view: View) -> bool:
+    """Whether it calls `init`, or imports a library that might."""
+    project, source = view.resolver.project, view.source
+    for statement in source.imports:
+        top = next(imports_of(statement))
+        known = top.module in stdlib_module_names or top.module in ("pyxel", "numpy", "PIL")
+        if not known and not top.level and project.locate(source, top) not in project.sources:
+            return True
+    return any(view.calls_to("pyxel.init"))
+
+
+def _place(step: Step, seen_from: Step) -> str:
+    line = f"line {step.node.lineno}"
+    return line if step.view is seen_from.view else f"{step.view.source.path.name}, {line}"

@@ -1,0 +1,112 @@
+"""Names that the installed Pyxel does not have, and ones used as what they are not."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.meaning import PYXEL, Foreign
+from pixelwright.game.check.renames import replacement, still_works
+from pixelwright.game.check.source import Source
+from pixelwright.game.check.stubs import Member
+from pixelwright.game.check.view import View
+
+
+def unknown_names(view: View) -> Iterator[Finding]:
+    for node in view.source.nodes(ast.Attribute):
+        owner = view.resolver.owner(view.meaning(node.value))
+        if owner and node.attr not in view.api.owners[owner]:
+            yield from _unknown(view, node, owner, node.attr)
+    for statement in view.source.nodes(ast.ImportFrom):
+        if statement.module == "pyxel" and not statement.level:
+            for alias in statement.names:
+                if alias.name != "*" and alias.name not in view.api.module:
+                    yield from _unknown(view, statement, "pyxel", alias.name)
+
+
+def unbound_names(view: View) -> Iterator[Finding]:
+    """`pyxel` never imported, or a name that `from pyxel import *` does not bring."""
+    source = view.source
+    stars = _star_origins(view, source, set())
+    if stars - {"pyxel"}:
+        return
+    for node in source.nodes(ast.Name):
+        if (not stars and node.id != "pyxel") or _is_bound(view, source, node, set()):
+            continue
+        if node.id == "pyxel":
+            message = "`pyxel` is not imported in this file. Add `import pyxel`."
+            yield Finding(node, Category.UNKNOWN_NAME, message)
+            return
+        if node.id not in view.api.module and not hasattr(builtins, node.id):
+            yield from _unknown(view, node, "pyxel", node.id)
+
+
+def misused_names(view: View) -> Iterator[Finding]:
+    for call in view.source.nodes(ast.Call):
+        member = view.meaning(call.func)
+        if isinstance(member, Member) and not member.signatures and member.name != member.type:
+            is_list = member.type.startswith("list")
+            remedy = f"Write {member}[...]." if is_list else "Drop the parentheses."
+            yield Finding(call, Category.WRONG_TYPE, f"{member} is not a function. {remedy}")
+    for item in view.source.nodes(ast.Subscript):
+        member = view.meaning(item.value)
+        if isinstance(member, Member) and member.signatures:
+            message = f"{member} is a function. Write {member}{member.signatures[-1]}."
+            yield Finding(item, Category.WRONG_TYPE, message)
+
+
+def _unknown(view: View, node: ast.expr | ast.stmt, owner: str, name: str) -> Iterator[Finding]:
+    is_submodule = owner == "pyxel" and name in view.api.submodules
+    if name.startswith("__") or is_submodule or view.is_guarded(node):
+        return
+    if _added_by_game(view, name):
+        return
+    members = view.api.owners[owner]
+    works = still_works(owner, name)
+    meant = replacement(name, members, guess=not works)
+    advice = f" Use {owner}.{meant}." if meant else ""
+    if meant and owner == "pyxel" and members[meant].bounds:
+        advice = f" Use pyxel.{meant}[...]."
+    parent = view.source.parents[node]
+    if not works or (meant and isinstance(parent, ast.Subscript) and owner == "pyxel"):
+        if not meant and name in ("pi", "tan", "radians", "degrees", "hypot"):
+            advice = f" Use math.{name}."
+        yield Finding(node, Category.UNKNOWN_NAME, f"{owner}.{name} does not exist.{advice}")
+    elif meant:
+        yield Finding(node, Category.DEPRECATED, f"{owner}.{name} is deprecated.{advice}")
+
+
+def _added_by_game(view: View, name: str) -> bool:
+    """A game may add to the module and to its classes, though not to their instances."""
+    resolver = view.resolver
+    holders = (resolver.of(source, node.value) for source, node in resolver.stores.get(name, []))
+    return any(h == PYXEL or (isinstance(h, Member) and h.name == h.type) for h in holders)
+
+
+def _starred(view: View, source: Source) -> Iterator[Source | Foreign]:
+    project = view.resolver.project
+    for star in source.star_imports:
+        path = project.locate(source, star)
+        yield (path and project.sources.get(path)) or Foreign(star.module)
+
+
+def _star_origins(view: View, source: Source, seen: set[Source]) -> set[str]:
+    """The outside modules whose names `import *` brings in, through the game's own too."""
+    seen.add(source)
+    origins = set()
+    for module in _starred(view, source):
+        if isinstance(module, Foreign):
+            origins.add(module.name)
+        elif module not in seen:
+            origins |= _star_origins(view, module, seen)
+    return origins
+
+
+def _is_bound(view: View, source: Source, node: ast.Name, seen: set[Source]) -> bool:
+    if node.id.startswith("__"):
+        return True
+    if source.bound_in(source.tree, node.id) if seen else source.bindings(node):
+        return True
+    seen.add(source)
+    own = (module for module in _starred(view, source) if isinstance(module, Source))
+    return any(module not in seen and _is_bound(view, module, node, seen) for module in own)

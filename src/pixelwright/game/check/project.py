@@ -1,0 +1,113 @@
+"""A game's own files: the script, and everything that it imports from beside itself."""
+
+import ast
+import os
+import threading
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from pixelwright.errors import PathOutsideRoots
+from pixelwright.files import confine
+from pixelwright.game.check.source import Imported, Source, imports_of
+
+MAX_FILES = 1000
+MAX_FILE_BYTES = 16 * 2**20
+
+# Warning filters are shared by all threads, and before Python 3.11.8 so is the parser's depth.
+_PARSING = threading.Lock()
+
+
+class Project:
+    """Reading the script may raise `OSError`; an unreadable import is passed over."""
+
+    def __init__(self, script: Path, roots: Sequence[Path] = ()) -> None:
+        self.script = script
+        self.sources: dict[Path, Source] = {}
+        self.broken: dict[Path, SyntaxError] = {}
+        self.cut_short = False
+        self._roots = roots
+        self._search = _search_path(script)
+        self._located: dict[tuple[Path, Imported], Path | None] = {}
+        self._load(script)
+        package = script.with_name("__init__.py")
+        if script.name == "__main__.py" and package.is_file() and self.may_read(package):
+            self._load(package)
+        self._follow_imports()
+
+    def locate(self, importer: Source, imported: Imported) -> Path | None:
+        """The module's file, or its folder if it is a package without `__init__.py`."""
+        key = (importer.path.parent, imported)
+        if key not in self._located:
+            self._located[key] = self._find(*key)
+        return self._located[key]
+
+    def may_read(self, path: Path) -> bool:
+        try:
+            confine(path, self._roots, "script")
+        except PathOutsideRoots:
+            return False
+        return True
+
+    def _find(self, folder: Path, imported: Imported) -> Path | None:
+        if imported.level:
+            bases = [folder, *folder.parents][imported.level - 1 : imported.level]
+        elif imported.module.partition(".")[0] == "pyxel":
+            return None
+        else:
+            bases = self._search
+        stems = [base.joinpath(*imported.module.split(".")) for base in bases]
+        for stem in stems:
+            for path in (stem / "__init__.py", Path(f"{stem}.py")):
+                if os.path.isfile(path):
+                    return path
+        return next(filter(os.path.isdir, stems), None)
+
+    def _follow_imports(self) -> None:
+        pending = list(self.sources.values())
+        while pending:
+            importer = pending.pop(0)
+            statements = importer.imports
+            for imported in (each for statement in statements for each in imports_of(statement)):
+                path = self.locate(importer, imported)
+                if path is None or path in self.sources or path in self.broken:
+                    continue
+                if len(self.sources) >= MAX_FILES:
+                    self.cut_short = True
+                    return
+                if os.path.isfile(path) and os.access(path, os.R_OK) and self.may_read(path):
+                    pending += self._load(path)
+
+    def _load(self, path: Path) -> list[Source]:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        try:
+            self.sources[path] = Source(path, _parse(data, path))
+        except SyntaxError as error:
+            self.broken[path] = error
+            return []
+        return [self.sources[path]]
+
+
+def _search_path(script: Path) -> list[Path]:
+    """The script's folder and, if that is a package, the folder from which it is imported."""
+    top = script.parent
+    if script.name == "__main__.py":
+        top = top.parent
+    while (top / "__init__.py").is_file() and top != top.parent:
+        top = top.parent
+    return list(dict.fromkeys([script.parent, top]))
+
+
+def _parse(data: bytes, path: Path) -> ast.Module:
+    if len(data) > MAX_FILE_BYTES:
+        raise SyntaxError("The file is over 16 MiB, which is too large to check")
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise SyntaxError("The file is saved as UTF-16, which Python cannot run. Save it as UTF-8")
+    try:
+        with _PARSING, warnings.catch_warnings(action="ignore"):
+            # Some mistakes, such as `return` outside a function, pass the parser.
+            compile(data, path, "exec", dont_inherit=True)
+            return ast.parse(data, path)
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise SyntaxError(str(error) or "The code is nested too deeply") from None

@@ -1,0 +1,83 @@
+"""Numbers that name a bank, channel, sound or colour which is not there."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.stubs import Member, Parameter
+from pixelwright.game.check.view import ApiCall, View
+
+_BANKS = {"img": "images", "tm": "tilemaps", "ch": "channels", "snd": "sounds", "msc": "musics"}
+_COLORS = frozenset({"col", "col1", "col2", "colkey"})
+_POSITIVE = {"pyxel.init": ("width", "height", "fps"), "Sound.set": ("speed",)}
+_DEFAULT_COLORS = 16
+
+
+def resized_banks(views: Sequence[View]) -> set[str]:
+    """The module's lists that the game may lengthen: any that it does more with than index."""
+    resized = set()
+    for view in views:
+        for statement in view.source.nodes(ast.ImportFrom):
+            resized |= {alias.name for alias in statement.names if alias.asname}
+        lists = {name for name, member in view.api.module.items() if member.bounds} | {"colors"}
+        spelt = [node for node in view.source.nodes(ast.Attribute) if node.attr in lists]
+        for node in (*spelt, *(name for name in view.source.nodes(ast.Name) if name.id in lists)):
+            member = view.meaning(node)
+            if isinstance(member, Member):
+                outer = view.source.parents[node]
+                indexed = isinstance(outer, ast.Subscript) and not isinstance(
+                    outer.slice, ast.Slice
+                )
+                measured = isinstance(outer, ast.Call) and ast.unparse(outer.func) == "len"
+                if not (indexed or measured or isinstance(outer, ast.For | ast.comprehension)):
+                    resized.add(member.name)
+        for call in view.calls_to("Image.load", "Image.from_image", "pyxel.load_pal"):
+            if call.member.name == "load_pal" or {"include_colors", "incl_colors"} & {
+                *call.arguments
+            }:
+                resized.add("colors")
+    return resized
+
+
+def out_of_range(view: View, resized: set[str]) -> Iterator[Finding]:
+    for item in view.source.nodes(ast.Subscript):
+        bank, index = view.meaning(item.value), view.integer(item.slice)
+        if isinstance(bank, Member) and bank.owner == "pyxel" and bank.name not in resized:
+            bounds = range(_DEFAULT_COLORS) if bank.name == "colors" else bank.bounds
+            if bounds and index is not None and not -len(bounds) <= index < len(bounds):
+                message = f"{bank} has no item {index}. Use {_span(bounds)}."
+                yield Finding(item, Category.RANGE, message)
+    for call in view.calls.values():
+        for parameter in call.member.signatures[-1].parameters:
+            if given := call.arguments.get(parameter.name):
+                for node in given.elts if isinstance(given, ast.List) else [given]:
+                    if (number := view.integer(node)) is not None:
+                        yield from _judge(view, call, parameter, node, number, resized)
+
+
+def _judge(
+    view: View, call: ApiCall, parameter: Parameter, node: ast.expr, number: int, resized: set[str]
+) -> Iterator[Finding]:
+    name = parameter.name
+    if name in _POSITIVE.get(call.name, ()) and number < 1:
+        yield Finding(node, Category.RANGE, f"`{name}` of {call.name} is {number}. Use 1 or more.")
+    elif name in _COLORS:
+        if not 0 <= number <= 255:
+            advice = "Use None for no transparency" if name == "colkey" else "Use 0 to 15"
+            message = f"`{name}` of {call.name} is {number}, which is no palette index. {advice}."
+            yield Finding(node, Category.RANGE, message)
+        elif number >= _DEFAULT_COLORS and name in ("col", "col2") and "colors" not in resized:
+            message = (
+                f"Colour {number} is outside the palette. Use 0 to 15, or extend pyxel.colors."
+            )
+            yield Finding(node, Category.RANGE, message, "warning")
+    else:
+        bank = view.api.module.get(_BANKS.get(name, ""))
+        bounds = bank.bounds if bank else parameter.bounds
+        if bounds and number not in bounds and (number < 0 or _BANKS.get(name) not in resized):
+            message = f"`{name}` of {call.name} is {number}. Use {_span(bounds)}."
+            yield Finding(node, Category.RANGE, message)
+
+
+def _span(bounds: range) -> str:
+    return f"{bounds[0]} to {bounds[-1]}"

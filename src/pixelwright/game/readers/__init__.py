@@ -1,0 +1,1 @@
+"""What is in a game's banks at the moment it calls `pyxel.run`."""

@@ -1,0 +1,140 @@
+"""The audio reader: a sound or a music, as a WAV file, notes and a picture."""
+
+import asyncio
+import io
+import itertools
+import math
+import os
+import wave
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from pixelwright.game.pool import Games
+from pixelwright.game.readers.audio_picture import PlayedNote, draw_audio
+from pixelwright.game.readers.fetch import Bank, fetch
+from pixelwright.game.readers.models import MOST_SECONDS, AudioRequest, AudioResult, Note
+from pixelwright.game.readers.outputs import Reading, output_path, save, unwritten
+
+MOST_NOTES = 2000
+_ENDLESS_SECONDS = 10
+_TICKS_A_SECOND = 120
+_PITCHES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
+_TONES, _EFFECTS = "tspn", "nsvfhq"
+_FULL_VOLUME = 7
+
+
+@dataclass(frozen=True)
+class Sound:
+    notes: Sequence[int]
+    tones: Sequence[int]
+    volumes: Sequence[int]
+    effects: Sequence[int]
+    speed: int
+    # None if it never ends.
+    seconds: float | None
+
+    @property
+    def plays_its_notes(self) -> bool:
+        """One that was given MML or a sample plays that, whatever notes it still holds."""
+        expected = len(self.notes) * self.speed / _TICKS_A_SECOND
+        return self.seconds is not None and math.isclose(self.seconds, expected, rel_tol=1e-3)
+
+    def volume(self, step: int) -> int:
+        return _repeating(self.volumes, step, _FULL_VOLUME)
+
+    def note(self, step: int) -> Note:
+        octave, pitch = divmod(self.notes[step], 12)
+        return Note(
+            frame=step,
+            note="rest" if octave < 0 else f"{_PITCHES[pitch]}{octave}",
+            tone=_letter(_TONES, _repeating(self.tones, step, 0)),
+            volume=self.volume(step),
+            effect=_letter(_EFFECTS, _repeating(self.effects, step, 0)),
+        )
+
+
+async def read_audio(request: AudioRequest, games: Games) -> Reading[AudioResult]:
+    path = output_path(request.output_path, "output_path", (".wav",), games.settings.roots)
+    target = request.target
+    kind, index = ("music", target.music) if target.sound is None else ("sound", target.sound)
+    with TemporaryDirectory(prefix="pixelwright-") as folder:
+        asked = {"bank": kind, "index": index, "path": os.path.join(folder, "audio.wav")}
+        limits = {"endless_seconds": _ENDLESS_SECONDS, "most_seconds": MOST_SECONDS}
+        wanted = {**asked, **limits, "seconds": request.seconds}
+        bank = await fetch(games, request.script, request, "audio", wanted)
+    name = f"{kind.capitalize()} {index}"
+    if "problem" in bank.fields:
+        raise unwritten(f"Pyxel cannot render {name.lower()}: {bank.fields['problem']}.", path)
+    return await asyncio.to_thread(_read, request, name, bank, path)
+
+
+def _read(request: AudioRequest, name: str, bank: Bank, path: Path) -> Reading[AudioResult]:
+    data = bank.blobs["wav"].blob
+    save(data, path, "wav")
+    with wave.open(io.BytesIO(data)) as file:
+        rate, channels, count = file.getframerate(), file.getnchannels(), file.getnframes()
+        samples = np.frombuffer(file.readframes(count), "<i2").astype(np.float32) / 32768
+    tracks = [[Sound(**sound) for sound in track] for track in bank.fields["tracks"]]
+    sound = None if request.target.sound is None else tracks[0][0]
+    seconds, peak = count / rate, float(np.abs(samples).max(initial=0))
+    level = f"with a peak of {peak:.2f}" if peak else "of silence"
+    result = AudioResult(
+        summary=f"{name}: {seconds:.3g} s {level}.",
+        path=str(path),
+        duration_seconds=seconds,
+        sample_rate=rate,
+        channels=channels,
+        peak_amplitude=peak,
+        notes=[sound.note(step) for step in range(len(sound.notes))[:MOST_NOTES]] if sound else [],
+        warnings=[*_warnings(request, name, sound, seconds, peak)],
+    )
+    reading = Reading(result)
+    if request.inline:
+        notes = [*_played(tracks, seconds)] if peak else []
+        reading.show(draw_audio(samples[::channels].astype(np.float32), rate, notes))
+    reading.add_fault(bank.late_fault)
+    return reading
+
+
+def _warnings(
+    request: AudioRequest, name: str, sound: Sound | None, seconds: float, peak: float
+) -> Iterator[str]:
+    if not peak:
+        yield f"{name} is empty or silent."
+    elif request.seconds is None and (sound is None or sound.seconds is None):
+        endless = "Music loops" if sound is None else f"{name} never ends"
+        yield f"{endless}, so this is its first {seconds:g} s. `seconds` sets the length."
+    elif request.seconds is None and sound and (sound.seconds or 0) > MOST_SECONDS:
+        yield f"This is the first {MOST_SECONDS} s of {sound.seconds:.0f}."
+    if sound and sound.notes and not sound.plays_its_notes:
+        yield f"{name} plays MML or a sample, not the `notes` that it still holds."
+    if sound and len(sound.notes) > MOST_NOTES:
+        yield f"These are the first {MOST_NOTES} notes of {len(sound.notes)}."
+
+
+def _played(tracks: Sequence[Sequence[Sound]], seconds: float) -> Iterator[PlayedNote]:
+    """Nothing, unless notes tell the whole story. Pyxel repeats each track until time is up."""
+    if not all(sound.plays_its_notes for track in tracks for sound in track):
+        return
+    for channel, track in enumerate(tracks):
+        ticks = 0
+        steps = [(sound, step) for sound in track for step in range(len(sound.notes))]
+        for sound, step in itertools.cycle(steps):
+            start, length = ticks / _TICKS_A_SECOND, sound.speed / _TICKS_A_SECOND
+            if start >= seconds - 1e-3 or not length:
+                break
+            if sound.notes[step] >= 0:
+                yield PlayedNote(channel, start, length, sound.notes[step], sound.volume(step))
+            ticks += sound.speed
+
+
+def _repeating(values: Sequence[int], step: int, default: int) -> int:
+    return values[step % len(values)] if values else default
+
+
+def _letter(letters: str, number: int) -> str:
+    return letters[number] if number < len(letters) else str(number)

@@ -1,0 +1,93 @@
+"""`read_palette`, `read_image`, `read_tilemap` and `read_audio`"""
+
+from collections.abc import Awaitable
+
+from pixelwright.files import Scratch
+from pixelwright.game.readers import models
+from pixelwright.game.readers.outputs import Reading, ResultT
+from pixelwright.game.results import GameFailure
+from pixelwright.tools.declaration import Call, Reply, Tool
+
+
+async def _answer(kind: type[ResultT], work: Awaitable[Reading[ResultT]]) -> Reply[ResultT]:
+    try:
+        reading = await work
+    except GameFailure as failure:
+        return Reply.of_json(kind.failed(failure.fault))
+    return Reply.of_json(reading.result, reading.images)
+
+
+async def read_palette(request: models.PaletteRequest, call: Call) -> Reply[models.PaletteResult]:
+    from pixelwright.game.pool import Games
+    from pixelwright.game.readers import graphics
+
+    return await _answer(models.PaletteResult, graphics.read_palette(request, call.service(Games)))
+
+
+async def read_image(request: models.ImageRequest, call: Call) -> Reply[models.ImageResult]:
+    from pixelwright.game.pool import Games
+    from pixelwright.game.readers import graphics
+
+    work = graphics.read_image(request, call.service(Games), call.service(Scratch, Scratch))
+    return await _answer(models.ImageResult, work)
+
+
+async def read_tilemap(request: models.TilemapRequest, call: Call) -> Reply[models.TilemapResult]:
+    from pixelwright.game.pool import Games
+    from pixelwright.game.readers import graphics
+
+    work = graphics.read_tilemap(request, call.service(Games), call.service(Scratch, Scratch))
+    return await _answer(models.TilemapResult, work)
+
+
+async def read_audio(request: models.AudioRequest, call: Call) -> Reply[models.AudioResult]:
+    from pixelwright.game.pool import Games
+    from pixelwright.game.readers import audio
+
+    return await _answer(models.AudioResult, audio.read_audio(request, call.service(Games)))
+
+
+READ_PALETTE = Tool(
+    name="read_palette",
+    title="Read a Pyxel game's palette",
+    description=(
+        "The palette, and the indices that the image banks use. Every read_ tool looks at the "
+        "moment the game calls pyxel.run."
+    ),
+    request=models.PaletteRequest,
+    result=models.PaletteResult,
+    handler=read_palette,
+)
+READ_IMAGE = Tool(
+    name="read_image",
+    title="Read a Pyxel image bank",
+    description=(
+        "An image bank, or its part x,y,w,h: colour counts, palette indices (up to 4096 pixels) "
+        "and a picture."
+    ),
+    request=models.ImageRequest,
+    result=models.ImageResult,
+    handler=read_image,
+    returns_pictures=True,
+)
+READ_TILEMAP = Tool(
+    name="read_tilemap",
+    title="Read a Pyxel tilemap",
+    description=(
+        "A tilemap, or its part x,y,w,h in tiles: which tiles are used and where, [u,v] rows (up "
+        "to 4096 cells) and a picture."
+    ),
+    request=models.TilemapRequest,
+    result=models.TilemapResult,
+    handler=read_tilemap,
+    returns_pictures=True,
+)
+READ_AUDIO = Tool(
+    name="read_audio",
+    title="Render a Pyxel sound or music",
+    description="Render a sound or a music to a WAV file; gives length, peak and a sound's notes.",
+    request=models.AudioRequest,
+    result=models.AudioResult,
+    handler=read_audio,
+    returns_pictures=True,
+)

@@ -1,0 +1,102 @@
+"""`validate`"""
+
+import asyncio
+from collections import Counter
+from pathlib import PurePath
+from typing import Literal
+
+from pydantic import Field
+
+from pixelwright.files import Scratch
+from pixelwright.game.findings import Observed, counted
+from pixelwright.game.requests import Word
+from pixelwright.game.results import GameFailure
+from pixelwright.models import Request, Result, is_empty
+from pixelwright.settings import Settings
+from pixelwright.tools.declaration import Call, Reply, Tool
+
+_ISSUE_BYTES = 9000
+_SEVERITIES = ("error", "warning", "info")
+
+
+class ValidateRequest(Request):
+    script: Word = Field(description="Path of a .py file, a .pyxapp or a package folder.")
+
+
+class ValidationIssue(Result):
+    severity: Literal["error", "warning", "info"]
+    line: int
+    col: int | None
+    category: str
+    message: str
+    path: str
+
+
+class ValidateResult(Observed):
+    issues: list[ValidationIssue] = Field(default_factory=list)
+    # Holds the whole result when `issues` had to be cut.
+    result_path: str | None = Field(default=None, exclude_if=is_empty)
+
+
+async def validate(request: ValidateRequest, call: Call) -> Reply[ValidateResult]:
+    result = await asyncio.to_thread(check_game, request.script, call.settings)
+    _fit(result, call.service(Scratch, Scratch))
+    return Reply.of_json(result)
+
+
+def check_game(script: str, settings: Settings) -> ValidateResult:
+    """With every issue, however many."""
+    from pixelwright.game.check.checker import review_game
+    from pixelwright.game.check.project import MAX_FILES
+    from pixelwright.game.launch import find_script
+
+    try:
+        review = review_game(find_script(script, settings), settings.roots)
+    except GameFailure as failure:
+        return ValidateResult.failed(failure.fault)
+    issues = [ValidationIssue(**{**vars(each), "path": str(each.path)}) for each in review.issues]
+    files = f"the first {MAX_FILES} files" if review.cut_short else counted(review.files, "file")
+    ok = all(issue.severity != "error" for issue in issues)
+    return ValidateResult(summary=_summary(issues, files), ok=ok, issues=issues)
+
+
+def _gravity(issue: ValidationIssue) -> int:
+    return _SEVERITIES.index(issue.severity)
+
+
+def _summary(issues: list[ValidationIssue], files: str) -> str:
+    if not issues:
+        return f"No issues in {files}."
+    counts = Counter(issue.severity for issue in sorted(issues, key=_gravity))
+    tally = ", ".join(counted(n, "note" if kind == "info" else kind) for kind, n in counts.items())
+    worst = min(issues, key=_gravity)
+    return f"{tally} in {files}; {PurePath(worst.path).name}:{worst.line}: {worst.message}"
+
+
+def _fit(result: ValidateResult, scratch: Scratch) -> None:
+    """Keep the gravest issues that fit a reply, in their order."""
+    room = _ISSUE_BYTES
+    kept: set[int] = set()
+    for issue in sorted(result.issues, key=_gravity):
+        room -= len(issue.model_dump_json().encode()) + 1
+        if room < 0:
+            whole = result.model_dump_json().encode()
+            result.result_path = str(scratch.write("issues", ".json", whole))
+            result.summary += f" {len(kept)} are listed here, and all in `result_path`."
+            result.issues = [each for each in result.issues if id(each) in kept]
+            return
+        kept.add(id(issue))
+
+
+VALIDATE = Tool(
+    name="validate",
+    title="Check a Pyxel game's source",
+    description=(
+        "Check a Pyxel game and its imports without running them: syntax, Pyxel names, arguments "
+        "and ranges, missing assets and common traps. Call it after each edit."
+    ),
+    request=ValidateRequest,
+    result=ValidateResult,
+    handler=validate,
+    read_only=True,
+)
