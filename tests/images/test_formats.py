@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from pixelwright.errors import InvalidImage
-from pixelwright.pixels import raster
+from pixelwright.pixels import decode, raster
 from pixelwright.pixels.decode import PictureFile
 from pixelwright.pixels.picture import Fitting
 from pixelwright.pixels.png import chunk
@@ -111,6 +111,11 @@ def test_colour_and_alpha_png_at_both_depths(depth, unit):
     assert decoded(6, (10, 20, 30, 128)) == [(10, 20, 30, 128)]
 
 
+@pytest.mark.parametrize(("gamma", "shown"), [(100_000, (137, 188, 229)), (45_455, (64, 128, 200))])
+def test_png_gamma_as_chromium_applies_it(gamma, shown):
+    assert pixel(push(save(png_row([[64, 128, 200]], 8, 2, gAMA=gamma.to_bytes(4))))) == shown
+
+
 @pytest.mark.parametrize("kernel", ["nearest", "lanczos3"])
 def test_cmyk_jpeg(kernel):
     source = save(Image.new("CMYK", (32, 32), (0, 255, 128, 55)), "print.jpg", quality=100)
@@ -146,6 +151,15 @@ def test_a_large_photo_is_turned_the_same_after_shrinking(orientation, monkeypat
     early = raster.Raster(NOISE, orientation)(fitting).astype(int)
     monkeypatch.setattr(raster, "_LARGEST_TURNED", 0)
     assert np.abs(raster.Raster(NOISE, orientation)(fitting) - early).max() <= 1
+
+
+def test_a_vast_progressive_jpeg_is_halved_unnoticed(monkeypatch):
+    data = encoded(picture("RG BW").convert("RGB").resize((63, 63), 0), "JPEG", progressive=True)
+    monkeypatch.setattr(decode, "_LARGEST_PROGRESSIVE", 0)
+    found = PictureFile(io.BytesIO(data), "test").picture()
+    corner = next(found.frames())(Fitting(1, 1, region=(62, 0, 1, 1)))
+    assert (found.width, found.height) == (63, 63)
+    assert corner[0, 0].tolist() == pytest.approx([0, 255, 0, 255], abs=4)
 
 
 def test_an_animated_webp_ignores_its_orientation():
@@ -192,6 +206,7 @@ def test_only_the_first_page_of_a_tiff_shows():
     "data",
     [
         RED_SQUARE.encode("utf-8-sig"),
+        SVG.format('viewBox="0 0 1 1" style="background-color: red;"', "").encode(),
         gzip.compress(RED_SQUARE.encode()),
         f'\r\n<?xml version="1.0" encoding="UTF-16"?>\r\n<!-- a -->{RED_SQUARE}'.encode("utf-16"),
         f'<?xml version="1.0" encoding="ISO-8859-1"?>{RED_SQUARE}'.encode("latin-1"),

@@ -61,8 +61,10 @@ def parse_color(text: str) -> Rgb:
     folded = text.strip().lower()
     digits = NAMED_COLORS.get(folded, folded.removeprefix("#"))
     if not re.fullmatch(r"[0-9a-f]{3}|[0-9a-f]{6}", digits):
+        # Looking for a near name is slow, and a scene can hold thousands of `rgb(…)`.
+        near = did_you_mean(text, NAMED_COLORS) if re.fullmatch("[a-z _-]+", folded) else ""
         raise InvalidColor(
-            f'"{text[:60]}" is not a colour.{did_you_mean(text, NAMED_COLORS)}',
+            f'"{text[:60]}" is not a colour.{near}',
             hint=f"Use #RRGGBB, #RGB or a name: {', '.join(NAMED_COLORS)}.",
         )
     if len(digits) == 3:

@@ -19,13 +19,15 @@ from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.picture import MAX_PIXELS, Fitting, Frame, Picture, check_size
 from pixelwright.pixels.raster import Raster, upright
 from pixelwright.pixels.read_gif import read_gif
-from pixelwright.pixels.read_png import DEPTH_OFFSET, mend_color_key, read_animated_png
+from pixelwright.pixels.read_png import DEPTH_OFFSET, mend_color_key, read_animated_png, with_gamma
 
 if TYPE_CHECKING:
     from pixelwright.pixels.read_pyxres import ImageBanks
 
 # Pillow knows many more, and starts Ghostscript for one of them.
 _FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "AVIF", "TIFF", "ICO")
+# A progressive JPEG takes up to 12 bytes a pixel, so a larger one is decoded at half size.
+_LARGEST_PROGRESSIVE = 32_000_000
 _GZIP = b"\x1f\x8b"
 _HEIC = re.compile(rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1(?!.{0,40}avif))", re.DOTALL)
 
@@ -111,12 +113,14 @@ def _open(file: IO[bytes], head: bytes) -> Picture:
         return read_svg(unpacked.read(MAX_SVG_BYTES + 1))
     image = Image.open(file, formats=[_heic_format()] if _HEIC.match(head) else _FORMATS)
     check_size(*image.size)
-    if image.format in ("PNG", "WEBP") and getattr(image, "is_animated", False):
+    animated = image.format in ("PNG", "WEBP") and getattr(image, "is_animated", False)
+    if image.format != "PNG":
+        return _webp(image, file) if animated else _still(image)
+    if animated:
         file.seek(0)
-        return read_animated_png(file.read()) if image.format == "PNG" else _webp(image, file)
-    if image.format == "PNG":
-        mend_color_key(image, head[DEPTH_OFFSET])
-    return _still(image)
+        return with_gamma(read_animated_png(file.read()), image)
+    mend_color_key(image, head[DEPTH_OFFSET])
+    return with_gamma(_still(image), image)
 
 
 def _heic_format() -> str:
@@ -138,11 +142,16 @@ def _still(image: Image.Image) -> Picture:
         with suppress(SyntaxError, ValueError, TypeError, struct.error):
             orientation = int(image.getexif().get(ExifTags.Base.Orientation, 1))
 
+    width, height = image.size
+    halved = bool(image.info.get("progressive")) and width * height > _LARGEST_PROGRESSIVE
+    if halved:
+        image.draft(None, (width // 2, height // 2))
+
     def frames() -> Iterator[Frame]:
         image.load()
-        yield Raster(image, orientation, image.info.get("icc_profile"))
+        yield Raster(image, orientation, image.info.get("icc_profile"), 2 if halved else 1)
 
-    return Picture(*upright(image.size, orientation), frames)
+    return Picture(*upright((width, height), orientation), frames)
 
 
 def _webp(image: Image.Image, file: IO[bytes]) -> Picture:

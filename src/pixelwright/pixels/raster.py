@@ -32,15 +32,23 @@ class Raster:
     """A `Frame`: call it with a fitting."""
 
     def __init__(
-        self, image: Image.Image, orientation: int = 1, profile: bytes | None = None
+        self,
+        image: Image.Image,
+        orientation: int = 1,
+        profile: bytes | None = None,
+        shrunk: int = 1,
     ) -> None:
+        """`shrunk` is how many times smaller the image is than the picture that it stands for."""
         if orientation in _TURNS and image.width * image.height <= _LARGEST_TURNED:
             image, orientation = image.transpose(_TURNS[orientation]), 1
-        self._image, self._orientation = image, orientation
+        self._image, self._orientation, self._shrunk = image, orientation, shrunk
         self._inks = _to_srgb(profile, "CMYK") if image.mode == "CMYK" else None
         self._lights = None if image.mode == "CMYK" else _to_srgb(profile, "RGBA")
 
     def __call__(self, fitting: Fitting) -> Pixels:
+        if fitting.region:
+            x, y, w, h = (number // self._shrunk for number in fitting.region)
+            fitting = fitting._replace(region=(x, y, max(w, 1), max(h, 1)))
         placement = Placement.of(*upright(self._image.size, self._orientation), fitting)
         pixels = resize(self._image, self._as_stored(placement), fitting.kernel, self._to_rgba)
         if self._orientation in _TURNS:

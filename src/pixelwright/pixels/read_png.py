@@ -1,16 +1,19 @@
-"""What Pillow leaves out of PNG: true animation blending, and colour keys at every depth."""
+"""What Pillow leaves out of PNG: true animation blending, gamma, and colour keys at any depth."""
 
 import io
 import struct
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PIL import Image
 
 from pixelwright.errors import InvalidImage
+from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.patches import Disposal, Patch, animation
-from pixelwright.pixels.picture import Picture
+from pixelwright.pixels.picture import Fitting, Frame, Picture
 from pixelwright.pixels.png import SIGNATURE, chunk
 from pixelwright.pixels.raster import to_rgba
 
@@ -25,6 +28,22 @@ def mend_color_key(image: Image.Image, depth: int) -> None:
         image.info["transparency"] = key * 255 // (2**depth - 1)
     elif image.mode == "RGB" and isinstance(key, tuple) and depth == 16:
         image.info["transparency"] = tuple(sample >> 8 for sample in key)
+
+
+def with_gamma(picture: Picture, header: Image.Image) -> Picture:
+    """The picture in sRGB, if the file states another gamma and no profile."""
+    gamma = header.info.get("gamma")
+    if not gamma or abs(gamma * 2.2 - 1) < 0.05 or header.info.keys() & {"srgb", "icc_profile"}:
+        return picture
+    light = (np.arange(256) / 255) ** (1 / gamma)
+    levels = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+    curve = (levels * 255 + 0.5).astype(np.uint8)
+
+    def corrected(frame: Frame, fitting: Fitting) -> Pixels:
+        pixels = frame(fitting)
+        return np.dstack((curve[pixels[..., :3]], pixels[..., 3]))
+
+    return replace(picture, frames=lambda: (partial(corrected, each) for each in picture.frames()))
 
 
 def read_animated_png(data: bytes) -> Picture:

@@ -90,6 +90,8 @@ def _draw(root: Element, placement: Placement) -> Pixels:
         viewBox=f"{left} {top} {right - left} {bottom - top}",
         preserveAspectRatio="none",
     )
+    if background := re.search(r"background(?:-color)?\s*:([^;]+)", root.get("style", "")):
+        page.set("style", f"background-color:{background[1]}")
     page.append(root)
     # resvg's defaults, Arial and Times New Roman, are rare on Linux, and it drops text without one.
     linux = sys.platform == "linux"

@@ -53,7 +53,10 @@ def _fit(picture: Picture, request: ImageRequest, size: int, work: Work) -> Draw
     what = "picture" if len(picture) == 1 else f"animation of {len(picture)} frames"
     notices = []
     if not clip.frames.any():
-        notices.append("Every LED is unlit: the picture is black or transparent throughout.")
+        notices.append(
+            "Every LED is unlit: the picture is black or transparent throughout. To show a black "
+            "logo, put it on a background with pixoo_compose_scene."
+        )
     return Drawing(
         clip,
         f"Fitted a {picture.width}×{picture.height} {what} to {size}×{size} ({request.fit}).",
