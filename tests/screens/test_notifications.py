@@ -1,4 +1,5 @@
 import asyncio
+import random
 
 import pytest
 
@@ -152,3 +153,43 @@ async def test_a_notification_needs_one_length(notify):
     async with serve(None) as server:
         error = error_of(await server.call("display_text", text="Hi", notify=notify))
     assert "notify" in error["message"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_any_order_of_calls_leaves_the_top_layer_showing(panel, seed):
+    """Notifications lie over the playlist, which lies over the last push or the clock face."""
+    choose = random.Random(seed).choice
+    held, rotating, base = [], False, None
+    async with serve(panel) as server:
+        await server.save("g", "green")
+        for number in range(1, 41):
+            action = choose(["push", "hold", "dismiss", "dismiss", "start", "stop"])
+            color = (number, 0, 0)
+            if action == "push":
+                base = color
+                await server.fill(f"#{number:02x}0000")
+            elif action == "hold":
+                held.append(color)
+                await server.fill(f"#{number:02x}0000", notify=HOLD)
+            elif action == "dismiss":
+                held = held[1:]
+                await server.playlist("dismiss")
+            else:
+                rotating = action == "start"
+                await server.playlist(action, **({"name": "g"} if rotating else {}))
+            # Long enough for a push's turn in a playlist to end.
+            await server.clock.advance(16)
+            top = held[0] if held else GREEN if rotating else base
+            assert color_of(panel.device) == top, (number, action)
+    assert color_of(panel.device) == base
+
+
+async def test_a_long_animation_comes_back_too(panel):
+    async with serve(panel) as server:
+        text = {"text": "A long line that scrolls slowly by", "effect": "scroll", "maxFrames": 200}
+        fields_of(await server.call("display_text", **text))
+        before = await panel.until(lambda device: device.clip)
+        await server.fill("red", notify={"seconds": 1})
+        await server.clock.advance(1)
+        assert len(before) > 40
+        await panel.until(lambda device: device.clip.looks_like(before))

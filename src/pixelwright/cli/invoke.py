@@ -1,6 +1,7 @@
 """Calling tools from a command. Import this inside the command: it is not light."""
 
 import asyncio
+import logging
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Mapping
@@ -8,7 +9,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from pixelwright.cli.options import without_unset
-from pixelwright.cli.output import print_json, print_reply, progress_line
+from pixelwright.cli.output import print_json, print_reply, progress_line, say
 from pixelwright.errors import PixelwrightError
 from pixelwright.models import Result
 from pixelwright.settings import Settings, ToolSet, load_settings
@@ -17,6 +18,8 @@ from pixelwright.tools.failures import failure_json
 from pixelwright.tools.toolbox import Toolbox
 
 T = TypeVar("T")
+
+_SECONDS_BEFORE_SAYING_WHY = 0.5
 
 
 def command_settings(*tool_sets: ToolSet) -> Settings:
@@ -62,9 +65,12 @@ def invoke(
             print_json(reply.to_json())
         else:
             await asyncio.to_thread(show, reply)
-        await toolbox.wait_until_idle()
+        await _stay(toolbox, problems)
         return reply
 
+    # Until the reply is out, a playlist's problems are told in it.
+    problems = _Problems(logging.CRITICAL)
+    logging.getLogger("pixelwright.screens").addHandler(problems)
     try:
         reply = with_toolbox(settings, call)
     except PixelwrightError as error:
@@ -75,3 +81,19 @@ def invoke(
     if not reply.ok:
         sys.exit(1)
     return reply
+
+
+async def _stay(toolbox: Toolbox, problems: logging.Handler) -> None:
+    problems.setLevel(logging.WARNING)
+    explaining = asyncio.get_running_loop().call_later(
+        _SECONDS_BEFORE_SAYING_WHY, say, "Ctrl+C gives the panel back.", sys.stderr
+    )
+    try:
+        await toolbox.wait_until_idle()
+    finally:
+        explaining.cancel()
+
+
+class _Problems(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S").format(record), sys.stderr)

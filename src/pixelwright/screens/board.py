@@ -108,7 +108,7 @@ class Board:
         with self._lock("roles"):
             if not self._try(role):
                 return False
-            self.answer(role)
+            self._request_file(role).unlink(missing_ok=True)
             self._report_file(role).write_bytes(b"")
         return True
 
@@ -139,13 +139,20 @@ class Board:
         return self._load(f"{role}.json", kind) if self.taken(role) else None
 
     def ask_to_end(self, role: Role) -> None:
-        (self._folder / f"{role}.end").touch()
+        self._request_file(role).touch()
 
     def asked_to_end(self, role: Role) -> bool:
-        return self.taken(role) and (self._folder / f"{role}.end").exists()
+        return self.taken(role) and self._request_file(role).exists()
 
-    def answer(self, role: Role) -> None:
-        (self._folder / f"{role}.end").unlink(missing_ok=True)
+    def take_request_to_end(self, role: Role) -> bool:
+        """Whether its holder, this process, has been asked to. The asker sees that it was heard."""
+        asked = self.holds(role) and self.asked_to_end(role)
+        if asked:
+            self._request_file(role).unlink(missing_ok=True)
+        return asked
+
+    def _request_file(self, role: Role) -> Path:
+        return self._folder / f"{role}.end"
 
     def _report_file(self, role: Role) -> Path:
         return self._folder / f"{role}.json"

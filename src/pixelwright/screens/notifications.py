@@ -58,12 +58,16 @@ class Notifications:
         task = self._queue[notification] = asyncio.create_task(self._run(notification, shown))
         task.add_done_callback(lambda _: self._leave(notification))
         self._announce()
-        if not waits:
-            shown.cancel()
-            return None
         try:
+            if waits:
+                await asyncio.wait([shown], timeout=None if patient else LONGEST_WAIT_SECONDS)
+            # Another process may have got in ahead with one that is held.
+            if not (shown.done() or (waits and self._is_showing(notification))):
+                shown.cancel()
+                return None
             return await shown
         except asyncio.CancelledError:
+            shown.cancel()
             task.cancel()
             raise
 
@@ -117,6 +121,9 @@ class Notifications:
                     self._announce()
                     return await notification.show()
             await asyncio.sleep(_SECONDS_BETWEEN_CLAIMS)
+
+    def _is_showing(self, notification: Notification[Any]) -> bool:
+        return self._board.holds("notification") and next(iter(self._queue)) is notification
 
     def _leave(self, notification: Notification[Any]) -> None:
         del self._queue[notification]

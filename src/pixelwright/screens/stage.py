@@ -156,6 +156,8 @@ class Stage:
         await asyncio.wait(self._background)
         await self._end_playlist()
         await self.notifications.aclose()
+        if self.board.read().cover is None:
+            return
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SECONDS_TO_RESTORE):
                 await self._settle_now()
@@ -257,10 +259,10 @@ class Stage:
                 self._in_charge.clear()
 
     async def _answer_requests(self) -> None:
-        for role, end in (("playlist", self.stop), ("notification", self.dismiss)):
-            if self.board.holds(role) and self.board.asked_to_end(role):
-                self.board.answer(role)
-                await end()
+        if self.board.take_request_to_end("playlist"):
+            await self.stop()
+        if self.board.take_request_to_end("notification"):
+            await self.dismiss()
 
     async def _ask_to_end(self, role: Role) -> None:
         self.board.ask_to_end(role)

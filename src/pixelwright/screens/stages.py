@@ -27,8 +27,9 @@ class Stages:
         await asyncio.gather(*(stage.finish() for stage in self._stages.values()))
 
     async def aclose(self) -> None:
+        stages, self._stages = self._stages.values(), {}
         with self._private_folders:
-            await asyncio.gather(*(stage.aclose() for stage in self._stages.values()))
+            await asyncio.gather(*(stage.aclose() for stage in stages))
 
     def _board(self, panel: Panel) -> Board:
         from platformdirs import user_state_path

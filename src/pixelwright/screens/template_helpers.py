@@ -74,7 +74,7 @@ def escaped(value: Any, place: Place) -> str:
     """The value as text that reads the same in `place`, and can do nothing there."""
     if place in ("script", "handler"):
         if isinstance(value, _Json):
-            code = value
+            code = str(value)
         else:
             data = plain(value)
             code = _for_script(data) if isinstance(data, str) else to_json(data)

@@ -21,18 +21,16 @@ _REPEAT_SECONDS = 0.12
 _LONGEST_SEQUENCE = 32
 
 _TOKEN = re.compile(r"\x1b[\[O]([0-?]*)([@-~])|(\x1b(?:[\[O][0-?]*)?\Z)|(.)", re.S)
-_BY_FINAL = dict(
-    zip("ABCDHFPQS", "UP DOWN RIGHT LEFT HOME END F1 F2 F4".split(), strict=True)  # noqa: SIM905
-)
-_BY_NUMBER = {"2": "INSERT", "3": "DELETE", "5": "PAGEUP", "6": "PAGEDOWN", "15": "F5"}
+_BY_FINAL = {"A": "UP", "B": "DOWN", "C": "RIGHT", "D": "LEFT", "H": "HOME", "F": "END"}
+_BY_NUMBER = {"2": "INSERT", "3": "DELETE", "5": "PAGEUP", "6": "PAGEDOWN"}
 _BY_CHARACTER = {
-    **{"\r": "RETURN", "\n": "RETURN", "\t": "TAB", "\x1b": "ESCAPE", " ": "SPACE"},
-    **{"\x7f": "BACKSPACE", "\b": "BACKSPACE", ",": "COMMA", ".": "PERIOD", "/": "SLASH"},
-    **{"-": "MINUS", "=": "EQUALS", ";": "SEMICOLON", "'": "QUOTE", "`": "BACKQUOTE"},
-    **{"[": "LEFTBRACKET", "]": "RIGHTBRACKET", "\\": "BACKSLASH"},
+    "\r": "RETURN", "\n": "RETURN", "\t": "TAB", "\x1b": "ESCAPE", " ": "SPACE",
+    "\x7f": "BACKSPACE", "\b": "BACKSPACE", ",": "COMMA", ".": "PERIOD", "/": "SLASH",
+    "-": "MINUS", "=": "EQUALS", ";": "SEMICOLON", "'": "QUOTE", "`": "BACKQUOTE",
+    "[": "LEFTBRACKET", "]": "RIGHTBRACKET", "\\": "BACKSLASH",
     # The kitty protocol's private characters
-    **{"\ue061": "LSHIFT", "\ue062": "LCTRL", "\ue063": "LALT", "\ue067": "RSHIFT"},
-}
+    "\ue061": "LSHIFT", "\ue062": "LCTRL", "\ue063": "LALT", "\ue067": "RSHIFT",
+}  # fmt: skip
 _OPPOSITES = {"LEFT": "RIGHT", "UP": "DOWN", "A": "D", "W": "S"}
 _OPPOSITES |= {key: opposite for opposite, key in _OPPOSITES.items()}
 _CTRL, _SHIFT = 4, 1

@@ -18,7 +18,13 @@ playlist = App(name="playlist", help="Rotate saved screens and keep them current
 
 @playlist.default
 @playlist.command
-def start(*screens: str, seconds: float = 15, refresh: float = 30, panel: PanelFlag = None) -> None:
+def start(
+    *screens: str,
+    seconds: float = 15,
+    refresh: float = 30,
+    panel: PanelFlag = None,
+    json: JsonFlag = False,
+) -> None:
     """Rotate saved screens and keep them current, until stopped.
 
     Parameters
@@ -30,14 +36,12 @@ def start(*screens: str, seconds: float = 15, refresh: float = 30, panel: PanelF
     refresh
         Seconds between redraws.
     """
-    from pixelwright.cli.invoke import command_settings
-    from pixelwright.cli.output import print_reply
-    from pixelwright.cli.panel.living import invoke_and_linger
+    from pixelwright.cli.invoke import command_settings, invoke
 
     settings = command_settings()
     turns = [_turn(screen, seconds) for screen in screens or _all_saved(settings)]
     arguments = {"action": "start", "screens": turns, "refreshSeconds": refresh, "panel": panel}
-    invoke_and_linger(settings, TOOL, arguments, print_reply)
+    invoke(settings, TOOL, arguments, json=json)
 
 
 @playlist.command

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from pixelwright.cli.options import JsonFlag, absolute
+from pixelwright.cli.panel.live_flags import live_arguments
 from pixelwright.errors import PixelwrightError
 
 if TYPE_CHECKING:
@@ -45,9 +46,8 @@ class RenderFlags:
 
 def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -> None:
     """Call a render tool. With no panel configured, draw in the terminal and say so."""
-    from pixelwright.cli.invoke import command_settings
+    from pixelwright.cli.invoke import command_settings, invoke
     from pixelwright.cli.output import print_json, print_reply, say
-    from pixelwright.cli.panel.living import invoke_and_linger, live_arguments
     from pixelwright.tools.failures import failure_json
 
     flags = flags or RenderFlags()
@@ -75,7 +75,7 @@ def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -
             say(f"Preview: {Scratch().write('preview', '.png', reply.images[0])}")
 
     try:
-        reply = invoke_and_linger(settings, tool, given, show)
+        reply = invoke(settings, tool, given, json=False, show=show)
     except PixelwrightError as error:
         if not flags.json:
             raise

@@ -101,11 +101,11 @@ async def _draw(request: ShowGameRequest, size: int, call: Call) -> Drawing:
 
     outcome, shown = recording.outcome, recording.frames
     width, height = recording.screen_size
+    until = "; `until` held" if outcome.until_met else ""
     return Drawing(
         recording.clip,
-        f"Played {outcome.frame} frames with seed {seed}{'; `until` held' * bool(outcome.until_met)}"
-        f". The loop shows one in {shown.step} from frame {start}, of a {width}×{height} screen "
-        f"(fit {fit}).",
+        f"Played {outcome.frame} frames with seed {seed}{until}. The loop shows one in "
+        f"{shown.step} from frame {start}, of a {width}×{height} screen (fit {fit}).",
         fields={
             "speed": recording.clip.delay_ms,
             "start_frame": start,
