@@ -49,7 +49,7 @@ def _compress_rows(samples: Pixels, scale: int) -> bytes:
     rows[:, 0, 0] = _FILTER_SUB
     for channel in range(channels):
         rows[:, 0, 1 + channel :: scale * channels] = steps[:, :, channel]
-    compressor = zlib.compressobj(level=1, strategy=zlib.Z_RLE)
+    compressor = zlib.compressobj(level=1, memLevel=6, strategy=zlib.Z_RLE)
     return compressor.compress(rows.data) + compressor.flush()
 
 

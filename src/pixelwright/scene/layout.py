@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pixelwright.models import CamelResult
+from pixelwright.models import CamelResult, JsonObject
 from pixelwright.scene.anchors import Box
 
 Action = Literal["none", "shrunk-to-compact", "scrolling"]
@@ -16,8 +16,12 @@ class LayoutBox(CamelResult):
 
     @staticmethod
     def of(box: Box) -> "LayoutBox":
+        return LayoutBox(**LayoutBox.fields_of(box))
+
+    @staticmethod
+    def fields_of(box: Box) -> JsonObject:
         x, y, w, h = box
-        return LayoutBox(x=x if x % 1 else int(x), y=y if y % 1 else int(y), w=w, h=h)
+        return {"x": x if x % 1 else int(x), "y": y if y % 1 else int(y), "w": w, "h": h}
 
     def __str__(self) -> str:
         return f"{self.w}×{self.h} at {round(self.x, 2)},{round(self.y, 2)}"

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from math import floor
 
 import numpy as np
+from pydantic import TypeAdapter
 
+from pixelwright.models import JsonObject
 from pixelwright.pixels.clip import Clip, Pixels
 from pixelwright.pixels.colors import BLACK, WHITE
 from pixelwright.scene.anchors import Area
@@ -19,6 +21,7 @@ from pixelwright.scene.stamp import Stamp
 
 # A shape that roams over more LEDs than this is drawn afresh for each place that it shows.
 _LARGEST_WINDOW = 512 * 512
+_LAYOUT = TypeAdapter(list[LayoutEntry])
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def paint(
         else:
             painter.add_still(index, element, own)
     clip = Clip(painter.canvas.finish(), speed)
-    return Painting(clip, painter.layout, painter.missing, painter.unseen)
+    return Painting(clip, _LAYOUT.validate_python(painter.layout), painter.missing, painter.unseen)
 
 
 class _Painter:
@@ -60,7 +63,8 @@ class _Painter:
         self, canvas: Canvas, size: int, frames: int, on_step: Callable[[int], None]
     ) -> None:
         self.canvas = canvas
-        self.layout: list[LayoutEntry] = []
+        # The entries' fields. Making all the models in one go is thrice as fast.
+        self.layout: list[JsonObject] = []
         self.missing: dict[int, str] = {}
         self.unseen: set[int] = set()
         self._size, self._frames, self._on_step = size, frames, on_step
@@ -112,15 +116,16 @@ class _Painter:
             self.missing[index] = drawing.missing
         if offset is not None:
             box = drawing.box.moved(*offset)
-            entry = LayoutEntry(
-                element=index,
-                type=element.type,
-                box=LayoutBox.of(box),
-                fits=box.fits(self._size),
-                font=drawing.font,
-                scale=drawing.scale,
+            self.layout.append(
+                {
+                    "element": index,
+                    "type": element.type,
+                    "box": LayoutBox.fields_of(box),
+                    "fits": box.fits(self._size),
+                    "font": drawing.font,
+                    "scale": drawing.scale,
+                }
             )
-            self.layout.append(entry)
 
 
 def _in_white(element: Element, stage: Stage) -> Stamp | None:

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.colors import BLACK, Rgb, ramp
@@ -34,20 +35,32 @@ def paint_line(picture: Pixels, line: Line, x: int, y: int, look: Look) -> None:
     if top >= bottom or left >= right or not line.width:
         return
     # The ink of the window and of a ring around it, which may cast shadow or outline into it.
-    rows, columns = np.arange(top - 1, bottom + 1) - y, np.arange(left - 1, right + 1) - x
-    ink = line.mask.take(columns // line.scale, 1, mode="clip")
-    ink = ink.take(rows // line.scale, 0, mode="clip")
-    ink[(rows < 0) | (rows >= line.height)] = False
-    ink[:, (columns < 0) | (columns >= line.width)] = False
-
+    ink = _ink(line, left - 1 - x, top - 1 - y, right + 1 - x, bottom + 1 - y)
     window = picture[top:bottom, left:right]
     if look.shadow:
         window[ink[:-2, :-2]] = (*SHADOW, 255)[:channels]
     if look.outline:
         wide = ink[:, :-2] | ink[:, 1:-1] | ink[:, 2:]
         window[wide[:-2] | wide[1:-1] | wide[2:]] = (*BLACK, 255)[:channels]
-    colors = row_colors(look.ink, line.height).take(rows[1:-1], 0, mode="clip")
-    np.copyto(window, colors[:, None, :channels], where=ink[1:-1, 1:-1, None])
+    first, last = max(top, y), min(bottom, y + line.height)
+    np.copyto(
+        picture[first:last, left:right],
+        row_colors(look.ink, line.height)[first - y : last - y, None, :channels],
+        where=ink[1 + first - top : 1 + last - top, 1:-1, None],
+    )
+
+
+def _ink(line: Line, left: int, top: int, right: int, bottom: int) -> NDArray[np.bool_]:
+    """A part of the scaled line, which overlaps it and may reach beyond it."""
+    ink = np.zeros((bottom - top, right - left), np.bool_)
+    x0, y0, x1, y1 = max(left, 0), max(top, 0), min(right, line.width), min(bottom, line.height)
+    if line.scale == 1:
+        part = line.mask[y0:y1, x0:x1]
+    else:
+        part = line.mask.take(np.arange(x0, x1) // line.scale, 1)
+        part = part.take(np.arange(y0, y1) // line.scale, 0)
+    ink[y0 - top : y1 - top, x0 - left : x1 - left] = part
+    return ink
 
 
 @lru_cache(maxsize=256)
