@@ -138,6 +138,13 @@ async def test_a_secret_written_out_is_not_saved(web, source):
         assert (await server.playlist("list"))["screens"] == []
 
 
+async def test_half_an_emoji_does_not_cost_the_whole_value(web):
+    web.body = b'"Hi \\ud83d"'
+    async with serve(None) as server:
+        drawn = await picture(server, "display_text", text="{{ d }}", data={"d": web.url})
+        assert np.array_equal(drawn, await picture(server, "display_text", text="Hi ?"))
+
+
 async def test_other_variables_cannot_be_sent(web):
     source = {"url": web.url, "headers": {"X-Note": "${PRIVATE} $PRIVATE"}}
     async with serve(None, {"PRIVATE": SECRET}) as server:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import re
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
@@ -118,7 +119,7 @@ class LiveData:
             else:
                 path = confine(source, self._settings.roots, f"data.{name}")
                 data, origin = await asyncio.to_thread(_read_file, path), source
-            return _Reading(parse_json(decode_text(data), origin), now)
+            return _Reading(_parse(data, origin), now)
         except (AssetNotFound, InvalidArguments) as error:
             problem = self._without_secrets(error.message)
         if good is None:
@@ -158,6 +159,15 @@ class LiveData:
                 for spelling in (value, quote(value, safe=":")):
                     message = message.replace(spelling, variable)
         return message
+
+
+def _parse(data: bytes, origin: str) -> Any:
+    text = decode_text(data)
+    value = parse_json(text, origin)
+    if re.search(r"\\u[dD][89a-fA-F]", text):
+        # A service that cuts a text short can leave half an emoji, which UTF-8 cannot hold.
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    return value
 
 
 def _read_file(path: Path) -> bytes:

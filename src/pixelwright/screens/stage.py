@@ -145,7 +145,7 @@ class Stage:
     async def finish(self) -> None:
         """Wait until this process has no notification or playlist left."""
         await self.notifications.finish()
-        while self._rotating:
+        while self._rotating and not self._rotating.done():
             await asyncio.wait([self._rotating])
 
     async def aclose(self) -> None:

@@ -177,6 +177,7 @@ def _parse(text: str) -> Any:
 
 def _explain(error: Exception, field: str, source: str, names: dict[str, Any]) -> InvalidTemplate:
     problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)[:300]
+    problem = problem.encode(errors="replace").decode()
     line = f", line {error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
     quoted = f" `{source}`" if len(source) <= 100 else ""
     hint = None
