@@ -67,6 +67,11 @@ class InvalidImage(RequestError):
     hint = "Use a whole PNG, JPEG, GIF, WebP, AVIF, TIFF, BMP, ICO or SVG file."
 
 
+class InvalidPlaytest(RequestError):
+    reason = "invalid_playtest"
+    hint = "Correct the file, or delete it and record it again with `save_as`."
+
+
 class InvalidSetting(PixelwrightError):
     reason = "invalid_setting"
     hint = "Correct the variable in the environment or in .env, and start again."

@@ -124,7 +124,7 @@ CASES = {
     "pictures": run(
         EXAMPLES / "02_jump_game.py",
         40,
-        {"kind": "video", "start_frame": 5, "end_frame": 15, "output": "$OUT/a.gif"},
+        {"kind": "video", "start_frame": 5, "end_frame": 14, "output": "$OUT/a.gif"},
         {"kind": "screen_image", "frame": "end", "inline": True, "scale": 2},
         {"kind": "screen_image", "frames": [0, 20], "output_pattern": "$OUT/{frame}.png"},
         {"kind": "screen_image", "frame": 3, "output": "$OUT/a.png"},
@@ -156,7 +156,7 @@ CASES = {
 async def servers():
     program = shutil.which("pyxel-mcp", path=Path(sys.executable).parent)
     command = require(program, "pyxel-mcp is not installed")
-    peer = StdioServerParameters(command=command, env=environment({"PYTHONDONTWRITEBYTECODE": 1}))
+    peer = StdioServerParameters(command=command, env=environment())
     async with Client(peer) as theirs, connect() as ours:
         yield theirs, ours
 
@@ -209,6 +209,9 @@ def unequal(theirs, ours, path=()):
         for index, pair in enumerate(zip(theirs, ours, strict=True)):
             yield from unequal(*pair, (*path, index))
         return
+    elif name == "log":
+        # The peer adds its own remarks to the game's prints. Ours are in `warnings` and `ended`.
+        same = re.sub(r"(?m)^\[pyxel-mcp\].*\n", "", theirs) == ours
     elif name in WORDING:
         same = type(theirs) is type(ours)
     elif name in OPTIONAL_WORDING:

@@ -172,6 +172,9 @@ class Steps(Request):
     )
     timeout: float = Field(10, gt=0, le=86_400, description="Seconds of real time. Default 10.")
     save_as: Word | None = Field(None, description="Write this as a *.playtest.json test.")
+    golden: bool | None = Field(
+        None, description="The test compares the last screen. Default: if it has no checks."
+    )
 
 
 class _Frames(Request):

@@ -180,6 +180,8 @@ class RunResult(Result):
     elapsed_seconds: float = 0.0
     # Holds the whole result when `snapshots` had to be cut.
     result_path: str | None = _optional()
+    # What `save_as` wrote.
+    playtest: str | None = _optional()
     log: str = ""
     snapshots: list[Annotated[SnapshotResult, Field(discriminator="kind")]] = Field(
         default_factory=list

@@ -126,7 +126,9 @@ async def read_tilemap(
             zero_tile_used=not is_set.all(),
             zero_tile_nonempty=bool(source[:_TILE, :_TILE].any()),
         )
-        result.summary = _describe_tilemap(result)
+        # One solid colour is most likely the game's transparent one.
+        patterned = len(np.unique(source[:_TILE, :_TILE])) > 1
+        result.summary = _describe_tilemap(result, floods=result.zero_tile_used and patterned)
         shown = _shown(tiles, request, window, result.region)
         return _with_picture(result, request, bank, lambda: _paint(shown, source), path, scratch)
 
@@ -139,14 +141,13 @@ def _usage(tiles: Tiles) -> dict[str, int]:
     return {f"{code >> 16},{code & 0xFFFF}": count for code, count in pairs}
 
 
-def _describe_tilemap(result: TilemapResult) -> str:
+def _describe_tilemap(result: TilemapResult, *, floods: bool) -> str:
     place = f"Tilemap {result.tilemap_index}"
     place += f", {_spelt(result.window)}," if result.window else ""
     if result.region is None:
         return f"{place} is empty: every cell is tile 0,0."
     kinds, cells = counted(len(result.usage), "tile"), counted(sum(result.usage.values()), "cell")
-    showing = result.zero_tile_used and result.zero_tile_nonempty
-    flood = "; the other cells show tile 0,0, which is not blank" if showing else ""
+    flood = "; the other cells show tile 0,0, which is not blank" if floods else ""
     return f"{place} uses {kinds} in {cells}, within {_spelt(result.region)}{flood}."
 
 

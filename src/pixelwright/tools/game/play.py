@@ -20,8 +20,15 @@ def live_games(call: Call) -> "LiveGames":
 
 async def play(request: PlayRequest, call: Call) -> Reply[PlayResult]:
     from pixelwright.game.playing import play_game
+    from pixelwright.tools.game.save_as import played_and_saved
 
-    report = await play_game(request, live_games(call), call.owner, progress=call.progress)
+    live = live_games(call)
+    report = await played_and_saved(
+        PlayResult,
+        request,
+        live.games,
+        lambda: play_game(request, live, call.owner, progress=call.progress),
+    )
     return Reply.of_json(report.result, report.images)
 
 

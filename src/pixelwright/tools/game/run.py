@@ -8,8 +8,12 @@ from pixelwright.tools.declaration import Call, Reply, Tool
 async def run(request: RunRequest, call: Call) -> Reply[RunResult]:
     from pixelwright.game.pool import Games
     from pixelwright.game.running import run_game
+    from pixelwright.tools.game.save_as import played_and_saved
 
-    report = await run_game(request, call.service(Games), progress=call.progress)
+    games = call.service(Games)
+    report = await played_and_saved(
+        RunResult, request, games, lambda: run_game(request, games, progress=call.progress)
+    )
     return Reply.of_json(report.result, report.images)
 
 

@@ -1,0 +1,1 @@
+"""Playtests: recorded play, kept as a file and replayed as a test."""

@@ -1,0 +1,192 @@
+"""Playing a playtest, and saying what went wrong."""
+
+import asyncio
+import json
+import os
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pixelwright.errors import PixelwrightError
+from pixelwright.files import Scratch, confine, write_output
+from pixelwright.game.difference import compare, opaque, read_picture
+from pixelwright.game.findings import bounds
+from pixelwright.game.installation import pyxel_folder
+from pixelwright.game.outcome import Outcome, Screen
+from pixelwright.game.plan import Capture, Change
+from pixelwright.game.playtests.file import Playtest, read_playtest
+from pixelwright.game.pool import Games
+from pixelwright.game.report import Report, describe_fault
+from pixelwright.game.requests import RunRequest
+from pixelwright.game.results import Check, RunResult
+from pixelwright.game.running import run_game
+from pixelwright.pixels.png import encode_png
+
+_SHOWN_SIDE = 400
+_BUNDLED = "/pyxel/examples/"
+_TO_RENEW = "If the new picture is right, run `pixelwright game test --update`."
+
+
+@dataclass
+class Verdict:
+    path: Path
+    # One sentence for each thing that is wrong.
+    problems: list[str] = field(default_factory=list)
+    # Tracebacks, hints and the game's prints.
+    details: list[str] = field(default_factory=list)
+    # The difference from the golden picture, or else the last screen of a failure.
+    picture: Path | None = None
+    updated: bool = False
+    frames: int = 0
+    seconds: float = 0.0
+
+    @property
+    def passed(self) -> bool:
+        return not self.problems
+
+    def explanation(self) -> str:
+        picture = [f"Picture: {self.picture}"] if self.picture else []
+        return "\n".join([*self.problems, *picture, *self.details])
+
+
+def folder_of(path: Path) -> Path:
+    """What a playtest's paths start from."""
+    return Path(os.path.realpath(path)).parent
+
+
+async def run_playtest(path: Path, games: Games, *, update: bool = False) -> Verdict:
+    """A damaged file is a failure like any other. `update` renews the golden picture."""
+    verdict, started = Verdict(path), time.monotonic()
+    try:
+        playtest = read_playtest(confine(path, games.settings.roots, "playtest"))
+        report = await replay(playtest, folder_of(path), games)
+        judge(playtest, report, verdict)
+        golden = playtest.golden and _within(folder_of(path), playtest.golden)
+        checked = confine(golden, games.settings.roots, "golden") if golden else None
+        await asyncio.to_thread(_look, last_screen(report), checked, verdict, update=update)
+    except PixelwrightError as error:
+        verdict.problems.append(error.message)
+        verdict.details.append(error.hint)
+    verdict.seconds = time.monotonic() - started
+    return verdict
+
+
+async def replay(playtest: Playtest, folder: Path, games: Games) -> Report[RunResult]:
+    inputs = [
+        event.model_copy(update={"drop": [_within(folder, name) for name in event.drop]})
+        if event.drop
+        else event
+        for event in playtest.inputs
+    ]
+    # A bare name, such as `python3.12`, is looked for on PATH.
+    python = playtest.python
+    if python and ("/" in python or os.path.exists(folder / python)):
+        python = _within(folder, python)
+    # Unchecked, since a live game may be saved before its first frame.
+    request = RunRequest.model_construct(
+        script=_script(folder, playtest.script),
+        frames=playtest.frames,
+        inputs=inputs,
+        python=python,
+        random_seed=playtest.seed,
+        **playtest.model_dump(
+            include={"args", "keep_files", "timeout", "until", "expect", "invariants"}
+        ),
+    )
+    changes = [Change(each.frame, each.target, each.value) for each in playtest.set]
+    return await run_game(request, games, changes=changes, extra=[Capture("screen", end=True)])
+
+
+def last_screen(report: Report[RunResult]) -> Screen | None:
+    screens = report.outcome.screens(-1) if report.outcome else []
+    return screens[-1] if screens else None
+
+
+def judge(playtest: Playtest, report: Report[RunResult], verdict: Verdict) -> None:
+    """All but the golden picture."""
+    result, outcome = report.result, report.outcome
+    verdict.frames = result.frame_count
+    for fault in result.errors:
+        verdict.problems.append(describe_fault(fault, hang=result.exit_status == "timeout"))
+        where = f"Locals: {_values(fault.locals)}" if fault.locals else None
+        verdict.details += filter(None, [(fault.traceback or "").rstrip(), where, fault.hint])
+    if outcome and not result.errors:
+        verdict.problems += _unmet(playtest, outcome)
+    if verdict.problems and result.log.strip():
+        verdict.details.append(f"The game printed:\n{result.log.rstrip()}")
+
+
+def _unmet(playtest: Playtest, outcome: Outcome) -> list[str]:
+    failed = [check for check in outcome.checks if not check.passed]
+    # A breach stops the play, so the `expect`s that fail with it are only its consequence.
+    problems = [*map(_failure, failed[-1:] if outcome.stopped == "breach" else failed)]
+    if outcome.ending and outcome.frame + 1 < playtest.frames and not playtest.until:
+        early = f"{outcome.ending.reason} on frame {outcome.frame}, of {playtest.frames}."
+        problems.insert(0, early)
+    if playtest.until and not outcome.until_met and outcome.stopped != "breach":
+        problems.append(f"`{playtest.until}` never held in {outcome.frame} frames.")
+    return problems
+
+
+def _failure(check: Check) -> str:
+    why = check.error or f"{_values(check.values) or 'it is false'}."
+    return (
+        f"`{check.expr}` failed{'' if check.frame is None else f' on frame {check.frame}'}: {why}"
+    )
+
+
+def _values(values: dict[str, object]) -> str:
+    shown = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())
+    return ", ".join(shown)
+
+
+def _look(screen: Screen | None, golden: Path | None, verdict: Verdict, *, update: bool) -> None:
+    if screen is None:
+        if golden and verdict.passed:
+            verdict.problems.append("The game showed no screen to compare with its golden picture.")
+        return
+    problem, picture = _against(golden, screen) if golden else (None, None)
+    if golden and problem and update and verdict.passed:
+        write_output(golden, encode_png(screen.indexed()), "png")
+        verdict.updated = True
+    elif problem:
+        verdict.details += [_TO_RENEW] * verdict.passed
+        verdict.problems.append(problem)
+    if verdict.problems:
+        scale = max(1, _SHOWN_SIDE // max(screen.width, screen.height))
+        png = picture or encode_png(screen.indexed(), scale)
+        verdict.picture = Scratch().write("playtest", ".png", png)
+
+
+def _against(golden: Path, screen: Screen) -> tuple[str | None, bytes | None]:
+    """What is wrong, and a picture of it."""
+    try:
+        expected = read_picture(golden)
+    except PixelwrightError as error:
+        return f"The golden picture is unusable: {error.message}", None
+    height, width = expected.shape[:2]
+    difference = compare(expected, opaque(screen.rgb()))
+    if difference is None or width < screen.width:
+        sizes = f"{screen.width}x{screen.height}, and {golden.name} is {width}x{height}"
+        return f"The screen is {sizes}.", None
+    if (box := bounds(difference.changed)) is None:
+        return None, None
+    where = f"within {box.w}x{box.h} at {box.x},{box.y}"
+    legend = "The picture shows golden, actual and changes."
+    return (
+        f"{difference.count} pixels differ from {golden.name}, {where}. {legend}",
+        difference.picture(),
+    )
+
+
+def _within(folder: Path, name: str) -> str:
+    return os.path.normpath(folder / os.path.expanduser(name.replace("\\", "/")))
+
+
+def _script(folder: Path, name: str) -> str:
+    path = _within(folder, name)
+    # One of Pyxel's own games does not move with the project.
+    _, bundled, example = Path(path).as_posix().rpartition(_BUNDLED)
+    return (
+        str(pyxel_folder() / "examples" / example) if bundled and not os.path.exists(path) else path
+    )

@@ -1,0 +1,1 @@
+"""Running playtests under pytest."""
