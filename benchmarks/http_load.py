@@ -1,4 +1,4 @@
-"""2,000 mixed calls from 20 clients at once, each answer checked; and pings during a long render."""
+"""2,000 mixed calls from 20 clients at once, each answer checked; pings during a long render."""
 
 import asyncio
 import sys

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from pixelwright.cli.options import JsonFlag, json_argument
+from pixelwright.cli.options import Dashable, JsonFlag, json_argument
 from pixelwright.errors import InvalidArguments
 
 if TYPE_CHECKING:
     from pixelwright.tools.declaration import Reply
 
 
-def call(tool: str, arguments: str = "{}", /, *, json: JsonFlag = False) -> None:
+def call(tool: str, arguments: Dashable = "{}", /, *, json: JsonFlag = False) -> None:
     """Call any tool with its MCP arguments.
 
     Parameters

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pixelwright.cli.options import JsonFlag, absolute
 from pixelwright.cli.output import print_json, say
+from pixelwright.cli.panel.rendering import save_clip
 
 if TYPE_CHECKING:
     from pixelwright.tools.declaration import Reply
@@ -31,9 +32,6 @@ def demo(*, folder: str = "pixelwright-demo", json: JsonFlag = False) -> None:
     """
     from pixelwright.cli.invoke import with_toolbox
     from pixelwright.cli.terminal import show_clip
-    from pixelwright.files import write_output
-    from pixelwright.pixels.gif import encode_gif
-    from pixelwright.pixels.sheet import PREVIEW_SCALE
     from pixelwright.settings import parse_settings
 
     # None of the user's settings, so that the demo never takes over a real panel.
@@ -41,8 +39,8 @@ def demo(*, folder: str = "pixelwright-demo", json: JsonFlag = False) -> None:
     saved = {}
     for name, reply in with_toolbox(settings, _perform).items():
         assert reply.clip is not None
-        path = Path(absolute(folder), f"{name}.gif")
-        write_output(path, encode_gif(reply.clip, PREVIEW_SCALE), "gif")
+        path = Path(absolute(folder), f"{name}.{'png' if len(reply.clip) == 1 else 'gif'}")
+        save_clip(reply.clip, path)
         saved[name] = {"file": str(path), "pushed": reply.result.pushed, "frames": len(reply.clip)}
         if not json:
             if sys.stdout.isatty():

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 JsonFlag = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
+# An argument that may be `-`, for standard input.
+Dashable = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 def absolute(path: str | Path) -> str:

@@ -44,6 +44,9 @@ class Toolbox:
                 task.cancel()
         if self._running:
             await asyncio.wait(self._running, timeout=_SECONDS_TO_WIND_DOWN)
+        # Those that work between calls end first, or they would start the others up again.
+        for service in self._background_services():
+            self._closing.push_async_callback(service.aclose)
         await self._closing.aclose()
 
     @cached_property
@@ -66,9 +69,8 @@ class Toolbox:
 
     async def wait_until_idle(self) -> None:
         """Wait out what services go on doing after a call, which closing would cut short."""
-        for service in list(self._services.values()):
-            if wait := getattr(service, "wait_until_idle", None):
-                await wait()
+        for service in self._background_services():
+            await service.wait_until_idle()
 
     def find_tool(self, name: str) -> AnyTool:
         if name not in self.tools:
@@ -109,6 +111,9 @@ class Toolbox:
         raise AssetNotFound(
             f"There is no resource {uri[:200]}.", hint=f"Read one of: {', '.join(known)}."
         )
+
+    def _background_services(self) -> list[Any]:
+        return [each for each in self._services.values() if hasattr(each, "wait_until_idle")]
 
     def _indexes(self) -> list[Any]:
         # By name, so that a set which is switched off is never imported.

@@ -2,18 +2,14 @@
 
 import os
 import sys
-from typing import Annotated, Literal
+from typing import Literal
 
-from cyclopts import Parameter
-
-from pixelwright.cli.options import absolute, without_unset
+from pixelwright.cli.options import Dashable, absolute, without_unset
 from pixelwright.cli.panel.rendering import RenderFlags, render
-
-PathOrDash = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 def image(
-    source: PathOrDash,
+    source: Dashable,
     /,
     *,
     fit: Literal["contain", "cover", "fill"] | None = None,

@@ -61,7 +61,7 @@ def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -
     def show(reply: "Reply[Any]") -> None:
         assert reply.clip is not None
         if output:
-            _save(reply.clip, output)
+            save_clip(reply.clip, output)
             reply.result.output_files = [*(reply.result.output_files or ()), str(output)]
         if flags.json:
             print_json(reply.to_json())
@@ -107,7 +107,7 @@ def _checked_output(given: str, roots: "tuple[Path, ...]") -> "Path":
     return path
 
 
-def _save(clip: "Clip", path: "Path") -> None:
+def save_clip(clip: "Clip", path: "Path") -> None:
     from pixelwright.files import write_output
     from pixelwright.pixels.gif import encode_gif
     from pixelwright.pixels.png import encode_png
