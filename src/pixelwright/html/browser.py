@@ -1,6 +1,7 @@
 """A running browser, shut off from the network, that opens each page in a fresh context."""
 
 import asyncio
+import itertools
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -36,7 +37,7 @@ class Launch:
 
 
 class Browser:
-    def __init__(self, launch: Launch, memory_mib: int) -> None:
+    def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self._proxy = isolation.dead_end()
         switches = (
@@ -52,8 +53,7 @@ class Browser:
         except OSError as error:
             self._proxy.close()
             raise self.would_not_start(str(error)) from None
-        self._memory_mib = memory_mib
-        self._tabs: set[Tab] = set()
+        self._tab: Tab | None = None
         self._connection = self._process.connection
         self._root = self._connection.root
         self._root.listeners["Fetch.requestPaused"] = self._on_request
@@ -74,14 +74,14 @@ class Browser:
         )
 
     @asynccontextmanager
-    async def open(self, job: Job) -> AsyncIterator[Tab]:
-        """A tab for the job. Closing it ends its process, even one in an endless loop."""
+    async def open(self, job: Job, memory_mib: int) -> AsyncIterator[Tab]:
+        """The browser's one tab, for as long as the job takes."""
         try:
             await asyncio.shield(self._intercepting)
         except (RenderCrashed, CommandRefused):
             raise self.would_not_start(self._process.last_words() or "it exited.") from None
         with ExitStack() as closing:
-            closing.callback(asyncio.create_task(self._watch_memory()).cancel)
+            closing.callback(asyncio.create_task(self._watch_memory(memory_mib)).cancel)
             try:
                 tab = await self._new_tab(job, closing)
             except CommandRefused as refusal:
@@ -109,36 +109,29 @@ class Browser:
         session = self._connection.attach(attached["sessionId"])
         closing.callback(self._connection.detach, session)
         capture = method(session)
-        tab = Tab(session, target["targetId"], capture, job)
-        self._tabs.add(tab)
-        closing.callback(self._tabs.discard, tab)
+        tab = self._tab = Tab(session, target["targetId"], capture, job)
+        closing.callback(setattr, self, "_tab", None)
         await capture.probe()
         return tab
 
-    def _on_request(self, request: JsonObject) -> None:
-        tab = next((tab for tab in self._tabs if request.get("frameId") in tab.frame_ids), None)
-        if response := tab and tab.answer(request):
-            self._root.post("Fetch.fulfillRequest", requestId=request["requestId"], **response)
+    def _on_request(self, event: JsonObject) -> None:
+        request = isolation.Intercepted(self._root, event)
+        # The browser has requests of its own, and so may a tab that is still closing.
+        if self._tab and request.frame_id in self._tab.frame_ids:
+            self._tab.on_request(request)
         else:
-            # Any other reason swaps an error page in for the document that tried to navigate.
-            self._root.post(
-                "Fetch.failRequest", requestId=request["requestId"], errorReason="Aborted"
-            )
+            request.abort()
 
-    async def _watch_memory(self) -> None:
+    async def _watch_memory(self, most_mib: int) -> None:
         """Chromium bounds the JavaScript heap, but not typed arrays, canvases or textures."""
-        while True:
+        for check in itertools.count():
             await asyncio.sleep(_SECONDS_BETWEEN_MEMORY_CHECKS)
-            for process in (await self._root.send("SystemInfo.getProcessInfo"))["processInfo"]:
+            # Listing them reads the whole process table.
+            if check % 5 == 0:
+                family = await asyncio.to_thread(self._process.descendants)
+            for process in family:
                 with suppress(psutil.Error):
-                    self._check_memory(psutil.Process(process["id"]))
-
-    def _check_memory(self, process: psutil.Process) -> None:
-        # A browser in a container of its own reports numbers that are not ours.
-        if process.memory_info().rss > self._memory_mib * 2**20 and (
-            process in self._process.descendants()
-        ):
-            self._connection.fail(
-                RenderCrashed(f"A page used more than {self._memory_mib} MiB of memory.")
-            )
-            process.kill()
+                    if process.memory_info().rss > most_mib * 2**20:
+                        greed = f"The page used more than {most_mib} MiB of memory."
+                        self._connection.fail(RenderCrashed(greed))
+                        process.kill()

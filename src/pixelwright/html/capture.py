@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from pixelwright.html import flags
-from pixelwright.html.devtools import Session
+from pixelwright.html.devtools import CommandRefused, Session
 from pixelwright.models import JsonObject
 
 _QUICK_PNG = {"format": "png", "optimizeForSpeed": True}
@@ -34,7 +34,10 @@ class Screenshots:
 
     async def take(self) -> str | None:
         """The page as a PNG in base64, if it has drawn anything."""
-        return (await self._tab.send("Page.captureScreenshot", **_QUICK_PNG)).get("data")
+        try:
+            return (await self._tab.send("Page.captureScreenshot", **_QUICK_PNG)).get("data")
+        except CommandRefused:
+            return None
 
 
 class BeginFrames(Screenshots):

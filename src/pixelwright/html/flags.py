@@ -18,7 +18,9 @@ QUIET = (
     "--disable-component-extensions-with-background-pages",
     "--disable-field-trial-config",
     "--disable-features=MediaRouter,DialMediaRouteProvider,OptimizationHints,Translate,"
-    "WebRtcHideLocalIpsWithMdns,PaintHolding,SpareRendererForSitePerProcess",
+    "WebRtcHideLocalIpsWithMdns,PaintHolding,SpareRendererForSitePerProcess,"
+    # A full browser would load its address bar's pages for every window.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton",
     "--mute-audio",
     # Without these two, the desktop asks for the keyring's password.
     "--password-store=basic",
@@ -37,7 +39,7 @@ REPEATABLE = (
     "--disable-checker-imaging",
     "--disable-lcd-text",
     "--disable-gpu-rasterization",
-    "--disable-gpu-compositing",
+    "--disable-gpu",
     "--force-color-profile=srgb",
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",

@@ -34,4 +34,4 @@ class Limits:
     idle_seconds: float = 300
     # Of any one of the browser's processes.
     memory_mib: int = 2048
-    renders_at_once: int = 4
+    renders_at_once: int = 3

@@ -1,7 +1,6 @@
 """Pages to clips, in a browser that starts on demand and closes when idle."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
@@ -26,14 +25,19 @@ async def _tell_nobody(done: int) -> None:
 
 
 class Renderer:
+    """One browser is kept between renders. A render that overlaps another gets its own.
+
+    Tabs cannot share: two that each drive `beginFrame` crash the graphics process, and one
+    page's hang or greed would be the other's too.
+    """
+
     def __init__(self, settings: Settings, limits: Limits | None = None) -> None:
         self.limits = limits or Limits()
         self._settings = settings
         self._screenshots_only = settings.html_capture == "screenshot"
         self._turns = asyncio.Semaphore(self.limits.renders_at_once)
-        # The one that takes new renders. One that it replaced closes after its last render.
-        self._browser: Browser | None = None
-        self._renders: Counter[Browser] = Counter()
+        self._open: set[Browser] = set()
+        self._spare: Browser | None = None
         self._closing: set[asyncio.Task[None]] = set()
         self._idle: asyncio.TimerHandle | None = None
 
@@ -53,28 +57,30 @@ class Renderer:
                     self._screenshots_only = True
 
     async def aclose(self) -> None:
-        self._retire()
-        for browser in self._renders:
+        self._close_spare()
+        for browser in list(self._open):
             self._close(browser)
-        self._renders.clear()
         await asyncio.gather(*self._closing)
 
     async def _render_in_time(self, browser: Browser, job: Job, on_frame: OnFrame) -> RenderedPage:
-        clock, limits = asyncio.get_running_loop().time, self.limits
-        last_moment = clock() + limits.seconds_in_all
+        clock = asyncio.get_running_loop().time
+        last_moment = clock() + self.limits.seconds_in_all
         frames_done: int | None = None
 
         def next_deadline() -> float:
-            return min(clock() + limits.seconds_per_frame, last_moment)
+            return min(clock() + self.limits.seconds_per_frame, last_moment)
 
         async def keep_time(done: int) -> None:
             nonlocal frames_done
             frames_done = done
-            deadline.reschedule(next_deadline())
             await on_frame(done)
+            deadline.reschedule(next_deadline())
 
         try:
-            async with asyncio.timeout_at(next_deadline()) as deadline, browser.open(job) as tab:
+            async with (
+                asyncio.timeout_at(next_deadline()) as deadline,
+                browser.open(job, self.limits.memory_mib) as tab,
+            ):
                 await tab.load()
                 frames_done = 0
                 clip = Clip(await _film(tab, job, keep_time), job.delay_ms)
@@ -101,45 +107,45 @@ class Renderer:
 
     @contextmanager
     def _borrow(self, launch: Launch) -> Iterator[Browser]:
-        if self._browser and not (self._browser.alive and self._browser.launch == launch):
-            self._retire()
-        if self._idle:
-            self._idle.cancel()
-        browser = self._browser = self._browser or Browser(launch, self.limits.memory_mib)
-        self._renders[browser] += 1
+        browser = self._take_spare()
+        if browser and not (browser.alive and browser.launch == launch):
+            self._close(browser)
+            browser = None
+        browser = browser or Browser(launch)
+        self._open.add(browser)
         try:
             yield browser
         except PageError:
+            self._keep(browser)
             raise
         except BaseException:
-            # After a hang, a shader may still be looping in the graphics process, which tabs share.
-            if browser is self._browser:
-                self._retire()
+            # Closing the tab is not enough: a shader may be looping in the graphics process.
+            self._close(browser)
             raise
-        finally:
-            self._give_back(browser)
+        self._keep(browser)
 
-    def _give_back(self, browser: Browser) -> None:
-        if self._renders[browser] > 1:
-            self._renders[browser] -= 1
-        elif self._renders.pop(browser, None):
-            if browser is self._browser:
-                loop = asyncio.get_running_loop()
-                self._idle = loop.call_later(self.limits.idle_seconds, self._retire)
-            else:
-                self._close(browser)
+    def _keep(self, browser: Browser) -> None:
+        self._close_spare()
+        self._spare = browser
+        loop = asyncio.get_running_loop()
+        self._idle = loop.call_later(self.limits.idle_seconds, self._close_spare)
 
-    def _retire(self) -> None:
+    def _take_spare(self) -> Browser | None:
         if self._idle:
             self._idle.cancel()
-        browser, self._browser = self._browser, None
-        if browser and browser not in self._renders:
+        browser, self._spare = self._spare, None
+        return browser
+
+    def _close_spare(self) -> None:
+        if browser := self._take_spare():
             self._close(browser)
 
     def _close(self, browser: Browser) -> None:
-        task = asyncio.create_task(browser.aclose())
-        self._closing.add(task)
-        task.add_done_callback(self._closing.discard)
+        if browser in self._open:
+            self._open.remove(browser)
+            task = asyncio.create_task(browser.aclose())
+            self._closing.add(task)
+            task.add_done_callback(self._closing.discard)
 
 
 async def _film(tab: Tab, job: Job, on_frame: OnFrame) -> Pixels:
@@ -155,7 +161,11 @@ async def _film(tab: Tab, job: Job, on_frame: OnFrame) -> Pixels:
             png = await tab.frame(index)
             if decoding:
                 await decoding
-            decoding = asyncio.get_running_loop().run_in_executor(None, decode, index, png)
+            if job.scale == 1:
+                # Quicker than handing it to a thread.
+                decode(index, png)
+            else:
+                decoding = asyncio.get_running_loop().run_in_executor(None, decode, index, png)
             await on_frame(index + 1)
     finally:
         if decoding:

@@ -6,18 +6,28 @@ from functools import cache
 from importlib.resources import files
 
 from pixelwright.html.art import page_art
+from pixelwright.html.isolation import GATE_URL
+
+GATE_SCRIPT = b"document.currentScript.remove()"
+_GATE = f'<script src="{GATE_URL}"></script>'
 
 # In a layer, and first, so that any rule of the page's wins.
 _DEFAULT_STYLE = "<style>@layer{body{margin:0}*{scrollbar-width:none}}</style>"
-_WHOLE_DOCUMENT = re.compile(r"(?is)(?:\s|<\?.*?>|<!--.*?-->)*+<(?:!doctype|html|head|body)[\s>]")
+_HEAD_MATTER = re.compile(
+    r"(?is)(?:\s|<\?.*?>|<!--.*?-->|<(style|title)\b.*?</\1\s*>|<(?:!doctype|meta|link)\b[^<>]*>(?=\s*<))*"
+)
+_FRAMING_TAG = re.compile(r"(?i)<(?:html|head|body)[\s>]")
 _PARTS = ("console", "clock", "animations", "art", "pixoo", "main")
 
 
 def as_document(html: str) -> bytes:
     """Standards mode, whatever the page says. No line is added, so errors name the right one."""
     html = html.removeprefix("\ufeff")
-    body = "" if _WHOLE_DOCUMENT.match(html) else "<body>"
-    return f"<!doctype html>{_DEFAULT_STYLE}{body}{html}".encode("utf-8", "replace")
+    head = _HEAD_MATTER.match(html)
+    if head and not _FRAMING_TAG.match(html, head.end()):
+        # A fragment that starts with a script expects `document.body` to be there.
+        html = f"{head[0]}<body>{html[head.end() :]}"
+    return f"<!doctype html>{_GATE}{_DEFAULT_STYLE}{html}".encode("utf-8", "replace")
 
 
 @cache

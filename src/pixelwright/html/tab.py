@@ -1,16 +1,15 @@
 """One page in a tab of its own: loading it, stepping its clock and capturing it."""
 
 import asyncio
-import base64
-from collections.abc import Mapping
 
 from pixelwright.errors import PageError, RenderCrashed
 from pixelwright.html import art, isolation
 from pixelwright.html.capture import Screenshots
 from pixelwright.html.complaints import Complaints, describe_exception, shorten
 from pixelwright.html.devtools import CommandRefused, Session
+from pixelwright.html.isolation import Intercepted
 from pixelwright.html.job import Job
-from pixelwright.html.runtime import as_document, runtime_script
+from pixelwright.html.runtime import GATE_SCRIPT, as_document, runtime_script
 from pixelwright.models import JsonObject
 
 _LOADED = "loaded"
@@ -47,8 +46,6 @@ class Tab:
             *(send(f"{domain}.enable") for domain in domains),
             send("Emulation.setDeviceMetricsOverride", **metrics),
             send("Emulation.setDefaultBackgroundColorOverride", color=_BLACK),
-            send("Animation.enable"),
-            send("Animation.setPlaybackRate", playbackRate=0),
             send("Page.addScriptToEvaluateOnNewDocument", source=runtime_script(size)),
         )
         loaded = self._session.expect(_LOADED)
@@ -56,10 +53,6 @@ class Tab:
         if problem := navigation.get("errorText"):
             raise CommandRefused(problem)
         await self._capture.wait(loaded)
-        # The timeline stays stopped, without a report of every animation's every move.
-        await asyncio.gather(
-            send("Animation.disable"), send("Animation.setPlaybackRate", playbackRate=0)
-        )
 
     async def frame(self, index: int) -> str:
         """Bring the page to that frame, and return it as a PNG in base64."""
@@ -82,23 +75,25 @@ class Tab:
         await asyncio.wait([self._session.expect("never")], timeout=1)
         return self._session.failure or RenderCrashed(f"The browser lost the page: {refusal}.")
 
-    def answer(self, request: JsonObject) -> JsonObject | None:
-        """The response to one of this tab's requests; None if it is to be aborted."""
-        url = request["request"]["url"]
-        navigating = request["resourceType"] == "Document"
-        if navigating and not self._served:
+    def on_request(self, request: Intercepted) -> None:
+        if request.navigates and not self._served:
             self._served = True
-            headers = {
-                "Content-Type": "text/html; charset=utf-8",
-                "Content-Security-Policy": isolation.CONTENT_POLICY,
-            }
-            return _response(as_document(self._job.html), headers)
-        if not navigating and (body := art.answer(url)) is not None:
-            return _response(body, {"Content-Type": "application/json"})
-        # A full browser asks for this by itself.
-        if url != f"{isolation.ORIGIN}/favicon.ico":
-            self.complaints.blocked("navigation" if navigating else "request", url)
-        return None
+            policy = {"Content-Security-Policy": isolation.CONTENT_POLICY}
+            request.answer(as_document(self._job.html), "text/html", policy)
+        elif request.url == isolation.GATE_URL and not request.navigates:
+            # The timeline is stopped before the page has any, or a short animation could end
+            # before the first frame. `Animation.enable` would carry this across the navigation,
+            # but then reports every move of every animation, which costs more than the frame.
+            stopping = self._session.send("Animation.setPlaybackRate", playbackRate=0)
+            stopping.add_done_callback(lambda _: request.answer(GATE_SCRIPT, "text/javascript"))
+        elif not request.navigates and (body := art.answer(request.url)) is not None:
+            request.answer(body, "application/json")
+        else:
+            request.abort()
+            # A full browser asks for this by itself.
+            if request.url != f"{isolation.ORIGIN}/favicon.ico":
+                kind = "navigation" if request.navigates else "request"
+                self.complaints.blocked(kind, request.url)
 
     async def _evaluate(self, expression: str) -> JsonObject:
         # By default the page could use `eval` for as long as the expression runs.
@@ -128,11 +123,3 @@ class Tab:
 
     def _on_crash(self, event: JsonObject) -> None:
         self._session.fail(RenderCrashed("The page crashed, most likely for lack of memory."))
-
-
-def _response(body: bytes, headers: Mapping[str, str]) -> JsonObject:
-    return {
-        "responseCode": 200,
-        "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
-        "body": base64.b64encode(body).decode(),
-    }

@@ -4,7 +4,9 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
 
 from pixelwright.cli.options import absolute, without_unset
 from pixelwright.cli.panel.rendering import RenderFlags, render
@@ -14,7 +16,7 @@ _DECLARED_CHARSET = re.compile(rb"(?i)<meta[^>]+charset\s*=\s*[\"']?([\w-]+)")
 
 
 def html(
-    page: str,
+    page: Annotated[str, Parameter(allow_leading_hyphen=True)],
     /,
     *,
     frames: int | None = None,

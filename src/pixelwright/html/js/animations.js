@@ -1,6 +1,9 @@
 // CSS, Web and SVG animations on the virtual clock.
 // The document's timeline is stopped from outside, so they move only as far as they are moved here.
 
+// Milliseconds. The browser counts in seconds, in which 0.3 of 0.4 falls just short of three steps.
+const HAIR = 0.001;
+
 function installAnimations() {
   const shadowRoots = [];
   const { attachShadow } = Element.prototype;
@@ -14,15 +17,23 @@ function installAnimations() {
   const firstSeen = new WeakMap();
 
   // Moved by the time passed, not set to it, so that the page can pause, seek and reverse them.
-  function move(animation, time) {
-    const passed = time - (lastMoved.get(animation)?.time ?? time);
-    lastMoved.set(animation, { time });
+  function destination(animation, time) {
+    const passed = time - (lastMoved.get(animation) ?? time);
+    lastMoved.set(animation, time);
     const timed = animation.timeline instanceof DocumentTimeline;
-    if (!passed || !timed || animation.playState !== "running") return false;
-    // Rounding keeps the browser's conversions from adding up to a missed `steps()` boundary.
-    const moved = animation.currentTime + passed * animation.playbackRate;
-    animation.currentTime = Math.round(moved * 1000) / 1000;
-    return animation.playState === "finished";
+    if (!passed || !timed || animation.playState !== "running") return null;
+    const exact = Math.round((animation.currentTime + passed * animation.playbackRate) * 100) / 100;
+    return exact + Math.sign(animation.playbackRate) * HAIR;
+  }
+
+  // Returns whether any finished. Reads come before writes: each read after one recomputes styles.
+  function moveAll(roots, time) {
+    const moves = roots
+      .flatMap((root) => root.getAnimations())
+      .map((animation) => [animation, destination(animation, time)])
+      .filter(([, to]) => to !== null);
+    for (const [animation, to] of moves) animation.currentTime = to;
+    return moves.some(([animation]) => animation.playState === "finished");
   }
 
   function seekSvg(svg, time) {
@@ -34,11 +45,10 @@ function installAnimations() {
 
   return async function seek(time) {
     const roots = [document, ...shadowRoots.filter((root) => root.host.isConnected)];
-    const moveAll = () => roots.flatMap((root) => root.getAnimations()).map((a) => move(a, time));
-    if (moveAll().includes(true)) {
+    if (moveAll(roots, time)) {
       // Whatever awaited `finished` may start the next one, which counts from now.
       await nextTask();
-      moveAll();
+      moveAll(roots, time);
     }
     for (const root of roots) root.querySelectorAll("svg").forEach((svg) => seekSvg(svg, time));
   };

@@ -1,13 +1,26 @@
 // Puts the parts together, and offers the renderer its one entry point.
 
-// The browser would refuse these too, but only after it had stopped loading the page.
+// The browser would refuse these too, but only after it had stopped loading the page, and it hands
+// a scheme such as `mailto:` to the desktop. What is used here is taken before the page can patch it.
 function blockNavigation() {
-  window.navigation?.addEventListener("navigate", (event) => {
-    const { url, sameDocument } = event.destination;
-    if (sameDocument || !/^https?:/.test(url)) return;
-    event.preventDefault();
+  if (!window.navigation) return;
+  const unbound = (method) => Function.prototype.call.bind(method);
+  const getter = (kind, name) => unbound(Object.getOwnPropertyDescriptor(kind.prototype, name).get);
+  const destinationOf = getter(NavigateEvent, "destination");
+  const urlOf = getter(NavigationDestination, "url");
+  const staysHere = getter(NavigationDestination, "sameDocument");
+  const startsWith = unbound(String.prototype.startsWith);
+  const prevent = unbound(Event.prototype.preventDefault);
+
+  function block(event) {
+    const url = urlOf(destinationOf(event));
+    // A page that swaps itself for a local document has nothing left to draw, and tab.py says so.
+    const local = startsWith(url, "about:") || startsWith(url, "blob:");
+    if (local || staysHere(destinationOf(event))) return;
+    prevent(event);
     report(`Blocked navigation: ${url}`);
-  });
+  }
+  navigation.addEventListener("navigate", block, { capture: true });
 }
 
 // The browser logs every violation of the content policy but these.

@@ -1,0 +1,167 @@
+"""Capturing web pages, against the baseline method: a plain screenshot after each step.
+
+The baseline is the same page and clock in a headless shell at its default frame rate, with
+`Page.captureScreenshot` and an emulated scale. It is not charged for decoding its pictures.
+"""
+
+import asyncio
+import shutil
+import sys
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+import psutil
+
+from benchmarks.harness import Job, Report, calling, medians, serve
+from pixelwright.html import flags, isolation
+from pixelwright.html.devtools import Connection
+from pixelwright.html.process import BrowserProcess
+from pixelwright.html.runtime import runtime_script
+
+FRAMES = 60
+ROUNDS = 3
+TOOL = "pixoo_render_html"
+
+PAGES = {
+    "CSS": """<style>@keyframes turn { to { rotate: 1turn } }
+        body { background: linear-gradient(#013, #302); height: 64px }
+        div { position: absolute; inset: 14px; border-radius: 8px; animation: turn 3s infinite;
+              background: conic-gradient(red, yellow, cyan, red) }</style><div></div>""",
+    "SVG": """<svg viewBox="0 0 64 64" style="display: block">
+        <circle cx="32" cy="32" fill="teal" stroke="gold" stroke-width="3">
+        <animate attributeName="r" values="4;28;4" dur="2s" repeatCount="indefinite"/>
+        </circle></svg>""",
+    "canvas": """<script>const ctx = pixoo.context();
+        render = (t, frame) => {
+          ctx.clearRect(0, 0, 64, 64);
+          for (let i = 0; i < 60; i++) {
+            ctx.fillStyle = `hsl(${i * 6} 90% 55%)`;
+            ctx.fillRect(30 + 28 * Math.sin(i + t * 6), 30 + 28 * Math.cos(i * 2 + t * 6), 3, 3);
+          }
+          pixoo.text(ctx, frame, "center", "center", { palette: "ice", outline: true });
+        };</script>""",
+    "WebGL": """<canvas style="display: block; width: 64px"></canvas><script>
+        const canvas = document.querySelector("canvas");
+        canvas.width = canvas.height = 64 * devicePixelRatio;
+        const gl = canvas.getContext("webgl2"), program = gl.createProgram();
+        for (const [kind, body] of [
+          [gl.VERTEX_SHADER, `void main() {
+            gl_Position = vec4(ivec2(gl_VertexID & 1, gl_VertexID >> 1) * 4 - 1, 0, 1); }`],
+          [gl.FRAGMENT_SHADER, `uniform float t; out vec4 color; void main() {
+            color = vec4(.5 + .5 * sin(gl_FragCoord.xyx * .1 + t + vec3(0, 2, 4)), 1); }`],
+        ]) {
+          const shader = gl.createShader(kind);
+          gl.shaderSource(shader, `#version 300 es\\nprecision highp float; ${body}`);
+          gl.compileShader(shader);
+          gl.attachShader(program, shader);
+        }
+        gl.linkProgram(program);
+        gl.useProgram(program);
+        render = (t) => {
+          gl.uniform1f(gl.getUniformLocation(program, "t"), t * 6);
+          gl.drawArrays(gl.TRIANGLES, 0, 3);
+        };</script>""",
+}
+# Least speed-up, native and supersampled.
+TARGETS = {"chromium-headless-shell": (8, 3), "chromium": (4, 2)}
+
+
+def program(name: str) -> str:
+    return shutil.which(name) or sys.exit(f"{name} is not installed.")
+
+
+@asynccontextmanager
+async def plain_browser() -> AsyncIterator[Connection]:
+    with isolation.dead_end() as proxy:
+        switches = (*flags.QUIET, *flags.SOFTWARE_WEBGL, *isolation.network_flags(proxy))
+        process = BrowserProcess(Path(program("chromium-headless-shell")), switches, {})
+        try:
+            yield process.connection
+        finally:
+            await process.aclose()
+
+
+def baseline(connection: Connection, scale: int) -> Job:
+    async def render(page: str) -> None:
+        root = connection.root
+        context = await root.send("Target.createBrowserContext")
+        target = await root.send("Target.createTarget", url="about:blank", **context)
+        attached = await root.send("Target.attachToTarget", flatten=True, **target)
+        tab = connection.attach(attached["sessionId"])
+        metrics = {"width": 64, "height": 64, "deviceScaleFactor": scale, "mobile": False}
+        await tab.send("Emulation.setDeviceMetricsOverride", **metrics)
+        await tab.send("Runtime.evaluate", expression=runtime_script(64))
+        document = f"<!doctype html><body style='margin: 0'>{page}"
+        await tab.send("Page.setDocumentContent", frameId=target["targetId"], html=document)
+        for index in range(FRAMES):
+            step = f"__pixelwrightStep({index}, {FRAMES}, 50)"
+            stepped = await tab.send("Runtime.evaluate", expression=step, awaitPromise=True)
+            assert "exceptionDetails" not in stepped, stepped
+            await tab.send("Page.captureScreenshot")
+        await root.send("Target.disposeBrowserContext", **context)
+
+    async def job() -> None:
+        for page in PAGES.values():
+            await render(page)
+
+    return job
+
+
+def in_turn(jobs: list[Job]) -> Job:
+    async def job() -> None:
+        for each in jobs:
+            await each()
+
+    return job
+
+
+async def compare(report: Report, sampling: str, scale: int) -> None:
+    arguments = {"frames": FRAMES, "speed": 50, "sampling": sampling, "push": False}
+    async with AsyncExitStack() as stack:
+        jobs = [baseline(await stack.enter_async_context(plain_browser()), scale)]
+        for name in TARGETS:
+            client = await stack.enter_async_context(serve(PIXOO_BROWSER_PATH=program(name)))
+            pages = ({**arguments, "html": page} for page in PAGES.values())
+            jobs.append(in_turn([calling(client, TOOL, page) for page in pages]))
+        theirs, *ours = await medians(*jobs, rounds=ROUNDS)
+    per_frame = 1000 / (FRAMES * len(PAGES))
+    for (name, targets), seconds in zip(TARGETS.items(), ours, strict=True):
+        detail = f"{seconds * per_frame:.1f} ms a frame against {theirs * per_frame:.1f}"
+        report.at_least(f"{sampling}, {name}", theirs / seconds, targets[scale > 1], detail)
+
+
+async def long_render(report: Report) -> None:
+    """The memory of the server and its browser, early and late in 800 frames."""
+    used: dict[float, int] = {}
+
+    async def measure(done: float, total: float | None, message: str) -> None:
+        family = psutil.Process().children(recursive=True)
+        used[done] = sum(member.memory_info().rss for member in family)
+
+    arguments = {"html": PAGES["canvas"], "frames": 800, "speed": 50, "push": False}
+    async with serve(PIXOO_BROWSER_PATH=program("chromium-headless-shell")) as client:
+        await calling(client, TOOL, {**arguments, "frames": 1})()
+        started = time.perf_counter()
+        result = await client.call_tool(TOOL, arguments, progress_callback=measure)
+        seconds = time.perf_counter() - started
+    assert not result.is_error, result.content
+    early, late = min(done for done in used if done >= 100), max(used)
+    report.at_most(
+        "800 frames, share of the 120 s allowed", seconds / 120, 0.25, f"{seconds:.1f} s"
+    )
+    detail = f"{used[late] >> 20} MiB at frame {late:g}, {used[early] >> 20} MiB at {early:g}"
+    report.at_most("800 frames, memory late to early", used[late] / used[early], 1.1, detail)
+
+
+async def main() -> Report:
+    report = Report()
+    await compare(report, "native", 1)
+    await compare(report, "supersample", 8)
+    await long_render(report)
+    return report
+
+
+if __name__ == "__main__":
+    asyncio.run(main()).finish()
