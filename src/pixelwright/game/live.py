@@ -88,7 +88,7 @@ class LiveGame:
             self.expiry.cancel()
         sessions = [self.session, *(save.waiting for save in self.saves.values() if save.waiting)]
         self.saves = {}
-        await asyncio.gather(*(session.close() for session in sessions))
+        await asyncio.shield(asyncio.gather(*(session.close() for session in sessions)))
 
 
 class LiveGames:

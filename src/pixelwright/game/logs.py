@@ -74,6 +74,9 @@ def _fold(data: bytearray) -> Folded:
 def _shorten(head: Folded, tail: Folded, dropped: int) -> str:
     if not tail and sum(len(line) for line, _ in head) <= MOST_CHARACTERS:
         return "".join(line for line, _ in head)
+    if tail and not head[-1][0].endswith("\n"):
+        # The rest of that line is counted where it ends.
+        head[-1] = (head[-1][0] + "\n", 0)
     first = _fitting(head, MOST_CHARACTERS // 3)
     rest = tail[1:] if len(tail) > 1 else tail or head[len(first) :]
     last = _fitting(rest[::-1], MOST_CHARACTERS // 2)[::-1]

@@ -61,6 +61,10 @@ class Observation:
     fields: Json
     blob: bytes
 
+    def to_screen(self) -> Screen:
+        width, height = self.fields["size"]
+        return Screen(self.frame, width, height, self.blob, tuple(self.fields["palette"]))
+
 
 @dataclass
 class Outcome:
@@ -85,10 +89,7 @@ class Outcome:
 
     def screens(self, capture: int) -> list[Screen]:
         """What the plan's `screen` capture of this number saw."""
-        return [
-            Screen(seen.frame, *seen.fields["size"], seen.blob, tuple(seen.fields["palette"]))  # type: ignore[call-arg,arg-type]
-            for seen in self.captured[capture]
-        ]
+        return [seen.to_screen() for seen in self.captured[capture]]
 
     def values(self, capture: int) -> list[dict[str, Any]]:
         """What a `state` capture saw. An expression that failed is left out."""

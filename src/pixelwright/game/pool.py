@@ -36,10 +36,11 @@ class Games:
         self._zygotes: dict[str, Zygote] = {}
         self._spares: dict[str, asyncio.Task[Worker]] = {}
         self._workers: set[Worker] = set()
+        self._closing: set[asyncio.Task[None]] = set()
 
     @contextlib.asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
-        """A turn at the processor. A call that has one does not wait again for its further games."""
+        """A turn at the processor. A call that has one does not wait again for more games."""
         if self._has_slot.get():
             yield
             return
@@ -107,8 +108,13 @@ class Games:
         return zygote
 
     async def _release(self, worker: Worker) -> None:
-        self._workers.discard(worker)
-        await worker.close()
+        """It goes on to the end even if the caller is cancelled."""
+        if worker in self._workers:
+            self._workers.remove(worker)
+            closing = asyncio.create_task(worker.close())
+            self._closing.add(closing)
+            closing.add_done_callback(self._closing.discard)
+            await asyncio.shield(closing)
 
     async def _retire_interpreters(self) -> None:
         while len(self._spares) > WARM_INTERPRETERS:
@@ -123,6 +129,6 @@ class Games:
         for spare in spares:
             spare.cancel()
         await asyncio.gather(*spares, return_exceptions=True)
-        await asyncio.gather(*map(self._release, list(self._workers)))
+        await asyncio.gather(*map(self._release, list(self._workers)), *self._closing)
         while self._zygotes:
             self._zygotes.popitem()[1].close()

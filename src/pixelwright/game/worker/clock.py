@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from .imports import after_import
@@ -18,6 +19,11 @@ _BUSY_WAIT_STEP = 1e-4
 # How long a frame waits for a thread that it has woken.
 _THREAD_TURN_SECONDS = 0.25
 _UPTIME = 1000.0
+# Their timeouts are for other threads and processes, which work in real time.
+_WAITING_ON_OTHERS = (
+    *("subprocess", "queue", "concurrent.futures._base"),
+    *("multiprocessing.connection", "multiprocessing.queues", "multiprocessing.synchronize"),
+)
 _CALENDAR_FUNCTIONS = ("localtime", "gmtime", "ctime")
 
 
@@ -79,6 +85,7 @@ class Clock:
             self._fell_asleep.wait(0.001)
 
     def install(self) -> None:
+        real_time = SimpleNamespace(**vars(time))
         now = partial(self._read, self._start_date)
         uptime = partial(self._read, _UPTIME)
         clocks = {"time": now, "monotonic": uptime, "perf_counter": uptime}
@@ -98,6 +105,8 @@ class Clock:
             vars(time)["clock_gettime"] = lambda kind: uptime() if kind else now()
             vars(time)["clock_gettime_ns"] = lambda kind: _nanoseconds(uptime if kind else now)
         _replace_dates(now)
+        for module in _WAITING_ON_OTHERS:
+            after_import(module, partial(_keep_real_time, real_time))
         after_import("asyncio.base_events", self._skip_event_loop_waits)
 
     def _skip_event_loop_waits(self, module: Any) -> None:
@@ -110,6 +119,12 @@ class Clock:
             run_once(loop)
 
         module.BaseEventLoop._run_once = without_waiting
+
+
+def _keep_real_time(real_time: Any, module: Any) -> None:
+    for name, value in list(vars(module).items()):
+        if value is time or value is time.monotonic:
+            setattr(module, name, real_time if value is time else real_time.monotonic)
 
 
 def _nanoseconds(read: Callable[[], float]) -> int:
@@ -126,9 +141,12 @@ def _replace_dates(now: Callable[[], float]) -> None:
     def utcnow(cls: Any) -> Any:
         return cls.fromtimestamp(now(), datetime.UTC).replace(tzinfo=None)
 
+    def today(cls: Any, tz: Any = None) -> Any:
+        return cls.fromtimestamp(now()) if tz is None else cls.fromtimestamp(now(), tz)
+
     methods: list[tuple[type, str, Callable[..., Any]]] = [
-        (datetime.date, "today", lambda cls: cls.fromtimestamp(now())),
-        (datetime.datetime, "now", lambda cls, tz=None: cls.fromtimestamp(now(), tz)),
+        (datetime.date, "today", today),
+        (datetime.datetime, "now", today),
         (datetime.datetime, "utcnow", utcnow),
     ]
     for kind, name, method in methods:

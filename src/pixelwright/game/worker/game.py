@@ -171,7 +171,7 @@ class Game:
             if self.system.restarting and not self.ending:
                 return True
             ending = self._ending_of(None)
-        self.end(ending)
+        return self.end(ending)
 
     def _ending_of(self, error: BaseException | None) -> Ending:
         if error is not None and not isinstance(error, SystemExit):
@@ -256,7 +256,8 @@ class Game:
             self._read_cpu(now)
         self._shown_frame = frame
         self._variables["frame_count"] = frame - self._frame_at_reset
-        self.lettering.drawn = []
+        lettering = self.lettering
+        lettering.drawn_before, lettering.drawn = lettering.drawn, []
         self.clock.begin_frame(frame)
         self.controls.begin_frame(frame, change)
         if change is not None:

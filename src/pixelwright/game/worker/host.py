@@ -93,6 +93,9 @@ class _Host:
             if game.system.in_games_own_fork:
                 self._flush()
                 _exit(0 if isinstance(error, SystemExit) and not error.code else 1)
+            if not game.paused:
+                # Not the game's doing: what it raises while playing becomes its ending.
+                raise
             if not isinstance(error, SystemExit) or error.code:
                 fault = {**game.faults.of_exception(error), "phase": "script_exit", "frame": None}
         atexit._run_exitfuncs()

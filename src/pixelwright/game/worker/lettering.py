@@ -21,6 +21,9 @@ class Lettering:
         self._real, self._display, self._warn = real, display, warn
         # Replaced at the start of each frame.
         self.drawn: list[Drawn] = []
+        self.drawn_before: list[Drawn] = []
+        # Scrolling text is meant to cross the edge.
+        self._scrolling: set[str] = set()
         self._line_heights: dict[Any, int] = {}
 
     def replacements(self) -> dict[str, Any]:
@@ -67,9 +70,17 @@ class Lettering:
             return
         left, top, w, h = self._box(item)
         in_sight = -w < left < display.width and -h < top < display.height
-        if in_sight and (overflow := self._overflow(item)):
+        if in_sight and not self._scrolls(item) and (overflow := self._overflow(item)):
             message = f"The text {text[:40]!r} runs {overflow} edge of the screen."
             self._warn("text_cut", message, sys._getframe(1))
+
+    def _scrolls(self, item: Drawn) -> bool:
+        text = item[2]
+        if text not in self._scrolling and item not in self.drawn_before:
+            if len(self._scrolling) > _REMEMBERED:
+                self._scrolling.clear()
+            self._scrolling.update(before[2] for before in self.drawn_before if before[2] == text)
+        return text in self._scrolling
 
     def _lacking(self, text: str, font: Any) -> str:
         letters = (letter for letter in dict.fromkeys(text) if letter not in "\n\r")

@@ -3,16 +3,16 @@
 import builtins
 import importlib
 import importlib.util
+import inspect
 import os
 import re
 import sys
-import sysconfig
 from types import ModuleType
 
 from .wire import Json
 
 _OURS = os.path.dirname(os.path.abspath(__file__)) + os.sep
-_STANDARD_LIBRARY = os.path.join(sysconfig.get_path("stdlib"), "")
+STANDARD_LIBRARY = os.path.join(os.path.dirname(inspect.__file__), "")
 _INSTALLED = re.compile(r"[\\/](?:site|dist)-packages[\\/]")
 
 
@@ -105,8 +105,8 @@ class Program:
             return False
         if installed := _INSTALLED.search(path):
             library = installed.end()
-        elif path.startswith(_STANDARD_LIBRARY):
-            library = len(_STANDARD_LIBRARY)
+        elif path.startswith(STANDARD_LIBRARY):
+            library = len(STANDARD_LIBRARY)
         else:
             return True
         return any(len(own) > library and path.startswith(own) for own in self._own_folders)

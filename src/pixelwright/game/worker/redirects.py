@@ -97,7 +97,7 @@ class _Files:
         except OSError as error:
             raise failure(error.errno, file) if error.errno else error from None
         if target is not file:
-            buffer = getattr(opened, "buffer", opened)
+            buffer: Any = getattr(opened, "buffer", opened)
             getattr(buffer, "raw", buffer).name = os.fspath(file)
         return opened
 

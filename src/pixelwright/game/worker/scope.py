@@ -10,13 +10,14 @@ from types import CellType, FrameType, ModuleType
 from typing import Any
 
 from .program import Program
-from .values import SCALARS, describe, fields_of
+from .values import describe, fields_of
 from .wire import Json
 
 MISSING: Any = object()
 # Ends a name that is being called, so that `max(a, b)` works in a game that has a `self.max`.
 CALLED = "()"
 _MOST_NAMES = 60
+_MOST_CONSTANTS = 12
 
 
 class Ambiguous(NameError):
@@ -169,19 +170,24 @@ class Scope(dict[str, Any]):
             for name, value in names.items():
                 if _is_data(name, value) and value is not self.app:
                     found.setdefault(name, value)
+        # A name that one module imports from another is listed once.
+        seen = {(name, id(value)) for name, value in found.items()}
         for full, module in self._program.modules().items():
             for name, value in vars(module).items():
-                if _is_data(name, value) and found.get(name, MISSING) is not value:
+                if _is_data(name, value) and (name, id(value)) not in seen:
+                    seen.add((name, id(value)))
                     found[f"{full.rpartition('.')[2]}.{name}"] = value
         return found
 
     def names(self, without: Json) -> dict[str, str]:
-        """What can be read, with its type. Constants come last, and go first if there are many."""
+        """What can be read, with its type. Constants come last, and only a few of them."""
         found = {name: value for name, value in self.variables().items() if name not in without}
-        ranked = sorted(found, key=lambda name: _is_constant(name, found[name]))
-        names = {name: describe(found[name]) for name in ranked[:_MOST_NAMES]}
-        if len(ranked) > _MOST_NAMES:
-            names["…"] = f"{len(ranked) - _MOST_NAMES} more"
+        constants = [name for name in found if name.rpartition(".")[2].isupper()]
+        others = [name for name in found if not name.rpartition(".")[2].isupper()]
+        listed = [*others, *constants[:_MOST_CONSTANTS]][:_MOST_NAMES]
+        names = {name: describe(found[name]) for name in listed}
+        if len(found) > len(listed):
+            names["…"] = f"{len(found) - len(listed)} more"
         return names
 
 
@@ -195,8 +201,3 @@ def _is_data(name: object, value: object) -> bool:
 
 def _is_builtin(value: object) -> bool:
     return type(value).__name__ in ("builtin_function_or_method", "method", "member_descriptor")
-
-
-def _is_constant(name: str, value: object) -> tuple[bool, bool]:
-    upper = name.rpartition(".")[2].isupper()
-    return upper, upper and isinstance(value, SCALARS)

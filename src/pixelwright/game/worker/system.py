@@ -141,7 +141,9 @@ class System:
         real.tones[:] = [pyxel.Tone() for _ in self._tones]
         for tone, (values, wavetable) in zip(real.tones, self._tones, strict=True):
             for field, value in zip(_TONE_FIELDS, values, strict=True):
-                setattr(tone, field, value)
+                # The noise tones start with a `sample_bits` that cannot be assigned, or heard.
+                with contextlib.suppress(ValueError):
+                    setattr(tone, field, value)
             tone.wavetable[:] = wavetable
         for name, pixels in self._pictures.items():
             getattr(real, name).data_ptr()[:] = pixels

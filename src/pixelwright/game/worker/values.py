@@ -104,7 +104,7 @@ class Tree:
         return clean_text(_ADDRESS.sub("", str(value)), min(self._text, 200))
 
     def _sequence(self, items: Iterable[Any], count: int) -> list[Any]:
-        tree = []
+        tree: list[Any] = []
         for item in items:
             if self.left <= 0:
                 return [*tree, f"… {count - len(tree)} more"]

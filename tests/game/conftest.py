@@ -1,0 +1,3 @@
+from tests.game.engine_support import games, games_both_ways
+
+__all__ = ["games", "games_both_ways"]

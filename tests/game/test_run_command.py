@@ -1,0 +1,39 @@
+"""`pixelwright game run`"""
+
+import json
+import shutil
+import subprocess
+
+from tests.game.engine_support import CASES, write_game
+from tests.support import COMMAND, decode, environment
+
+
+def run(*arguments):
+    command = [*COMMAND, "game", "run", *map(str, arguments)]
+    return subprocess.run(command, env=environment(), capture_output=True, encoding="utf-8")
+
+
+def test_it_takes_relative_paths_loose_buttons_and_the_games_arguments(tmp_path):
+    update = "g.x += pyxel.btn(pyxel.KEY_RIGHT) + 100 * pyxel.btnp(pyxel.KEY_SPACE)"
+    write_game(tmp_path, update, setup="import sys; g.x = 0")
+    options = "--frames 10 --hold right --tap space@2/5 --show g.x --show sys.argv[1:] --json"
+    done = run("game.py", *options.split(), "--screenshot", "a.png", "--", "--hard")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["snapshots"][0]["values"] == {
+        "g.x": 210,
+        "sys.argv[1:]": ["--hard"],
+    }
+    assert decode((tmp_path / "a.png").read_bytes()).shape == (24, 32, 3)
+
+
+def test_a_crash_is_shown_and_fails_the_command(tmp_path):
+    done = run(shutil.copy(CASES / "buggy_shooter.py", tmp_path), "--tap", "b@0")
+    assert done.returncode == 1
+    assert done.stdout.startswith("Crashed on frame 0 at buggy_shooter.py:30: ZeroDivisionError")
+    assert "Replay it with --seed" in done.stdout
+
+
+def test_a_mistake_gets_no_traceback():
+    done = run("game.py", "--tap", "space")
+    assert (done.returncode, "BUTTON@FRAME" in done.stderr) == (1, True)
+    assert "Traceback" not in done.stderr
