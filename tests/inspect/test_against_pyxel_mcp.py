@@ -146,6 +146,39 @@ CASES = {
     "a stall": run(
         WALKER, 30, {"kind": "state", "frames": "all", "attrs": ["x"]}, stall_window_frames=3
     ),
+    "a crash's last state": run(
+        WALKER,
+        9,
+        END,
+        inputs=[{"frame": 4, "buttons": ["KEY_C"]}],
+        differences={"snapshots": 'Evidence survives: "end" is captured after an exception too.'},
+    ),
+    "two events on a frame": run(
+        WALKER,
+        3,
+        inputs=[{"frame": 1, "buttons": ["KEY_RIGHT"]}, {"frame": 1, "mouse_pos": [1, 1]}],
+        differences=dict.fromkeys(
+            ["ok", "errors", "exit_status", "frame_count", "log"], "They merge; the peer refuses."
+        ),
+    ),
+    "a thirteenth picture": run(
+        WALKER,
+        13,
+        {
+            "kind": "screen_image",
+            "frames": "all",
+            "inline": True,
+            "output_pattern": "$OUT/{frame}.png",
+        },
+        differences={"snapshots.12.inline": "`inline` says whether the picture is in the reply."},
+    ),
+    "the mouse cursor": run(
+        GAMES / "mouse_cursor.py",
+        2,
+        {"kind": "screen_image", "frame": 1, "output": "$OUT/a.png"},
+        inputs=[{"frame": 0, "mouse_pos": [9, 9]}],
+        differences={"snapshots.0.path": "A visible cursor is in the picture, as in real Pyxel."},
+    ),
     "a wrong button": run(WALKER, 3, inputs=[{"frame": 0, "buttons": ["KEY_NOPE"]}]),
     "a frame past the end": run(WALKER, 3, {"kind": "state", "frame": 3}),
     "no frames": run(WALKER, 0),

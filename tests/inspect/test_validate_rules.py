@@ -140,6 +140,39 @@ AFTER_INIT = {
         if pyxel.btn(pyxel.KEY_A) or pyxel.KEY_B: pass  #! keys always true
         if key == pyxel.KEY_B: pass
     """,
+    "the older way to a bank": """
+        sheet = pyxel.image(0)  #! deprecated
+        sheet.get(0, 0)  #! unknown_name Image.pget
+        for bank in pyxel.images:
+            bank.clear(0)  #! unknown_name Image.cls
+        pyxel.musics[0].set([0], [1, 64])  #! range 0 to 63
+    """,
+    "paths put together": """
+        import os
+        from pathlib import Path
+        HERE = Path(__file__).resolve().parent
+        pyxel.load(os.path.join(os.path.dirname(__file__), "a.pyxres"))  #! missing 'a.pyxres'
+        pyxel.load(f"{HERE}/b.pyxres")  #! missing 'b.pyxres'
+        pyxel.load(str(HERE / "game.py")), pyxel.load(f"{level}.pyxres")
+        pyxel.load(Path(__file__).parent / "game.py")  #! type str()
+    """,
+    "values that change unseen": """
+        TUNE = -1
+        if TUNE >= 0:
+            pyxel.playm(TUNE)
+        class App:
+            def __init__(self, saved):
+                self.name = 0
+                self.__dict__.update(saved)
+                pyxel.text(0, 0, self.name, 7)
+    """,
+    "a callback with a parameter": """
+        class App:
+            def __init__(self):
+                pyxel.run(self.update, self.draw)  #! arguments `dt`
+            def update(self, dt): pass
+            def draw(self, debug=False): pass
+    """,
     "allowed for": """
         if hasattr(pyxel, "rumble"):
             pyxel.rumble()

@@ -36,6 +36,20 @@ def wrong_callbacks(view: View) -> Iterator[Finding]:
             if isinstance(called, Definition) and _returns_nothing(called):
                 message = f"pyxel.run needs the {role} function itself. Drop its parentheses."
                 yield Finding(given, Category.WRONG_TYPE, message)
+            elif needed := _needed(view, given):
+                message = f"Pyxel calls {role} with no arguments, and this one needs `{needed[0]}`."
+                yield Finding(given, Category.ARGUMENTS, message)
+
+
+def _needed(view: View, callback: ast.expr) -> list[str]:
+    """The parameters that it has no value for."""
+    function = view.meaning(callback)
+    if not isinstance(function, Definition) or isinstance(function.node, ast.ClassDef):
+        return []
+    parameters = function.node.args
+    required = [each.arg for each in parameters.args][: -len(parameters.defaults) or None]
+    is_method = isinstance(function.source.scopes[function.node], ast.ClassDef)
+    return required[is_method:]
 
 
 def _returns_nothing(function: Definition) -> bool:

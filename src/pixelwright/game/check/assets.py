@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.paths import spelt_path
 from pixelwright.game.check.view import ApiCall, View
 
 _LOADERS = (
@@ -36,6 +37,7 @@ class Assets:
             if any(_exists_as_spelt(folder, name) for folder in self._folders):
                 continue
             if not (view.is_guarded(call.node) or self._may_appear(name)):
+                name = name.removeprefix(f"{self._folders[0]}{os.sep}")
                 message = f"{call.name} cannot find {name!r}.{self._advice(name)}"
                 yield Finding(call.node, Category.MISSING_ASSET, message)
 
@@ -46,14 +48,16 @@ class Assets:
         return any(name.endswith(".pyxpal") for name in self._nearby())
 
     def _may_appear(self, name: str) -> bool:
-        """Whether the game moves to another folder, or writes or looks for this file itself."""
+        """Whether the game changes folder, or unpacks, writes or looks for the file itself."""
         spellings = (name, os.path.splitext(name)[0])
         for view in self._views:
             for call in view.source.nodes(ast.Call):
                 verb = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
-                if verb == "chdir":
+                if verb in ("chdir", "extractall"):
                     return True
-                if verb in _FILE_VERBS and any(view.text(part) in spellings for part in call.args):
+                if verb in _FILE_VERBS and any(
+                    spelt_path(view, part) in spellings for part in call.args
+                ):
                     return True
         return False
 
@@ -77,7 +81,7 @@ class Assets:
 
 def _loads(view: View) -> Iterator[tuple[ApiCall, str]]:
     for call in view.calls_to(*_LOADERS):
-        name = view.text(call.arguments.get("filename"))
+        name = spelt_path(view, call.arguments.get("filename"))
         if name and "\0" not in name:
             yield call, name
 

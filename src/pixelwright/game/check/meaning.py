@@ -6,7 +6,6 @@ unchecked: a missed mistake costs less than a false alarm.
 
 import ast
 import operator
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -77,7 +76,11 @@ class Resolver:
         self._depth = 0
         # Any object's attribute may be any other's of that name, so they are pooled.
         self.stores: dict[str, list[tuple[Source, ast.Attribute]]] = defaultdict(list)
+        # With these, an attribute can change where no assignment shows.
+        self._sets_by_name = False
         for source in project.sources.values():
+            self._sets_by_name |= any(n.id in ("setattr", "vars") for n in source.nodes(ast.Name))
+            self._sets_by_name |= any(n.attr == "__dict__" for n in source.nodes(ast.Attribute))
             for node in source.nodes(ast.Attribute):
                 if not isinstance(node.ctx, ast.Load):
                     self.stores[node.attr].append((source, node))
@@ -105,9 +108,19 @@ class Resolver:
             return self.api.owners[owner].get(name)
         if isinstance(base, Foreign):
             return Foreign(f"{base.name}.{name}")
+        if base == Value("Path") and name == "parent":
+            return base
         if isinstance(base, Path):
             return None if name in self.stores else self._in_module(base, name)
         return self._in_instance(base.of, name) if isinstance(base, Instance) else None
+
+    def bank_behind(self, source: Source, call: ast.Call) -> Member | None:
+        """`pyxel.images` for `pyxel.image(0)`, as older games reach it."""
+        getter = call.func
+        if not isinstance(getter, ast.Attribute) or self.of(source, getter.value) != PYXEL:
+            return None
+        bank = self.api.module.get(f"{getter.attr}s")
+        return bank if bank and bank.bounds and getter.attr not in self.api.module else None
 
     def from_stars(self, source: Source, name: str) -> Meaning:
         """What `from … import *` gives the name."""
@@ -129,9 +142,10 @@ class Resolver:
             case ast.Call():
                 return self._result(source, node)
             case ast.Subscript():
-                held = type_of(self.of(source, node.value)) or ""
-                whole = held.startswith("list[") and not isinstance(node.slice, ast.Slice)
-                return Value(held[5:-1]) if whole else None
+                sliced = isinstance(node.slice, ast.Slice)
+                return None if sliced else _item_of(self.of(source, node.value))
+            case ast.For():
+                return _item_of(self.of(source, node.iter))
             case ast.BinOp():
                 return _combine(node.op, self.of(source, node.left), self.of(source, node.right))
             case ast.UnaryOp(op=ast.USub()):
@@ -203,7 +217,9 @@ class Resolver:
             return None
         found = self._agreed([*declared, *((s, s.assigned(target)) for s, target in stores)])
         # A subclass, or a data class's constructor, may give it another value.
-        if isinstance(found, Value) and declared:
+        if isinstance(found, Value) and (
+            declared or (self._sets_by_name and not self.owner(found))
+        ):
             found = None
         self._known[kind, name] = found
         return found
@@ -222,13 +238,18 @@ class Resolver:
             return Value(called.type) if called.signatures and "|" not in called.type else None
         if isinstance(called, Definition) and isinstance(called.node, ast.ClassDef):
             return Instance(called)
-        if called == Foreign("os.path.join") and call.args:
-            parts = [getattr(self.of(source, part), "constant", None) for part in call.args]
-            texts = [part for part in parts if isinstance(part, str)]
-            return Value("str", posixpath.join(*texts) if texts == parts else None)
+        if called == Foreign("pathlib.Path"):
+            return Value("Path")
+        if bank := self.bank_behind(source, call):
+            return _item_of(bank)
         if isinstance(call.func, ast.Name) and call.func.id in _BUILTIN_RESULTS:
             return None if source.bindings(call.func) else Value(_BUILTIN_RESULTS[call.func.id])
         return None
+
+
+def _item_of(meaning: Meaning) -> Meaning:
+    held = type_of(meaning) or ""
+    return Value(held[5:-1]) if held.startswith("list[") else None
 
 
 def _literal(node: ast.AST) -> Meaning:
@@ -248,6 +269,8 @@ def _literal(node: ast.AST) -> Meaning:
 
 def _combine(operation: ast.operator, left: Meaning, right: Meaning) -> Meaning:
     types = {type_of(left), type_of(right)}
+    if "Path" in types:
+        return Value("Path")
     if types == {"str"} and isinstance(operation, ast.Add):
         kind = "str"
     elif not types <= NUMBERS or isinstance(operation, ast.Pow):

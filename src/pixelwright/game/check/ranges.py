@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.meaning import Meaning
 from pixelwright.game.check.stubs import Member, Parameter
 from pixelwright.game.check.view import ApiCall, View
 
@@ -11,6 +12,7 @@ _BANKS = {"img": "images", "tm": "tilemaps", "ch": "channels", "snd": "sounds", 
 _COLORS = frozenset({"col", "col1", "col2", "colkey"})
 _POSITIVE = {"pyxel.init": ("width", "height", "fps"), "Sound.set": ("speed",)}
 _DEFAULT_COLORS = 16
+_SEQUENCE = Parameter("snd", ("list[int]",), required=False, bounds=None)
 
 
 def resized_banks(views: Sequence[View]) -> set[str]:
@@ -40,19 +42,43 @@ def resized_banks(views: Sequence[View]) -> set[str]:
 
 
 def out_of_range(view: View, resized: set[str]) -> Iterator[Finding]:
-    for item in view.source.nodes(ast.Subscript):
-        bank, index = view.meaning(item.value), view.integer(item.slice)
+    for node, bank, index in _bank_items(view):
         if isinstance(bank, Member) and bank.owner == "pyxel" and bank.name not in resized:
             bounds = range(_DEFAULT_COLORS) if bank.name == "colors" else bank.bounds
-            if bounds and index is not None and not -len(bounds) <= index < len(bounds):
-                message = f"{bank} has no item {index}. Use {_span(bounds)}."
-                yield Finding(item, Category.RANGE, message)
+            number = _certain(view, index)
+            if bounds and number is not None and not -len(bounds) <= number < len(bounds):
+                message = f"{bank} has no item {number}. Use {_span(bounds)}."
+                yield Finding(node, Category.RANGE, message)
     for call in view.calls.values():
-        for parameter in call.member.signatures[-1].parameters:
-            if given := call.arguments.get(parameter.name):
-                for node in given.elts if isinstance(given, ast.List) else [given]:
-                    if (number := view.integer(node)) is not None:
-                        yield from _judge(view, call, parameter, node, number, resized)
+        for parameter, given in _arguments(call):
+            for node in given.elts if isinstance(given, ast.List) else [given]:
+                if (number := _certain(view, node)) is not None:
+                    yield from _judge(view, call, parameter, node, number, resized)
+
+
+def _bank_items(view: View) -> Iterator[tuple[ast.expr, Meaning, ast.expr]]:
+    for item in view.source.nodes(ast.Subscript):
+        yield item, view.meaning(item.value), item.slice
+    for call in view.source.nodes(ast.Call):
+        if call.args and (bank := view.resolver.bank_behind(view.source, call)):
+            yield call, bank, call.args[0]
+
+
+def _arguments(call: ApiCall) -> Iterator[tuple[Parameter, ast.expr]]:
+    if call.name == "Music.set":
+        yield from ((_SEQUENCE, given) for given in call.node.args)
+    for parameter in call.member.signatures[-1].parameters:
+        if given := call.arguments.get(parameter.name):
+            yield parameter, given
+
+
+def _certain(view: View, node: ast.expr) -> int | None:
+    """Its value, unless it is tested first, as a -1 that stands for "none" would be."""
+    number = view.integer(node)
+    if number is None or not isinstance(node, ast.Name | ast.Attribute):
+        return number
+    tests = (outer.test for outer, _ in view.within_function(node) if isinstance(outer, ast.If))
+    return None if any(ast.unparse(node) in ast.unparse(test) for test in tests) else number
 
 
 def _judge(

@@ -70,11 +70,11 @@ class Source:
             scope = self.scopes[scope]
 
     def assigned(self, target: ast.expr) -> Binding:
-        """What is stored in `target`, where a plain assignment shows it."""
+        """What is stored in `target`, where an assignment or a loop shows it."""
         statement = self.parents[target]
         if isinstance(statement, ast.Assign | ast.AnnAssign | ast.NamedExpr):
             return statement.value
-        return statement if isinstance(statement, ast.AugAssign) else None
+        return statement if isinstance(statement, ast.AugAssign | ast.For) else None
 
     def _index(self) -> None:
         pending: list[tuple[ast.AST, ast.AST]] = [(self.tree, self.tree)]

@@ -67,18 +67,19 @@ def read_playtest(path: Path) -> Playtest:
     """Raises `InvalidPlaytest`."""
     try:
         text = read_text(path)
-        data = parse_json(text, str(path))
+        data = parse_json(text, str(path)) if text.strip() else None
     except PixelwrightError as error:
         raise InvalidPlaytest(error.message) from None
-    json.loads(text, object_pairs_hook=partial(_refuse_repeats, path))
     version = _format_of(data)
     if version is None:
-        raise InvalidPlaytest(f'{path} is not a playtest: it has no "format": {FORMAT}.')
+        lack = f'"format" should be the whole number {FORMAT}' if text.strip() else "it is empty"
+        raise InvalidPlaytest(f"{path} is not a playtest: {lack}.")
     if version > FORMAT:
         raise InvalidPlaytest(
             f"{path} is in format {version}, and this Pixelwright reads format {FORMAT}.",
             hint="Upgrade Pixelwright.",
         )
+    json.loads(text, object_pairs_hook=partial(_refuse_repeats, path))
     try:
         return Playtest.model_validate_json(text)
     except ValidationError as error:
