@@ -3,14 +3,14 @@
 import os
 from typing import Any
 
-from pixelwright.cli.options import absolute, json_argument, without_unset
-from pixelwright.cli.panel.image import PathOrDash, locate
+from pixelwright.cli.options import Dashable, absolute, json_argument, without_unset
+from pixelwright.cli.panel.image import locate
 from pixelwright.cli.panel.rendering import RenderFlags, render
 from pixelwright.errors import InvalidArguments
 
 
 def scene(
-    scene: PathOrDash,
+    scene: Dashable,
     /,
     *,
     frames: int | None = None,
