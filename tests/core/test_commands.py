@@ -98,7 +98,10 @@ def test_doctor_reports_a_bad_setting():
 @pytest.mark.parametrize(
     ("code", "heavy"),
     [
-        ("import pixelwright.cli.app", "mcp numpy pydantic PIL pyxel"),
+        (
+            "import pixelwright.cli.app, pixelwright.cli.game, pixelwright.cli.panel",
+            "mcp numpy pydantic PIL pyxel",
+        ),
         ("import pixelwright as p; p.AsyncSession()._toolbox.tools", "mcp pyxel jinja2"),
     ],
 )

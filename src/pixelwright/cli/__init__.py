@@ -1,5 +1,7 @@
 """The command line. Its modules import nothing heavy at the top, so that `--help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -9,6 +11,10 @@ from pixelwright.errors import PixelwrightError
 def main() -> None:
     # Our matrices are tiny, and a pool of BLAS threads would only cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Start-up makes many objects and frees none, so looking for cycles that often is wasted time;
+    # and at exit the system frees everything.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     try:
         if sys.argv[1:] in ([], ["serve"]):
             # Clients give a server little time to start, and this one has nothing to parse.
