@@ -1,6 +1,7 @@
 """The commands that belong to neither half, run as a user runs them."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
+from pixelwright.cli.app import app
 from pixelwright.cli.output import say
 from pixelwright.cli.terminal import to_ansi
 from tests.emulated import emulator
@@ -24,6 +26,17 @@ def run(*words, env=None, **options):
     )
     assert "Traceback" not in ran.stderr
     return ran
+
+
+def commands(group, prefix=""):
+    for name in group:
+        if not name.startswith("-"):
+            yield from list(commands(group[name], f"{name} ")) or [prefix + name]
+
+
+def test_the_overview_lists_every_command():
+    listed = re.findall(r"^  (\w+(?: \w+)?)  ", run("--help").stdout, re.MULTILINE)
+    assert sorted(listed) == sorted(commands(app))
 
 
 def test_the_demo_needs_nothing_and_leaves_a_real_panel_alone():
@@ -99,7 +112,7 @@ def test_doctor_reports_a_bad_setting():
     ("code", "heavy"),
     [
         (
-            "import pixelwright.cli.app, pixelwright.cli.game, pixelwright.cli.panel",
+            "import pixelwright.cli.app",
             "mcp numpy pydantic PIL pyxel",
         ),
         ("import pixelwright as p; p.AsyncSession()._toolbox.tools", "mcp pyxel jinja2"),

@@ -7,6 +7,37 @@ import sys
 
 from pixelwright.errors import PixelwrightError
 
+# The whole tree on one screen, which the parser cannot show. A test keeps it complete.
+OVERVIEW = """\
+Pixelwright plays Pyxel games without a window and draws on Divoom Pixoo LED panels.
+
+Usage: pixelwright [COMMAND] ...       COMMAND --help gives each one's options.
+
+  demo             See it work, with no device and no settings
+  install          Print the configuration for an MCP client
+  doctor           Check Pyxel, the browser and each panel
+  serve            Run the MCP server; the default with no command
+  call             Call any tool with its MCP arguments
+
+  game check       Find mistakes in a game's source
+  game run         Play it with scripted input; see pictures and state
+  game explore     Search for input that reaches a goal or breaks it
+  game test        Run saved playtests
+  game cast        Play it on a panel, from this keyboard
+
+  panel text       Show text
+  panel image      Show a picture or an animation
+  panel scene      Draw text, icons, shapes and charts from a JSON file
+  panel html       Draw a web page
+  panel playlist   Rotate saved screens and keep them current
+  panel control    Read or change brightness, channel and gadgets
+  panel discover   Find the panels on this network
+  panel emulate    Run an emulated panel with a live web page
+
+  --version        Print the version
+
+With no panel in PIXOO_IP, the drawing commands draw in the terminal."""
+
 
 def main() -> None:
     # Our matrices are tiny, and a pool of BLAS threads would only cost start-up time and memory.
@@ -21,6 +52,8 @@ def main() -> None:
             from pixelwright.cli.serve import serve
 
             serve()
+        elif sys.argv[1:] in (["--help"], ["-h"], ["help"]):
+            print(OVERVIEW)
         else:
             from pixelwright.cli.app import app
 

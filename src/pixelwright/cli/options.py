@@ -7,9 +7,6 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-GAME_HELP = "Run, check, search and test Pyxel games."
-PANEL_HELP = "Draw on a Pixoo panel, or in the terminal when there is none."
-
 JsonFlag = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
 # An argument that may be `-`, for standard input.
 Dashable = Annotated[str, Parameter(allow_leading_hyphen=True)]

@@ -6,9 +6,8 @@ from pixelwright.cli.game.cast import cast
 from pixelwright.cli.game.check import check
 from pixelwright.cli.game.run import run
 from pixelwright.cli.game.test import test
-from pixelwright.cli.options import GAME_HELP
 
-app = App(name="game", help=GAME_HELP)
+app = App(name="game", help="Run, check, search and test Pyxel games.")
 app.command(run)
 app.command(check)
 app.command(test)

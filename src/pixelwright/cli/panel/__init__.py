@@ -2,7 +2,6 @@
 
 from cyclopts import App
 
-from pixelwright.cli.options import PANEL_HELP
 from pixelwright.cli.panel.control import control
 from pixelwright.cli.panel.discover import discover
 from pixelwright.cli.panel.emulate import emulate
@@ -12,7 +11,7 @@ from pixelwright.cli.panel.playlist import playlist
 from pixelwright.cli.panel.scene import scene
 from pixelwright.cli.panel.text import text
 
-app = App(name="panel", help=PANEL_HELP)
+app = App(name="panel", help="Draw on a Pixoo panel, or in the terminal when there is none.")
 app.command(text)
 app.command(image)
 app.command(scene)
