@@ -118,6 +118,8 @@ AFTER_INIT = {
         pyxel.sounds[0].set("c2", "t", "7", "n", 0)  #! range `speed`
         pyxel.Sound().set_notes("c2 d")  #! data 'd'
         pyxel.sounds[0].set_volumes("78")  #! data '8'
+        pyxel.sounds[0].mml("T120 [cde]2"), pyxel.sounds[0].mml("x0:765 cde"), pyxel.Sound().mml()
+        pyxel.play(0, "V200 cde")  #! data exceeds maximum 127
         pyxel.images[0].set(0, 0, ["0.", "01"])  #! data '.'
         pyxel.images[0].set(0, 0, ["0 1", "01"])
         ROWS = ["01", "012"]

@@ -52,8 +52,8 @@ class Category(_Kind, Enum):
     DATA = (
         "api.data",
         "error",
-        "A string of notes, tones, volumes, effects, pixels or tiles cannot be parsed.",
-        "Use the characters that the message lists.",
+        "A string of notes, tones, volumes, effects, MML, pixels or tiles cannot be parsed.",
+        "Correct it where the message points.",
     )
     KEYS = (
         "api.keys",

@@ -23,6 +23,7 @@ _FILE_CHECKS = (
     arguments.wrong_arguments,
     arguments.wrong_callbacks,
     strings.bad_sounds,
+    strings.bad_mml,
     strings.bad_rows,
     strings.missing_glyphs,
     keys.misused_keys,

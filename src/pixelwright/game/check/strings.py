@@ -29,6 +29,25 @@ def bad_sounds(view: View) -> Iterator[Finding]:
                 yield Finding(given, Category.DATA, message)
 
 
+def bad_mml(view: View) -> Iterator[Finding]:
+    for call in view.calls_to("Sound.mml", "pyxel.play", "Channel.play"):
+        given = call.arguments.get("code") or call.arguments.get("snd")
+        code = view.text(given)
+        # These mark the older dialect, of which Pyxel's parser would complain on standard output.
+        if given and code and not re.search("[xX~]", code) and (problem := _mml_problem(code)):
+            yield Finding(given, Category.DATA, f"{call.name} cannot read this. {problem}.")
+
+
+def _mml_problem(code: str) -> str | None:
+    import pyxel
+
+    try:
+        pyxel.Sound().mml(code)
+    except Exception as error:
+        return re.sub(r"^MML:(\d+)", r"At character \1", str(error))
+    return None
+
+
 def bad_rows(view: View) -> Iterator[Finding]:
     for call in view.calls_to("Image.set", "Tilemap.set"):
         texts = [view.text(item) for item in view.items(call.arguments.get("data"))]

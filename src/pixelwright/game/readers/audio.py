@@ -21,6 +21,7 @@ from pixelwright.game.readers.outputs import Reading, output_path, save, unwritt
 
 MOST_NOTES = 2000
 _ENDLESS_SECONDS = 10
+_SECONDS_TO_RENDER = 60
 _TICKS_A_SECOND = 120
 _PITCHES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
 _TONES, _EFFECTS = "tspn", "nsvfhq"
@@ -65,7 +66,7 @@ async def read_audio(request: AudioRequest, games: Games) -> Reading[AudioResult
         asked = {"bank": kind, "index": index, "path": os.path.join(folder, "audio.wav")}
         limits = {"endless_seconds": _ENDLESS_SECONDS, "most_seconds": MOST_SECONDS}
         wanted = {**asked, **limits, "seconds": request.seconds}
-        bank = await fetch(games, request.script, request, "audio", wanted)
+        bank = await fetch(games, request.script, request, "audio", wanted, _SECONDS_TO_RENDER)
     name = f"{kind.capitalize()} {index}"
     if "problem" in bank.fields:
         raise unwritten(f"Pyxel cannot render {name.lower()}: {bank.fields['problem']}.", path)

@@ -23,7 +23,12 @@ class Bank:
 
 
 async def fetch(
-    games: Games, script: str, options: LaunchOptions, command: str, request: Json
+    games: Games,
+    script: str,
+    options: LaunchOptions,
+    command: str,
+    request: Json,
+    more_seconds: float = 0,
 ) -> Bank:
     """Run a command of worker/banks.py. Raises `GameFailure`."""
     launch = make_launch(script, options, games.settings, seed=0, keep_files=True)
@@ -31,7 +36,9 @@ async def fetch(
     if resources:
         launch = replace(launch, script=_RESOURCE_LOADER, args=(str(resources),))
     async with games.open(launch) as session:
-        answer = await session.command(f"banks.{command}", request, timeout=SECONDS_TO_LOAD)
+        answer = await session.command(
+            f"banks.{command}", request, timeout=SECONDS_TO_LOAD + more_seconds
+        )
         if answer.result is None:
             ending = session.ending
             assert ending is not None

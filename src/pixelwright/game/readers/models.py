@@ -9,7 +9,8 @@ from pixelwright.game.requests import LaunchOptions, Word
 from pixelwright.game.results import Region
 from pixelwright.models import Request, Result, is_empty
 
-MOST_SECONDS = 600
+# Pyxel's time to render grows with the square of the length.
+MOST_SECONDS = 120
 
 Index = Annotated[int, Field(ge=0, lt=2**31)]
 Length = Annotated[int, Field(ge=1, lt=2**31)]
@@ -64,7 +65,7 @@ class _Audio(_Script):
     target: AudioTarget = Field(description="One of the two numbers.")
     output_path: Word = Field(description="Absolute path of the WAV.")
     seconds: float | None = Field(
-        None, ge=0.001, le=MOST_SECONDS, description="Default: a whole sound, or 10 of music."
+        None, ge=0.001, le=MOST_SECONDS, description="To 120. Default: a whole sound, 10 of music."
     )
     inline: bool = Field(False, description="Return a picture of waveform and notes.")
 
