@@ -34,10 +34,17 @@ def encode_png(picture: Pixels | Indexed, scale: int = 1) -> bytes:
             SIGNATURE,
             chunk(b"IHDR", header),
             palette,
-            chunk(b"IDAT", _compress_rows(samples, scale)),
+            chunk(b"IDAT", _compress_rows(samples, scale) if scale > 1 else _compress(samples)),
             chunk(b"IEND", b""),
         )
     )
+
+
+def _compress(samples: Pixels) -> bytes:
+    """Unfiltered, because pixel art and a sheet's tiles repeat exactly, which zlib finds."""
+    rows = np.zeros((len(samples), 1 + samples[0].size), np.uint8)
+    rows[:, 1:] = samples.reshape(len(samples), -1)
+    return zlib.compress(rows.data, level=1)
 
 
 def _compress_rows(samples: Pixels, scale: int) -> bytes:
