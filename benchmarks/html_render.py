@@ -1,7 +1,8 @@
 """Capturing web pages, against the baseline method: a plain screenshot after each step.
 
 The baseline is the same page and clock in a headless shell at its default frame rate, with
-`Page.captureScreenshot` and an emulated scale. It is not charged for decoding its pictures.
+`Page.captureScreenshot` and an emulated scale. It is not charged for decoding its pictures, and
+ours is a whole call over MCP: opening the tab, decoding, the preview and the GIF's palette too.
 """
 
 import asyncio
@@ -10,18 +11,20 @@ import sys
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import psutil
+from mcp import Client
 
-from benchmarks.harness import Job, Report, calling, medians, serve
+from benchmarks.harness import Report, calling, serve
 from pixelwright.html import flags, isolation
 from pixelwright.html.devtools import Connection
 from pixelwright.html.process import BrowserProcess
 from pixelwright.html.runtime import runtime_script
 
-FRAMES = 60
-ROUNDS = 3
+FRAMES = {"native": 200, "supersample": 100}
 TOOL = "pixoo_render_html"
 
 PAGES = {
@@ -64,8 +67,10 @@ PAGES = {
           gl.drawArrays(gl.TRIANGLES, 0, 3);
         };</script>""",
 }
-# Least speed-up, native and supersampled.
-TARGETS = {"chromium-headless-shell": (8, 3), "chromium": (4, 2)}
+TARGETS = {
+    "chromium-headless-shell": {"native": 8, "supersample": 3},
+    "chromium": {"native": 4, "supersample": 2},
+}
 
 
 def program(name: str) -> str:
@@ -83,53 +88,51 @@ async def plain_browser() -> AsyncIterator[Connection]:
             await process.aclose()
 
 
-def baseline(connection: Connection, scale: int) -> Job:
-    async def render(page: str) -> None:
-        root = connection.root
-        context = await root.send("Target.createBrowserContext")
-        target = await root.send("Target.createTarget", url="about:blank", **context)
-        attached = await root.send("Target.attachToTarget", flatten=True, **target)
-        tab = connection.attach(attached["sessionId"])
-        metrics = {"width": 64, "height": 64, "deviceScaleFactor": scale, "mobile": False}
-        await tab.send("Emulation.setDeviceMetricsOverride", **metrics)
-        await tab.send("Runtime.evaluate", expression=runtime_script(64))
-        document = f"<!doctype html><body style='margin: 0'>{page}"
-        await tab.send("Page.setDocumentContent", frameId=target["targetId"], html=document)
-        for index in range(FRAMES):
-            step = f"__pixelwrightStep({index}, {FRAMES}, 50)"
-            stepped = await tab.send("Runtime.evaluate", expression=step, awaitPromise=True)
-            assert "exceptionDetails" not in stepped, stepped
-            await tab.send("Page.captureScreenshot")
-        await root.send("Target.disposeBrowserContext", **context)
-
-    async def job() -> None:
-        for page in PAGES.values():
-            await render(page)
-
-    return job
+async def baseline(connection: Connection, sampling: str, page: str, frames: int) -> None:
+    root = connection.root
+    context = await root.send("Target.createBrowserContext")
+    target = await root.send("Target.createTarget", url="about:blank", **context)
+    attached = await root.send("Target.attachToTarget", flatten=True, **target)
+    tab = connection.attach(attached["sessionId"])
+    scale = 1 if sampling == "native" else 8
+    metrics = {"width": 64, "height": 64, "deviceScaleFactor": scale, "mobile": False}
+    await tab.send("Emulation.setDeviceMetricsOverride", **metrics)
+    await tab.send("Runtime.evaluate", expression=runtime_script(64))
+    document = f"<!doctype html><body style='margin: 0'>{page}"
+    await tab.send("Page.setDocumentContent", frameId=target["targetId"], html=document)
+    for index in range(frames):
+        step = f"__pixelwrightStep({index}, {frames}, 50)"
+        stepped = await tab.send("Runtime.evaluate", expression=step, awaitPromise=True)
+        assert "exceptionDetails" not in stepped, stepped
+        await tab.send("Page.captureScreenshot")
+    await root.send("Target.disposeBrowserContext", **context)
 
 
-def in_turn(jobs: list[Job]) -> Job:
-    async def job() -> None:
-        for each in jobs:
-            await each()
-
-    return job
+async def ours(client: Client, sampling: str, page: str, frames: int) -> None:
+    arguments = {"html": page, "frames": frames, "speed": 50, "sampling": sampling, "push": False}
+    result = await calling(client, TOOL, arguments)()
+    assert result.structured_content["pageErrors"] == []
 
 
-async def compare(report: Report, sampling: str, scale: int) -> None:
-    arguments = {"frames": FRAMES, "speed": 50, "sampling": sampling, "push": False}
+async def compare(report: Report, sampling: str) -> None:
+    """Each page by each method in turn, once every browser has started."""
     async with AsyncExitStack() as stack:
-        jobs = [baseline(await stack.enter_async_context(plain_browser()), scale)]
+        methods = {"baseline": partial(baseline, await stack.enter_async_context(plain_browser()))}
         for name in TARGETS:
             client = await stack.enter_async_context(serve(PIXOO_BROWSER_PATH=program(name)))
-            pages = ({**arguments, "html": page} for page in PAGES.values())
-            jobs.append(in_turn([calling(client, TOOL, page) for page in pages]))
-        theirs, *ours = await medians(*jobs, rounds=ROUNDS)
-    per_frame = 1000 / (FRAMES * len(PAGES))
-    for (name, targets), seconds in zip(TARGETS.items(), ours, strict=True):
-        detail = f"{seconds * per_frame:.1f} ms a frame against {theirs * per_frame:.1f}"
-        report.at_least(f"{sampling}, {name}", theirs / seconds, targets[scale > 1], detail)
+            methods[name] = partial(ours, client)
+        for render in methods.values():
+            await render(sampling, PAGES["WebGL"], 5)
+        seconds = dict.fromkeys(methods, 0.0)
+        for page, (name, render) in product(PAGES.values(), methods.items()):
+            started = time.perf_counter()
+            await render(sampling, page, FRAMES[sampling])
+            seconds[name] += time.perf_counter() - started
+    ms = {name: 1000 * total / (FRAMES[sampling] * len(PAGES)) for name, total in seconds.items()}
+    for name, targets in TARGETS.items():
+        detail = f"{ms[name]:.1f} ms a frame against {ms['baseline']:.1f}"
+        what = f"{FRAMES[sampling]} frames, {sampling}, {name}"
+        report.at_least(what, ms["baseline"] / ms[name], targets[sampling], detail)
 
 
 async def long_render(report: Report) -> None:
@@ -157,8 +160,8 @@ async def long_render(report: Report) -> None:
 
 async def main() -> Report:
     report = Report()
-    await compare(report, "native", 1)
-    await compare(report, "supersample", 8)
+    for sampling in FRAMES:
+        await compare(report, sampling)
     await long_render(report)
     return report
 

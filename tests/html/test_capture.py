@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from pixelwright.html.capture import BeginFrames, Screenshots
@@ -84,6 +83,28 @@ async def test_a_page_may_await_what_only_a_real_frame_brings(either):
         say("seen");
     }"""
     assert await either.said(script, 2) == ["seen", "seen"]
+
+
+async def test_an_animated_svg_filter_is_repainted(either):
+    html = """<svg><filter id="noise"><feTurbulence>
+        <animate attributeName="baseFrequency" from=".1" to=".5" dur="1s"/></feTurbulence></filter>
+        <rect width="64" height="64" filter="url(#noise)"/></svg>"""
+    assert len({frame.tobytes() for frame in await either.frames(html, 4)}) == 4
+
+
+async def test_an_offscreen_canvas_is_in_the_first_frame(studio):
+    html = """<canvas id="canvas"></canvas><script>
+        const ctx = canvas.transferControlToOffscreen().getContext("2d");
+        render = (t, i) => { ctx.fillStyle = `rgb(${9 + i} 0 0)`; ctx.fillRect(0, 0, 9, 9) };
+        </script>"""
+    assert (await studio.frames(html, 3))[:, 0, 0, 0].tolist() == [9, 10, 11]
+
+
+async def test_a_view_transition_follows_the_clock(either):
+    html = """<body style="background: lime"><script>render = (t, i) => i === 1 &&
+        document.startViewTransition(() => document.body.style.background = "red").ready</script>"""
+    reds = (await either.frames(html, 5))[:, 9, 9, 0].tolist()
+    assert 0 == reds[0] == reds[1] < reds[2] < reds[3] < reds[4] == 255
 
 
 async def test_each_browser_is_captured_in_its_own_way(either):

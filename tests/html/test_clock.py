@@ -27,7 +27,7 @@ async def test_a_frame_runs_timers_then_frame_callbacks_then_render(studio):
         setTimeout(note("too late"), 101);
         clearTimeout(setTimeout(note("cleared"), 10));
         cancelAnimationFrame(requestAnimationFrame(note("cancelled")));
-        requestAnimationFrame(function again(now) { say("raf", now); requestAnimationFrame(again) });
+        requestAnimationFrame(function loop(now) { say("raf", now); requestAnimationFrame(loop) });
         render = (t, frame) => say("render", t, frame);"""
     assert await studio.said(script, 2) == [
         ["load", 0],
@@ -48,7 +48,8 @@ async def test_nested_and_repeating_timers_wait_four_milliseconds(studio):
         let nested = 0, repeated = 0, awaited = 0;
         setTimeout(function again() { nested++; setTimeout(again, 0) }, 0);
         const id = setInterval((by) => { if ((repeated += by) === 30) clearInterval(id) }, 0, 1);
-        (async () => { for (;;) { await new Promise((wake) => setTimeout(wake, 25)); awaited++ } })();
+        const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
+        (async () => { for (;;) { await sleep(25); awaited++ } })();
         render = () => say(nested, repeated, awaited);"""
     assert await studio.said(script, 3) == [[1, 0, 0], [26, 25, 4], [51, 30, 8]]
 
@@ -58,7 +59,8 @@ async def test_date_starts_now_and_moves_with_the_clock(studio):
         const start = Date.now();
         class Later extends Date {}
         say(start, new Date(5).getTime(), new Later() instanceof Date, typeof Date());
-        render = () => say(Date.now() - start, new Date() - start, document.timeline.currentTime);"""
+        render = () => say(Date.now() - start, new Date() - start, document.timeline.currentTime);
+    """
     before = time.time()
     (start, *kinds), *steps = await studio.said(script, 2, speed=2000)
     assert before - 1 <= start / 1000 <= time.time() + 1
@@ -75,31 +77,52 @@ async def test_iframes_idle_callbacks_and_random_are_left_alone(studio):
     assert await studio.said(script, before="<iframe></iframe>") == [[0, True, True]]
 
 
-@pytest.mark.parametrize(
-    ("style", "script", "expected"),
-    [
-        ("animation: slide 400ms linear both", "", [0, 10, 20, 30, 40]),
-        ("animation: slide 400ms steps(4) infinite", "", [0, 10, 20, 30, 0]),
-        ("animation: slide 200ms 100ms linear both", "", [0, 0, 20, 40, 40]),
-        ("animation: slide 400ms -100ms linear paused", "", [10] * 5),
-        # Real time, passing while the page loads, must not use the animation up.
-        ("animation: slide 20ms reverse", "for (let i = 0; i < 2e4; i++) dot.offsetLeft", [40, 0, 0, 0, 0]),
-        ("", "setTimeout(() => dot.style.animation = 'slide 400ms linear', 150)", [0, 0, 0, 10, 20]),
-        ("transition: left 200ms linear", "render = (t, i) => { if (i) dot.style.left = '40px' }", [0, 0, 20, 40, 40]),
-        ("", f"dot.animate({SLIDE}, 800).playbackRate = 2", [0, 10, 20, 30, 0]),
-        ("", f"const a = dot.animate({SLIDE}, 40); a.pause(); render = (t, i) => a.currentTime = i", [0, 1, 2, 3, 4]),
-        ("", f"dot.animate({SLIDE}, 200).finished.then(() => dot.animate({SLIDE}, 400))", [0, 20, 0, 10, 20]),
-        ("animation: slide 200ms linear", "dot.onanimationend = () => dot.style.left = '7px'", [0, 20, 7, 7, 7]),
-        (
-            "",
-            """const root = document.body.attachShadow({ mode: "closed" });
-            root.append(...document.querySelectorAll("style, div"));
-            root.querySelector("div").style.animation = "slide 400ms linear both";""",
-            [0, 10, 20, 30, 40],
-        ),
-    ],
-    ids="plain steps delayed paused short late transition rate seeking chained event shadow".split(),
-)  # fmt: skip
+# The dot's style, the page's script, and where the dot is at 0, 100, 200, 300 and 400 ms.
+MOVES = {
+    "plain": ("animation: slide 400ms linear both", "", [0, 10, 20, 30, 40]),
+    "steps": ("animation: slide 400ms steps(4) infinite", "", [0, 10, 20, 30, 0]),
+    "delayed": ("animation: slide 200ms 100ms linear both", "", [0, 0, 20, 40, 40]),
+    "paused": ("animation: slide 400ms -100ms linear paused", "", [10] * 5),
+    "shorter than the loading": (
+        "animation: slide 20ms reverse",
+        "for (let i = 0; i < 2e4; i++) dot.offsetLeft",
+        [40, 0, 0, 0, 0],
+    ),
+    "started late": (
+        "",
+        "setTimeout(() => dot.style.animation = 'slide 400ms linear', 150)",
+        [0, 0, 0, 10, 20],
+    ),
+    "transition": (
+        "transition: left 200ms linear",
+        "render = (t, i) => { if (i) dot.style.left = '40px' }",
+        [0, 0, 20, 40, 40],
+    ),
+    "playback rate": ("", f"dot.animate({SLIDE}, 800).playbackRate = 2", [0, 10, 20, 30, 0]),
+    "moved by the page": (
+        "",
+        f"const a = dot.animate({SLIDE}, 40); a.pause(); render = (t, i) => a.currentTime = i",
+        [0, 1, 2, 3, 4],
+    ),
+    "chained": (
+        "",
+        f"dot.animate({SLIDE}, 200).finished.then(() => dot.animate({SLIDE}, 400))",
+        [0, 20, 0, 10, 20],
+    ),
+    "end event": (
+        "animation: slide 200ms linear",
+        "dot.onanimationend = () => dot.style.left = '7px'",
+        [0, 20, 7, 7, 7],
+    ),
+    "shadow tree": (
+        "animation: slide 400ms linear both",
+        "document.body.attachShadow({ mode: 'closed' }).append(document.head.lastChild, dot)",
+        [0, 10, 20, 30, 40],
+    ),
+}
+
+
+@pytest.mark.parametrize(("style", "script", "expected"), MOVES.values(), ids=MOVES)
 async def test_animations_count_from_when_they_are_first_seen(either, style, script, expected):
     html = f'{DOT}<div id="dot" style="{style}"></div><script>{script}</script>'
     frames = await either.frames(html, 5)

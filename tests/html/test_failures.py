@@ -34,10 +34,11 @@ async def assert_gone(processes):
             "throw new TypeError('boom')",
             "window.render failed on frame 2: TypeError: boom (line 1)",
         ),
+        ("throw { code: 5 }", "frame 2: {code: 5}"),
         ("await Promise.reject('x'.repeat(9000))", "frame 2: xxx"),
         ("location = 'about:blank'; await new Promise(() => {})", "navigated away, to about:blank"),
     ],
-    ids=["throws", "rejects", "navigates"],
+    ids=["throws", "throws an object", "rejects", "navigates"],
 )
 async def test_a_failing_page_is_a_page_error(either, code, words):
     error = error_of(await either.call(on_frame_two(code), frames=4))

@@ -38,13 +38,14 @@ PROBES = {
     "script": f"<script async src='{URL}'></script>",
     "stylesheet": f"<link rel=stylesheet href='{URL}'>",
     "css background": f"<p style='background: url({URL})'>a</p>",
-    "font": f"<style>@font-face {{ font-family: f; src: url({URL}) }}</style><p style='font-family: f'>a",
+    "font": script(f"new FontFace('f', 'url({URL})').load()"),
     "iframe": f"<iframe src='{URL}'></iframe>",
     "object": f"<object data='{URL}'></object>",
     "audio": f"<audio preload src='{URL}'></audio>",
     "prefetch": f"<link rel=prefetch href='{URL}'>",
     "preconnect": f"<link rel=preconnect href='{URL}'>",
-    "speculation rules": f'<script type=speculationrules>{{"prefetch": [{{"urls": ["{URL}"]}}]}}</script>',
+    "speculation rules": f"""<script type=speculationrules>
+        {{"prefetch": [{{"urls": ["{URL}"]}}]}}</script>""",
     "fetch": script(f"fetch('{URL}')"),
     "fetch from a frame": f'<iframe srcdoc="{script(f"fetch(`{URL}`)")}"></iframe>',
     "XMLHttpRequest": script(f"x = new XMLHttpRequest(); x.open('GET', '{URL}'); x.send()"),
@@ -55,7 +56,8 @@ PROBES = {
     "WebSocket over TLS": script("new WebSocket('wss://127.0.0.1:PORT/')"),
     "worker": script(f"new Worker(URL.createObjectURL(new Blob([`fetch('{URL}')`])))"),
     "popup": script(f"open('{URL}')"),
-    "form": f"<iframe name=sink></iframe><form id=f target=sink action='{URL}'></form>{script('f.submit()')}",
+    "form": f"""<iframe name=sink></iframe><form id=f target=sink action="{URL}"></form>
+        <script>f.submit()</script>""",
     "STUN": peer("stun:127.0.0.1:PORT"),
     "TURN": peer("turn:127.0.0.1:PORT"),
     "TURN over TCP": peer("turn:127.0.0.1:PORT?transport=tcp"),
@@ -189,7 +191,8 @@ async def test_a_page_reads_no_file(either, tmp_path):
         attached = await connection.root.send("Target.attachToTarget", flatten=True, **target)
         tab = connection.attach(attached["sessionId"])
         await tab.send("Page.navigate", url=(tmp_path / "page.html").as_uri())
-        waiting = "new Promise((done) => setInterval(() => window.found?.().length > 3 && done(found()), 20))"
+        waiting = """new Promise((done) =>
+            setInterval(() => window.found?.().length > 3 && done(found()), 20))"""
         found = await tab.send(
             "Runtime.evaluate", expression=waiting, awaitPromise=True, returnByValue=True
         )
@@ -204,7 +207,8 @@ async def test_a_page_reads_no_file(either, tmp_path):
         "render = () => { try { eval('ran()') } catch {} }",
         "setTimeout('ran()')",
         "const w = new Worker('data:text/javascript,postMessage(1)'); w.onmessage = ran;"
-        "render = () => new Promise((done) => { w.onerror = done; requestIdleCallback(done, { timeout: 200 }) })",
+        "render = () => new Promise((done) => { w.onerror = done;"
+        "requestIdleCallback(done, { timeout: 200 }) })",
     ],
     ids=["eval", "Function", "eval in render", "timer text", "worker"],
 )
@@ -219,7 +223,8 @@ async def test_data_and_blob_assets_work(either):
     code = """render = async () => {
         const blob = await (await fetch("data:text/javascript,export default 7")).blob();
         const picture = new Image();
-        picture.src = URL.createObjectURL(await new OffscreenCanvas(3, 3).getContext("2d").canvas.convertToBlob());
+        const { canvas } = new OffscreenCanvas(3, 3).getContext("2d");
+        picture.src = URL.createObjectURL(await canvas.convertToBlob());
         await picture.decode();
         say((await import(URL.createObjectURL(blob))).default, picture.width);
     }"""

@@ -33,7 +33,7 @@ TEXTS = [
     "",
 ]
 NUMERALS = ["0123", "4567", "89:.", "-+/%", "°? 1", "1\n23"]
-# One frame draws one list of calls. Its boxes are checked in the page, which reports any that differ.
+# One frame draws one list of calls. The page reports any box that differs.
 PLAYER = """<body style="background: #123456"><script>
 const ctx = pixoo.context(), plan = PLAN;
 render = (t, frame) => {

@@ -76,7 +76,7 @@ async def test_documents_and_fragments_get_the_same_page(studio, start):
 
 
 async def test_a_page_is_black_and_has_no_scrollbars_until_its_css_says_so(either):
-    tall = "<div style='width: 500px; height: 500px'></div>"
+    tall = "<div style='width: 500px; height: 500px'></div><script>resizeTo(500, 500)</script>"
     assert not (await either.frames(tall)).any()
     styled = "<style>@layer mine { * { margin: 1px } html { background: lime } }</style>"
     (frame,) = await either.frames(f"{styled}<body style='height: 9px; background: red'>")
@@ -165,7 +165,8 @@ def command(*arguments, **options):
     ("encoding", "start"), [("utf-16", ""), ("shift_jis", "<meta charset='Shift_JIS'>")]
 )
 def test_the_command_reads_a_page_as_it_was_saved(tmp_path, encoding, start):
-    script = "console.error('日本'); render = (t, i) => document.body.style.background = ['red', 'blue'][i]"
+    script = """console.error("日本");
+        render = (t, i) => document.body.style.background = ["red", "blue"][i]"""
     (tmp_path / "my page.HTM").write_bytes(f"{start}\r\n<script>{script}</script>".encode(encoding))
     done = command("my page.HTM", "--frames", "2", "--colors", "2", "-o", "out.gif", "--json")
     assert done.returncode == 0, done.stderr

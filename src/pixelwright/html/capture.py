@@ -15,7 +15,7 @@ _QUICK_PNG = {"format": "png", "optimizeForSpeed": True}
 class Screenshots:
     """Any Chromium: it draws frames at its own pace, and we ask for a copy of the next."""
 
-    launch_flags: ClassVar[tuple[str, ...]] = flags.SCREENSHOT
+    launch_flags: ClassVar[tuple[str, ...]] = (*flags.SCREENSHOT, *flags.UNPACED)
 
     def __init__(self, tab: Session) -> None:
         self._tab = tab
@@ -38,6 +38,12 @@ class Screenshots:
             return (await self._tab.send("Page.captureScreenshot", **_QUICK_PNG)).get("data")
         except CommandRefused:
             return None
+
+
+class PacedScreenshots(Screenshots):
+    """With no limit on its frame rate, Chromium stops drawing at a view transition."""
+
+    launch_flags = flags.SCREENSHOT
 
 
 class BeginFrames(Screenshots):
@@ -66,7 +72,9 @@ class BeginFrames(Screenshots):
         return self._tab.send("HeadlessExperimental.beginFrame", **params)
 
 
-def method_to_try(program: Path) -> type[Screenshots]:
-    """A guess, which the first tab then probes. Full browsers and macOS are known to refuse."""
+def choose_method(program: Path, html: str, *, screenshots_only: bool) -> type[Screenshots]:
+    """A guess, which the tab then probes. Full browsers and macOS are known to refuse."""
     is_shell = "headless" in f"{program.name} {program.resolve().name}".lower()
-    return BeginFrames if is_shell and sys.platform != "darwin" else Screenshots
+    if is_shell and sys.platform != "darwin" and not screenshots_only:
+        return BeginFrames
+    return PacedScreenshots if "startViewTransition" in html else Screenshots

@@ -1,5 +1,6 @@
 """What a page and the browser complain of, in few words."""
 
+import json
 import re
 
 from pixelwright.html.isolation import PAGE_URL
@@ -24,14 +25,22 @@ def shorten(text: str) -> str:
 
 def describe_exception(details: JsonObject) -> str:
     """A thrown value and its line in the page, without the stack."""
-    thrown = details.get("exception", {})
-    text = str(thrown.get("description", thrown.get("value", thrown.get("type", ""))))
-    message, _, stack = text.partition("\n    at ")
+    message, _, stack = _in_words(details.get("exception", {})).partition("\n    at ")
     if place := _PLACE.search(stack):
         return f"{message} (line {place[1]})"
     if details.get("url") == PAGE_URL:
         return f"{message} (line {details['lineNumber'] + 1})"
     return message
+
+
+def _in_words(value: JsonObject) -> str:
+    """A JavaScript value, from the protocol's summary of it."""
+    if value.get("description") == "Object" and "preview" in value:
+        members = value["preview"]["properties"]
+        return "{" + ", ".join(f"{each['name']}: {each.get('value')}" for each in members) + "}"
+    if "description" in value or "value" not in value:
+        return str(value.get("description", "undefined"))
+    return value["value"] if isinstance(value["value"], str) else json.dumps(value["value"])
 
 
 class Complaints:
@@ -64,8 +73,7 @@ class Complaints:
     def on_console(self, event: JsonObject) -> None:
         """js/console.js has already put the arguments into words."""
         if event["type"] in ("error", "assert"):
-            words = (part.get("description", part.get("value", "")) for part in event["args"])
-            self.add(" ".join(map(str, words)))
+            self.add(" ".join(map(_in_words, event["args"])))
 
     def on_log(self, event: JsonObject) -> None:
         entry = event["entry"]

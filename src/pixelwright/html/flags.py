@@ -19,6 +19,8 @@ QUIET = (
     "--disable-field-trial-config",
     "--disable-features=MediaRouter,DialMediaRouteProvider,OptimizationHints,Translate,"
     "WebRtcHideLocalIpsWithMdns,PaintHolding,SpareRendererForSitePerProcess,"
+    # In a process of its own, a frame would be neither heard nor waited for.
+    "IsolateSandboxedIframes,"
     # A full browser would load its address bar's pages for every window.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton",
     "--mute-audio",
@@ -54,9 +56,6 @@ BEGIN_FRAME = (
     "--disable-image-animation-resync",
 )
 
-SCREENSHOT = (
-    "--disable-frame-rate-limit",
-    "--disable-gpu-vsync",
-    # A screenshot waits for a frame drawn after it was asked for, and for nothing more.
-    "--enable-features=CDPScreenshotNewSurface",
-)
+# A screenshot waits for a frame drawn after it was asked for, and for nothing more.
+SCREENSHOT = ("--enable-features=CDPScreenshotNewSurface",)
+UNPACED = ("--disable-frame-rate-limit", "--disable-gpu-vsync")

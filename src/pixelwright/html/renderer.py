@@ -8,7 +8,7 @@ import numpy as np
 
 from pixelwright.errors import BrowserUnavailable, PageError, RenderTimeout
 from pixelwright.html.browser import Browser, CaptureRefused, Launch
-from pixelwright.html.capture import Screenshots, method_to_try
+from pixelwright.html.capture import BeginFrames, choose_method
 from pixelwright.html.job import Job, Limits, RenderedPage
 from pixelwright.html.sampling import to_leds
 from pixelwright.html.search import install_advice, require_browser
@@ -45,12 +45,12 @@ class Renderer:
         program = require_browser(self._settings)
         async with self._turns:
             while True:
-                method = Screenshots if self._screenshots_only else method_to_try(program)
+                method = choose_method(program, job.html, screenshots_only=self._screenshots_only)
                 try:
                     with self._borrow(Launch(program, method, job.scale)) as browser:
                         return await self._render_in_time(browser, job, on_frame)
                 except CaptureRefused as refusal:
-                    if method is Screenshots:
+                    if method is not BeginFrames:
                         raise BrowserUnavailable(
                             f"{program} would not open a tab: {refusal}.", hint=install_advice()
                         ) from None

@@ -61,6 +61,9 @@ class Tab:
             raise PageError(
                 shorten(f"window.render failed on frame {index}: {describe_exception(thrown)}")
             )
+        if index == 0:
+            # An offscreen canvas shows only from the frame after its first.
+            await self._capture.take()
         for _ in range(_CAPTURE_ATTEMPTS):
             if png := await self._capture.take():
                 return png

@@ -17,7 +17,9 @@ function named(table, name, kind) {
 
 function parseColor(color) {
   const folded = typeof color === "string" ? color.trim().toLowerCase() : "";
-  let digits = Object.hasOwn(panel.colors, folded) ? panel.colors[folded] : folded.replace(/^#/, "");
+  let digits = Object.hasOwn(panel.colors, folded)
+    ? panel.colors[folded]
+    : folded.replace(/^#/, "");
   if (!/^([0-9a-f]{3}){1,2}$/.test(digits)) {
     const names = Object.keys(panel.colors).join(", ");
     throw new Error(`Unknown colour "${inWords(color)}". Use #RRGGBB, #RGB or: ${names}.`);
@@ -39,7 +41,8 @@ function parseInk(color, palette) {
 }
 
 // Each row of a picture as its runs of ink: [x, length].
-const runsOf = (rows) => rows.map((row) => [...row.matchAll(/#+/g)].map((m) => [m.index, m[0].length]));
+const runsOf = (rows) =>
+  rows.map((row) => [...row.matchAll(/#+/g)].map((m) => [m.index, m[0].length]));
 
 // One glyph for each character of each line.
 function glyphsOf(lines, fontName) {
@@ -51,7 +54,9 @@ function glyphsOf(lines, fontName) {
     line.map((character) => {
       if (only && !glyphs[character]) {
         const code = hex(character).toUpperCase().padStart(4, "0");
-        throw new Error(`The ${fontName} font cannot draw "${character}" (U+${code}). It has only ${only}`);
+        throw new Error(
+          `The ${fontName} font cannot draw "${character}" (U+${code}). It has only ${only}`,
+        );
       }
       const glyph = glyphs[character] ?? glyphs["?"];
       const [top, width, rows] = glyph;

@@ -52,19 +52,22 @@ function installClock() {
     queue.splice(low, 0, timer);
   }
 
-  const scheduler = (repeats) => (callback, delay, ...values) => {
-    const wait = Math.max(delay | 0, repeats || insideTimer ? SHORTEST_NESTED_WAIT : 0);
-    const timer = { id: ++lastId, due: now + wait, wait, repeats, callback, values };
-    timers.set(timer.id, timer);
-    enqueue(timer);
-    return timer.id;
-  };
+  const scheduler =
+    (repeats) =>
+    (callback, delay, ...values) => {
+      const wait = Math.max(delay | 0, repeats || insideTimer ? SHORTEST_NESTED_WAIT : 0);
+      const timer = { id: ++lastId, due: now + wait, wait, repeats, callback, values };
+      timers.set(timer.id, timer);
+      enqueue(timer);
+      return timer.id;
+    };
 
   window.setTimeout = scheduler(false);
   window.setInterval = scheduler(true);
   window.clearTimeout = window.clearInterval = (id) => void timers.delete(Number(id));
   window.requestAnimationFrame = window.webkitRequestAnimationFrame = (callback) => {
-    if (typeof callback !== "function") throw new TypeError("requestAnimationFrame needs a function");
+    if (typeof callback !== "function")
+      throw new TypeError("requestAnimationFrame needs a function");
     frameCallbacks.set(++lastId, callback);
     return lastId;
   };

@@ -34,6 +34,7 @@ function installConsole() {
   }
   console.error = (...values) => report(sentence(values));
   console.assert = (holds, ...values) => {
-    if (!holds) report(values.length ? `Assertion failed: ${sentence(values)}` : "Assertion failed");
+    if (!holds)
+      report(values.length ? `Assertion failed: ${sentence(values)}` : "Assertion failed");
   };
 }

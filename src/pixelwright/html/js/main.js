@@ -1,7 +1,7 @@
 // Puts the parts together, and offers the renderer its one entry point.
 
 // The browser would refuse these too, but only after it had stopped loading the page, and it hands
-// a scheme such as `mailto:` to the desktop. What is used here is taken before the page can patch it.
+// a scheme such as `mailto:` to the desktop. The members are taken before the page can patch them.
 function blockNavigation() {
   if (!window.navigation) return;
   const unbound = (method) => Function.prototype.call.bind(method);
@@ -46,6 +46,8 @@ installConsole();
 if (window === top) {
   blockNavigation();
   reportEvaluation();
+  window.resizeTo = window.resizeBy = () => {};
+  const requestRealFrame = requestAnimationFrame.bind(window);
   const advance = installClock();
   const seekAnimations = installAnimations();
   const keepCanvasOnTop = installPixoo();
@@ -57,6 +59,8 @@ if (window === top) {
     keepCanvasOnTop();
     await assetsLoaded();
     await seekAnimations(index * delay);
+    // Some changes, such as an SVG filter's, do not ask for a repaint by themselves.
+    requestRealFrame(() => {});
   }
   Object.defineProperty(window, "__pixelwrightStep", { value: step });
 }

@@ -2,7 +2,9 @@
 
 function whole(value, most, name) {
   if (Number.isInteger(value) && value >= 1 && value <= most) return value;
-  throw new RangeError(`${name} should be a whole number from 1 to ${most}, not ${inWords(value)}.`);
+  throw new RangeError(
+    `${name} should be a whole number from 1 to ${most}, not ${inWords(value)}.`,
+  );
 }
 
 function resolve(anchor, extent, [name, near, far]) {
@@ -10,7 +12,9 @@ function resolve(anchor, extent, [name, near, far]) {
   if (anchor === near) return 0;
   if (anchor === "center") return Math.floor((panel.size - extent) / 2);
   if (anchor === far) return panel.size - extent;
-  throw new TypeError(`${name} should be a number, ${near}, center or ${far}, not ${inWords(anchor)}.`);
+  throw new TypeError(
+    `${name} should be a number, ${near}, center or ${far}, not ${inWords(anchor)}.`,
+  );
 }
 
 const place = (x, y, w, h) => ({
@@ -39,7 +43,10 @@ function splitLines(text) {
   if (characters.length > panel.longestText) {
     throw new RangeError(`The text is over ${panel.longestText} characters.`);
   }
-  const lines = characters.map((c) => panel.respellings[c] ?? c).join("").split(LINE_BREAK);
+  const lines = characters
+    .map((c) => panel.respellings[c] ?? c)
+    .join("")
+    .split(LINE_BREAK);
   if (lines.length > 1 && !lines.at(-1)) lines.pop();
   return lines.map((line) => [...line]);
 }
@@ -64,7 +71,12 @@ function fillRuns(ctx, rows, left, top, scale, styleOfRow, grow = 0) {
   for (let y = 0; y < rows.length * scale; y++) {
     ctx.fillStyle = styleOfRow(y, rows.length * scale);
     for (const [x, length] of rows[Math.floor(y / scale)]) {
-      ctx.fillRect(left + x * scale - grow, top + y - grow, length * scale + 2 * grow, 1 + 2 * grow);
+      ctx.fillRect(
+        left + x * scale - grow,
+        top + y - grow,
+        length * scale + 2 * grow,
+        1 + 2 * grow,
+      );
     }
   }
 }
@@ -77,7 +89,12 @@ function drawText(ctx, text, x, y, options) {
   const lines = glyphsOf(splitLines(text), fontName).map((glyphs) => setLine(glyphs, font));
   const pitch = (line) => line.rows.length * scale + panel.lineGap;
   const width = Math.max(...lines.map((line) => line.width)) * scale;
-  const box = place(x, y, width, lines.reduce((sum, line) => sum + pitch(line), -panel.lineGap));
+  const box = place(
+    x,
+    y,
+    width,
+    lines.reduce((sum, line) => sum + pitch(line), -panel.lineGap),
+  );
   const shareOfSpare = x === "center" ? 0.5 : x === "right" ? 1 : 0;
   keepingState(ctx, () => {
     let top = Math.floor(box.y);

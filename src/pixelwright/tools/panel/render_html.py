@@ -75,7 +75,7 @@ def _summary(page: RenderedPage) -> str:
     elif not count and not frames.any():
         sentences.append("Every LED is black, as text is unless CSS gives it a color.")
     elif len(frames) > 1 and all((frame == frames[0]).all() for frame in frames):
-        sentences.append("Every frame is the same.")
+        sentences.append("Every frame is the same; to draw each one, assign window.render.")
     return " ".join(sentences)
 
 
