@@ -165,6 +165,7 @@ async def test_a_colour_outside_the_palette(games):
 async def test_a_slow_frame(games):
     slow = [w for w in (await games.run("slow_frame.py"))["warnings"] if w["kind"] == "slow_frame"]
     assert [warning["frame"] for warning in slow] == [5]
+    assert slow[0]["line"] == line_of("slow_frame.py", "sum(")
     assert "budget of 16.7 ms" in slow[0]["message"]
 
 

@@ -84,7 +84,7 @@ def test_killing_the_server_ends_everything(env, hang, arguments, tmp_path):
     request = {"script": str(script), "frames": 1, "args": arguments, "timeout": PATIENT}
     command = [*COMMAND, "call", "run", json.dumps(request)]
     with subprocess.Popen(command, env=environment({**env, "TMPDIR": temporary})) as server:
-        wait_until(lambda: noted(tmp_path), 60)
+        wait_until(lambda: noted(tmp_path) or server.poll() is not None, 60)
         family = [child.pid for child in psutil.Process(server.pid).children(recursive=True)]
         server.kill()
     assert set(noted(tmp_path)) <= set(family)

@@ -325,3 +325,18 @@ async def test_the_platformer_is_played_over_stdio():
         )
     assert values_of(fields_of(reply))[0] > 50
     assert pictures_of(reply)[0].shape == (128, 128, 3)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("pyxel.run(lambda self: 0, print)", "missing 1 required positional argument: 'self'"),
+        ("pyxel.text(0, 0, 'a')", "TypeError: text() missing 1 required"),
+        ("pyxel.play(0, 0, repeat=1)", "TypeError: play() got an unexpected keyword"),
+        ("from pyxel import *; frame_count", "NameError"),
+    ],
+)
+async def test_a_wrong_call_fails_on_the_games_line(games, tmp_path, call, words):
+    script = write(tmp_path, {"a.py": f"import pyxel\npyxel.init(8, 8)\n{call}"})
+    [error] = (await games.run(script))["errors"]
+    assert (error["line"], words in error["message"]) == (3, True), error

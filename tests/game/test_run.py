@@ -94,8 +94,11 @@ async def test_a_sheet_shows_the_frames_side_by_side(games, tmp_path):
     [picture] = pictures_of(reply)
     assert fields_of(reply)["snapshots"][0]["frames"] == [2, 5, 7]
     assert [(picture == [255, 0, f]).all(axis=2).sum() for f in (2, 5, 7)] == [32 * 24] * 3
-    whole = await games.run(script, 200, snapshots=[{"kind": "sheet"}])
-    assert whole["snapshots"][0]["frames"][::11] == [0, 199]
+    whole = await games.run(script, 111, snapshots=[{"kind": "sheet"}])
+    assert whole["snapshots"][0]["frames"] == list(range(0, 111, 10))
+    early = await games.run(script, 10**6, until="frame == 110", snapshots=[{"kind": "sheet"}])
+    tiles = early["snapshots"][0]["frames"]
+    assert (tiles[0], tiles[-1], max(np.diff(tiles)) <= 20) == (0, 110, True)
 
 
 async def test_a_trace_lists_changes_and_bounds(games):
@@ -252,3 +255,19 @@ async def test_every_path_is_confined_to_the_roots(tmp_path):
             reply = await Player(client).call("run", frames=1, **arguments)
             assert error_of(reply)["data"]["reason"] == "path_outside_roots"
         assert (await Player(client).run(script, snapshots=[PICTURE]))["ok"]
+
+
+async def test_a_costly_end_snapshot_is_not_taken_on_every_frame(games, tmp_path):
+    setup = "g.reads = 0\ndef costly(): g.reads += 1; sum(range(10**6)); return g.reads"
+    script = write_game(tmp_path, "assert f < 500", setup=setup)
+    [snapshot] = (await games.run(script, 999, snapshots=[state("costly()")]))["snapshots"]
+    assert snapshot["values"]["costly()"] < 100
+    # Read in the frame that failed, and labelled so.
+    assert snapshot["frame"] == 500
+
+
+async def test_a_colour_that_came_through_pal_is_noticed_in_the_picture(games, tmp_path):
+    script = write_game(tmp_path, draw="pyxel.pal(30, 1); pyxel.pal(2, 40); pyxel.cls(30)")
+    assert "palette" not in json.dumps(await games.run(script, snapshots=[PICTURE]))
+    script = write_game(tmp_path, draw="pyxel.pal(2, 40); pyxel.pset(0, 0, 2)")
+    assert "Colour 40" in json.dumps(await games.run(script, snapshots=[PICTURE]))

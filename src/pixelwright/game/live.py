@@ -19,6 +19,7 @@ MOST_SAVES = 100
 # Older saves than these give up their process, and are restored by replay.
 FORKED_SAVES = 16
 _ENDINGS_REMEMBERED = 1000
+_STANDBY_DELAY_SECONDS = 0.005
 
 
 @dataclass
@@ -38,6 +39,8 @@ class LiveGame:
         self.lock = asyncio.Lock()
         self.expiry: asyncio.TimerHandle | None = None
         self._games = games
+        self._standby: tuple[_Save, asyncio.Task[Session | None]] | None = None
+        self._standby_wanted = asyncio.Event()
 
     def check_save(self, name: str | None) -> None:
         if name and name not in self.saves and len(self.saves) >= MOST_SAVES:
@@ -46,6 +49,7 @@ class LiveGame:
     async def save(self, name: str) -> None:
         digest = (await self.session.command("saves.digest")).result
         save = _Save(self.history, digest, await self.session.copy())
+        await self._dismiss_standby()
         replaced = self.saves.pop(name, None)
         self.saves[name] = save
         forked = [each for each in self.saves.values() if each.waiting]
@@ -53,6 +57,7 @@ class LiveGame:
             waiting, old.waiting = old.waiting, None
             if waiting:
                 await waiting.close()
+        self._stand_by(save)
 
     async def restore(self, name: str) -> list[GameWarning]:
         if name not in self.saves:
@@ -60,19 +65,50 @@ class LiveGame:
                 f"restore: there is no save state `{name}`.{did_you_mean(name, self.saves)}",
                 hint=f"This game has: {', '.join(self.saves) or 'none; `save` makes one'}.",
             )
-        save, warnings = self.saves[name], []
-        session = await save.waiting.copy() if save.waiting else None
-        if session is None:
-            session, same = await self._replay(save)
-            if not same:
-                message = (
-                    f"Replaying to `{name}` did not reach the saved picture. The game's files have "
-                    "changed, or it depends on something that the seed does not cover."
-                )
-                warnings.append(GameWarning(kind="replay_differs", message=message))
+        save = self.saves[name]
+        if not (self._standby and self._standby[0] is save):
+            await self._dismiss_standby()
+            self._stand_by(save)
+        copy = await self._take_standby()
+        if copy and not copy.alive:
+            await copy.close()
+            copy = None
+        session, same = (copy, True) if copy else await self._replay(save)
         old, self.session, self.history = self.session, session, save.history
         await old.close()
-        return warnings
+        if copy:
+            await copy.resume()
+            self._stand_by(save)
+        message = (
+            f"Replaying to `{name}` did not reach the saved picture. The game's files have "
+            "changed, or it depends on something that the seed does not cover."
+        )
+        return [] if same else [GameWarning(kind="replay_differs", message=message)]
+
+    def _stand_by(self, save: _Save) -> None:
+        """Fork ahead of need: the save used last is the one most likely to be restored next."""
+
+        async def fork(waiting: Session) -> Session | None:
+            # Let this call's reply go out first.
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._standby_wanted.wait(), _STANDBY_DELAY_SECONDS)
+            return await waiting.copy()
+
+        if save.waiting:
+            self._standby_wanted.clear()
+            self._standby = (save, asyncio.create_task(fork(save.waiting)))
+
+    async def _take_standby(self) -> Session | None:
+        if not self._standby:
+            return None
+        self._standby_wanted.set()
+        await asyncio.wait([task := self._standby[1]])
+        self._standby = None
+        return None if task.exception() else task.result()
+
+    async def _dismiss_standby(self) -> None:
+        if copy := await self._take_standby():
+            await copy.close()
 
     async def _replay(self, save: _Save) -> tuple[Session, bool]:
         session = await self._games.start(save.history.launch)
@@ -86,9 +122,15 @@ class LiveGame:
     async def close(self) -> None:
         if self.expiry:
             self.expiry.cancel()
-        sessions = [self.session, *(save.waiting for save in self.saves.values() if save.waiting)]
+        waiting = [save.waiting for save in self.saves.values() if save.waiting]
         self.saves = {}
-        await asyncio.shield(asyncio.gather(*(session.close() for session in sessions)))
+
+        async def close_all() -> None:
+            await self._dismiss_standby()
+            for session in (*waiting, self.session):
+                await session.close()
+
+        await asyncio.shield(close_all())
 
 
 class LiveGames:

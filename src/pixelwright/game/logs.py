@@ -17,12 +17,12 @@ class Log(asyncio.Protocol):
         self._head, self._tail = bytearray(), bytearray()
         self._lines_dropped = 0
         self._dropped = False
-        self._marks = 0
+        self._marked = False
         self._changed = asyncio.Event()
         self.closed = False
 
     def data_received(self, data: bytes) -> None:
-        self._marks += data.count(LOG_MARK)
+        self._marked |= LOG_MARK in data
         data = data.replace(LOG_MARK, b"")
         room = _KEPT_BYTES - len(self._head)
         self._head += data[:room]
@@ -37,12 +37,12 @@ class Log(asyncio.Protocol):
         self.closed = True
         self._changed.set()
 
-    def forget_marks(self) -> None:
-        self._marks = 0
+    def expect_mark(self) -> None:
+        self._marked = False
 
-    async def caught_up(self, marks: int) -> None:
-        """Wait until all that was printed before this many `done`s has arrived."""
-        while self._marks < marks and not self.closed:
+    async def caught_up(self) -> None:
+        """Wait until all that was printed before the `done` has arrived."""
+        while not (self._marked or self.closed):
             self._changed.clear()
             await self._changed.wait()
 

@@ -153,7 +153,7 @@ def _capture(snapshot: Snapshot, frames: int, settings: Settings, field: str) ->
             chosen = _frames(snapshot.frames or "all", frames, field)
             return Capture("trace", chosen, attrs=snapshot.attrs)
         case requests.SheetSnapshot():
-            return Capture("screen", _tiles(snapshot, frames, field))
+            return Capture("screen", _tiles(snapshot, frames, field), end=snapshot.frames is None)
         case requests.VideoSnapshot():
             _check_output(snapshot.output, settings, f"{field}.output")
             _check_range(snapshot.end_frame - 1, frames, f"{field}.end_frame")
@@ -177,7 +177,9 @@ def _capture(snapshot: Snapshot, frames: int, settings: Settings, field: str) ->
 
 def _tiles(sheet: requests.SheetSnapshot, frames: int, field: str) -> Sequence[int]:
     if sheet.frames is None:
-        return spread_to_last(range(frames), DEFAULT_TILES)
+        # The run may stop at any point, and its tiles should still be evenly spread.
+        lengths = (frames >> halvings for halvings in range(frames.bit_length()))
+        return sorted({f for n in lengths for f in spread_to_last(range(n), DEFAULT_TILES)})
     return spread_to_last(_frames(sheet.frames, frames, field), MOST_TILES)
 
 

@@ -229,7 +229,7 @@ class SpawnedWorker(Worker, asyncio.SubprocessProtocol):
         self.link.connection_made(stdin)
         if not await self._ready():
             self.kill(self.link)
-            await self.log.caught_up(1)
+            await self.log.caught_up()
             raise _cannot_start(python, self.log.take())
 
     def pipe_data_received(self, fd: int, data: bytes | str) -> None:

@@ -30,6 +30,7 @@ _MOST_REPLY_BYTES = 950_000
 # What is left in the reply when the rest has gone to a file.
 _EXCERPT_BYTES = 6000
 _FEW_OBSERVATIONS = 20
+_FEW_PIXELS = 300_000
 
 ResultT = TypeVar("ResultT", bound=RunResult)
 
@@ -67,9 +68,7 @@ class Reporter:
             result = _result(kind, plan, outcome, rendered, late_fault)
             return Report(result, self._fit(result, rendered), outcome)
 
-        # A thread costs more than a few values do.
-        few = sum(map(len, outcome.captured)) <= _FEW_OBSERVATIONS
-        if few and not any(capture.kind in ("screen", "grid") for capture in plan.captures):
+        if _is_light(snapshots, outcome):
             return build()
         try:
             return await asyncio.to_thread(build)
@@ -111,6 +110,18 @@ class Reporter:
         message = f"{len(kept)} of {count} snapshots are here; all are in the file `result_path`."
         result.warnings.append(GameWarning(kind="cut", message=message))
         result.summary += " The result was too big, and is whole only in `result_path`."
+
+
+def _is_light(snapshots: Sequence[Snapshot], outcome: Outcome) -> bool:
+    """Whether the result takes less time to make than a thread does to wake."""
+    if sum(map(len, outcome.captured)) > _FEW_OBSERVATIONS:
+        return False
+    pixels = sum(
+        len(seen.blob) * (getattr(snapshot, "scale", 1) or 1) ** 2
+        for snapshot, captured in zip(snapshots, outcome.captured, strict=False)
+        for seen in captured
+    )
+    return pixels <= _FEW_PIXELS and not any(s.kind in ("video", "sheet") for s in snapshots)
 
 
 def _result(

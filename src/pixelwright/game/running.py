@@ -40,11 +40,12 @@ async def run_game(
             outcome = await advance(session, plan, progress)
             left = max(_LEAST_SECONDS_TO_FINISH, plan.timeout - outcome.seconds)
             late_fault, last_prints = await session.finish(left)
+            outcome.log += last_prints
+            # Still inside the block, so that the process ends while the pictures are made.
+            snapshots = request.snapshots or ()
+            report = await games.reporter.report(RunResult, snapshots, plan, outcome, late_fault)
     except GameFailure as failure:
         return refusal(RunResult, failure.fault)
-    outcome.log += last_prints
-    snapshots = request.snapshots or ()
-    report = await games.reporter.report(RunResult, snapshots, plan, outcome, late_fault)
     report.result.seed, report.result.seeded = seed, request.random_seed is not None
     report.history = extend_history(History(launch), plan, outcome)
     return report

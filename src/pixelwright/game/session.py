@@ -1,7 +1,6 @@
 """One game in one process, paused between commands."""
 
 import asyncio
-import socket
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -48,14 +47,13 @@ class Session:
         self.ending: Ending | None = None
         self._worker, self._link, self._release = worker, link, release
         self._memory_mb = 0
-        self._file_positions: list[Any] | None = None
-        self._closed = False
+        self._closed = self._aborted = False
         worker.users += 1
 
     @property
     def alive(self) -> bool:
         """Whether it can still be asked things, as it can after an exception or a quit."""
-        return not (self._closed or self._link.exited)
+        return not (self._closed or self._aborted or self._link.exited)
 
     def frames_so_far(self) -> int:
         """Completed frames, even in the middle of a command."""
@@ -101,7 +99,9 @@ class Session:
         A cancelled command kills the process.
         """
         answer = Answer()
-        self._worker.log.forget_marks()
+        if not self.alive and self.ending:
+            return answer
+        self._worker.log.expect_mark()
         self._link.send({**(request or {}), "command": name, "timeout": timeout})
         await self._listen(answer, timeout, on_event or answer.events.append)
         return answer
@@ -123,11 +123,10 @@ class Session:
                 else:
                     on_event(event)
             if event:
-                await log.caught_up(1)
+                await log.caught_up()
         except BaseException:
-            self._worker.kill(self._link)
+            self._abort()
             self.frame = self.frames_so_far()
-            self.ending = self.ending or Ending("quit", reason="A cancelled call ended the game")
             raise
         finally:
             killer.cancel()
@@ -168,38 +167,42 @@ class Session:
         return (fault.model_copy(update=update) if fault else None), answer.log
 
     async def copy(self) -> "Session | None":
-        """The same game in a new process, at once. None where it cannot fork: replay instead."""
+        """The same game in a new process, which waits for `resume`. None where it cannot fork.
+
+        It leaves the log alone, so another copy of the game may be playing meanwhile.
+        """
         worker = self._worker
         if not (isinstance(worker, ForkedWorker) and self.alive) or self.ending:
             return None
         link, theirs = await worker.new_link()
         try:
-            positions = await self._fork(theirs)
-            event = await link.receive() if positions is not None else None
-            if event is None:
-                link.close()
-                link.process_exited(None)
-                return None
-            link.pid = event.fields["result"]["pid"]
-            worker.match_exits()
-            await worker.log.caught_up(2)
+            with theirs:
+                request = {"command": "saves.copy", "timeout": _CHORE_SECONDS, "quiet": True}
+                self._link.send(request, passing=theirs)
+            async with asyncio.timeout(_CHORE_SECONDS):
+                await self._link.receive()
+                event = await link.receive()
         except BaseException:
+            # Its answer would be taken for the next command's.
+            self._abort()
             link.close()
             raise
+        if event is None:
+            link.process_exited(None)
+            return None
+        link.pid = event.fields["result"]
+        worker.match_exits()
         twin = Session(worker, link, self.launch, self._release)
         twin.frame, twin.fps, twin._memory_mb = self.frame, self.fps, self._memory_mb
-        # A copy that waits keeps them for its own copies; a copy of that is played on.
-        twin._file_positions = None if self._file_positions else positions
         return twin
 
-    async def _fork(self, theirs: socket.socket) -> list[Any] | None:
-        answer = Answer()
-        request = {"command": "saves.copy", "positions": self._file_positions}
-        with theirs:
-            self._worker.log.forget_marks()
-            self._link.send({**request, "timeout": _CHORE_SECONDS}, passing=theirs)
-        await self._listen(answer, _CHORE_SECONDS, answer.events.append)
-        return answer.result["positions"] if answer.result else None
+    async def resume(self) -> None:
+        await self.command("saves.resume")
+
+    def _abort(self) -> None:
+        self._aborted = True
+        self._worker.kill(self._link)
+        self.ending = self.ending or Ending("quit", reason="A cancelled call ended the game")
 
     async def close(self) -> None:
         if self._closed:

@@ -11,7 +11,7 @@ from pixelwright.errors import InvalidOutputPath, PixelwrightError
 from pixelwright.files import Scratch, confine, write_output
 from pixelwright.game import requests, results
 from pixelwright.game.outcome import Observation, Outcome, Screen
-from pixelwright.game.planning import MOST_TILES
+from pixelwright.game.planning import DEFAULT_TILES, MOST_TILES, spread_to_last
 from pixelwright.game.results import Fault, GameWarning, SnapshotResult
 
 MOST_PIXELS = 2**26
@@ -102,6 +102,8 @@ class Renderer:
         from pixelwright.pixels.indexed import index_exactly
         from pixelwright.pixels.png import encode_png
 
+        if sheet.frames is None:
+            screens = _evenly_spread(screens)
         _check_size(screens, sheet.scale or 1)
         picture = contact_sheet(screens, sheet.scale)
         png = encode_png(index_exactly(picture) or picture)
@@ -131,7 +133,7 @@ class Renderer:
             path=self._write(output, data, "mp4" if ffmpeg else "gif", None),
             format="mp4" if ffmpeg else "gif",
             frames_encoded=len(screens),
-            duration_seconds=len(screens) / video.fps,
+            duration_seconds=round(len(screens) / video.fps, 6 if ffmpeg else 2),
             warnings=warnings,
         )
 
@@ -151,6 +153,13 @@ def _place(snapshot: requests.Snapshot, result: SnapshotResult) -> int:
     if getattr(snapshot, "frame", None) == "end":
         return _AT_END
     return _VIDEO if result.kind == "video" else getattr(result, "frame", _OF_RUN)
+
+
+def _evenly_spread(screens: list[Screen]) -> list[Screen]:
+    by_frame = {screen.frame or 0: screen for screen in screens}
+    wanted = spread_to_last(range(min(by_frame), max(by_frame) + 1), DEFAULT_TILES)
+    nearest = (min(by_frame, key=lambda frame: abs(frame - each)) for each in wanted)
+    return [by_frame[frame] for frame in dict.fromkeys(nearest)]
 
 
 def _check_size(screens: Sequence[Screen], scale: int) -> None:

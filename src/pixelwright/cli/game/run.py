@@ -36,6 +36,7 @@ def run(
     keep_files: Annotated[bool, Parameter(negative="--no-keep-files")] = True,
     timeout: float = 10,
     save_as: str | None = None,
+    golden: bool = False,
     json: JsonFlag = False,
 ) -> None:
     """Play a game without a window, and show how it ended.
@@ -78,6 +79,8 @@ def run(
         Seconds of real time.
     save_as
         Keep this run as a *.playtest.json file.
+    golden
+        Make the playtest compare the last frame's picture too.
     """
     from pixelwright.cli.invoke import command_settings, invoke
 
@@ -104,6 +107,7 @@ def run(
         "keep_files": keep_files,
         "timeout": timeout,
         "save_as": save_as and absolute(save_as),
+        "golden": golden or None,
     }
     invoke(command_settings("game"), "run", arguments, json=json, show=_print)
 

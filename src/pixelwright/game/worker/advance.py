@@ -1,5 +1,6 @@
 """The command behind `run` and `play`: play frames, with input, captures and checks."""
 
+from time import thread_time
 from typing import Any
 
 from .captures import NEVER, Capture, make_capture
@@ -10,9 +11,10 @@ from .schedule import Schedule
 from .wire import Json
 
 # "end" is the last completed frame, so its values are copied after every frame in case the next
-# is cut short. Large ones are copied only while this allowance lasts, or they would set the pace.
-_ALLOWANCE = 150_000
-_ALLOWANCE_A_FRAME = 30
+# is cut short. Costly ones are copied only while these CPU seconds last.
+_ALLOWANCE = 0.15
+_ALLOWANCE_A_FRAME = 20e-6
+_TIMED_EVERY = 32
 
 
 def advance(game: Game, request: Json) -> Steps[Json]:
@@ -52,7 +54,7 @@ class _Stretch:
         ]
         self._at_end = [capture for capture in self._captures if capture.at_end]
         self._held: dict[Capture, Any] = {}
-        self._allowance = _ALLOWANCE
+        self._allowance, self._cost, self._holds = _ALLOWANCE, 0.0, 0
         self._due = min((capture.due for capture in self._captures), default=NEVER)
         self._until = Condition(game.expression(request["until"])) if request["until"] else None
         self._invariants = [Condition(game.expression(each)) for each in request["invariants"]]
@@ -99,12 +101,16 @@ class _Stretch:
 
     def _hold(self) -> None:
         self._allowance += _ALLOWANCE_A_FRAME
-        for capture in self._at_end:
-            if capture.cost <= self._allowance:
-                self._held[capture] = capture.read()
-                self._allowance -= capture.cost
-            else:
-                self._held.pop(capture, None)
+        if self._cost > self._allowance:
+            self._held = {}
+            return
+        timed = self._holds < 2 or self._holds % _TIMED_EVERY == 0 or self._cost > 1e-3
+        began = thread_time() if timed else 0
+        self._held = {capture: capture.read() for capture in self._at_end}
+        if timed:
+            self._cost = thread_time() - began
+        self._holds += 1
+        self._allowance -= self._cost
 
     def _capture(self, frame: int) -> None:
         signals: dict[str, list[object]] = {}

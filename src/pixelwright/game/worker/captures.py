@@ -6,7 +6,7 @@ from typing import Any
 from .display import Screen
 from .expressions import Expression
 from .game import Game
-from .values import MOST_NODES, SCALARS, Tree, to_tree
+from .values import SCALARS, to_tree
 from .wire import Json
 
 MOST_CHANGES = 1000
@@ -23,8 +23,6 @@ class Capture:
         spans = (range(a + first_frame, b + first_frame, step) for a, b, step in request["spans"])
         self._frames: Iterator[int] = (frame for span in spans for frame in span)
         self.due = next(self._frames, NEVER)
-        # Roughly, the values that the last `read` copied.
-        self.cost = 0
 
     def take(self, frame: int) -> Any:
         self.due = next(self._frames, NEVER)
@@ -70,7 +68,7 @@ class _OfAttributes(Capture):
         self._last_errors: list[tuple[_Attribute, BaseException]] = []
 
     def read(self) -> tuple[Json, list[tuple[_Attribute, BaseException]]]:
-        values, errors, self.cost = {}, [], 0
+        values, errors = {}, []
         for attribute in self._attributes:
             try:
                 value = attribute.expression.evaluate()
@@ -79,9 +77,7 @@ class _OfAttributes(Capture):
                 continue
             attribute.resolved = True
             if type(value) is not bool and not (type(value) is int and -NEVER < value < NEVER):
-                tree = Tree()
-                value = tree.of(value)
-                self.cost += MOST_NODES - tree.left
+                value = to_tree(value)
             values[attribute.expression.source] = value
         self._last_errors = errors
         return values, errors
@@ -165,6 +161,7 @@ class Picture(Capture):
             self.send(frame, same=True)
             return
         self._last = screen
+        self.game.display.check_pixels(screen)
         size = [screen.width, screen.height]
         self.send(frame, screen.pixels, size=size, palette=screen.palette)
 

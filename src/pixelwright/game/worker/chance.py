@@ -13,9 +13,9 @@ from .program import Program
 
 
 class Chance:
-    def __init__(self, seed: int, program: Program) -> None:
-        self._seed, self._program = seed, program
-        self._entropy = random.Random(f"entropy {seed}")
+    def __init__(self, program: Program) -> None:
+        self._seed, self._program = 0, program
+        self._entropy = random.Random(0)
 
     def install(self) -> None:
         """numpy, `secrets` and `uuid` take their entropy from the two functions replaced here."""
@@ -27,9 +27,14 @@ class Chance:
         random.Random.seed = seed  # type: ignore[method-assign,assignment]
         vars(random).update(seed=vars(random)["_inst"].seed, _urandom=self._entropy.randbytes)
         vars(os)["urandom"] = self._entropy.randbytes
-        random.seed(self._seed)
-        self.seed_pyxel()
         self._order_objects()
+
+    def seed(self, seed: int) -> None:
+        self._seed = seed
+        # Apart from every seed that `random` itself can be given.
+        self._entropy.seed(seed + 2**128)
+        random.seed(seed)
+        self.seed_pyxel()
 
     def seed_pyxel(self) -> None:
         pyxel.rseed(self._seed % 2**32)
@@ -37,9 +42,7 @@ class Chance:
 
     def move_on(self) -> None:
         """After `pyxel.reset`, as in a new process, the game gets other numbers than before."""
-        self._seed = self._entropy.getrandbits(32)
-        random.seed(self._seed)
-        self.seed_pyxel()
+        self.seed(self._entropy.getrandbits(32))
 
     def _order_objects(self) -> None:
         """A set of plain objects is ordered by their addresses, so number the game's instead.

@@ -28,8 +28,8 @@ _CALENDAR_FUNCTIONS = ("localtime", "gmtime", "ctime")
 
 
 class Clock:
-    def __init__(self, start_date: float) -> None:
-        self._start_date = start_date
+    def __init__(self) -> None:
+        self.start_date = 0.0
         self._frame = self._first_frame = self._reads = 0
         self._fps = 30
         self._extra = 0.0
@@ -86,9 +86,16 @@ class Clock:
 
     def install(self) -> None:
         real_time = SimpleNamespace(**vars(time))
-        now = partial(self._read, self._start_date)
+
+        def now() -> float:
+            return self._read(self.start_date)
+
         uptime = partial(self._read, _UPTIME)
-        clocks = {"time": now, "monotonic": uptime, "perf_counter": uptime}
+        clocks: dict[str, Callable[[], float]] = {
+            "time": now,
+            "monotonic": uptime,
+            "perf_counter": uptime,
+        }
         clocks["process_time"] = clocks["thread_time"] = partial(self._read, 0.0)
         for name, read in clocks.items():
             setattr(time, name, read)

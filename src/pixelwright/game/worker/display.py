@@ -73,6 +73,14 @@ class Display:
             message = f"Colour {color} is outside the {self.palette_size}-colour palette."
             self._warn("color_outside_palette", message, sys._getframe(1))
 
+    def check_pixels(self, screen: Screen) -> None:
+        """For a colour that came by way of `pal` or an image, and so has no line."""
+        odd = screen.pixels.translate(None, bytes(range(min(len(screen.palette), 256))))
+        if odd and not self._odd_colors:
+            self._odd_colors.add(odd[0])
+            message = f"Colour {odd[0]} is outside the {len(screen.palette)}-colour palette."
+            self._warn("color_outside_palette", message, None)
+
     def draw_cursor(self, x: int, y: int) -> None:
         """Pyxel draws it on the screen itself, without the camera or the clip."""
         real, cursor = self._real, self._real.cursor

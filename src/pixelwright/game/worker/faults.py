@@ -31,14 +31,14 @@ class Ending(NamedTuple):
 
 
 class Faults:
-    def __init__(self, game: "Game", memory_mb: int) -> None:
+    def __init__(self, game: "Game") -> None:
         self._game, self._program = game, game.program
-        self._memory_mb = memory_mb
+        self.memory_mb = 0
 
     def of_exception(self, error: BaseException) -> Json:
         if isinstance(error, MemoryError):
             self._game.limits.lift_memory_limit()
-        places = self._own(list(traceback.walk_tb(error.__traceback__)))
+        places = self._places_of(error)
         message, hint = self._explain(error, places)
         fault = self._describe(message, places, hint)
         fault["traceback"] = self._format_chain(error)
@@ -71,7 +71,7 @@ class Faults:
 
     def _memory_words(self) -> tuple[str, str]:
         return (
-            f"MemoryError: the game went over its memory limit of {self._memory_mb} MB.",
+            f"MemoryError: the game went over its memory limit of {self.memory_mb} MB.",
             "Look for something that grows without end, or raise PIXELWRIGHT_GAME_MEMORY_MB.",
         )
 
@@ -111,11 +111,16 @@ class Faults:
         path = clean_text(self._program.shown(stack.f_code.co_filename))
         return {**fault, "path": path, "line": line, "locals": _locals_of(stack)}
 
+    def _places_of(self, error: BaseException) -> list[Place]:
+        """A callback that cannot even be called is the fault of the line that gave it."""
+        places = self._own(list(traceback.walk_tb(error.__traceback__)))
+        return places or self._own(list(traceback.walk_stack(sys._getframe()))[::-1])
+
     def _own(self, places: list[Place]) -> list[Place]:
         return [place for place in places if self._program.owns(place[0].f_code.co_filename)]
 
     def _format_chain(self, error: BaseException, depth: int = 0) -> str:
-        places = self._own(list(traceback.walk_tb(error.__traceback__)))
+        places = self._places_of(error)
         last = "".join(traceback.format_exception_only(error)).rstrip()
         text = self._format(places, clean_text(last, _MOST_MESSAGE))
         cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)

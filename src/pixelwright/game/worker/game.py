@@ -10,7 +10,7 @@ import random
 import sys
 import threading
 from collections.abc import Callable, Generator
-from time import perf_counter, thread_time
+from time import perf_counter
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
 
@@ -28,18 +28,17 @@ from .faults import Ending, Faults
 from .lettering import Lettering
 from .limits import Limits
 from .overlay import Overlay
+from .pace import READ_EVERY, Pace
 from .program import Program
 from .scope import Scope
 from .system import Restart, System
 from .values import clean_text
-from .wire import Json
 
 T = TypeVar("T")
 Steps = Generator[Input | None, None, T]
 
 _LOAD = Input()
 _MOST_WARNINGS = 20
-_CPU_READ_EVERY = 0.002
 
 
 class GameOver(Exception):
@@ -51,7 +50,7 @@ class Finished(BaseException):
 
 
 class Game:
-    def __init__(self, start: Json, program: Program, channel: Channel, limits: Limits) -> None:
+    def __init__(self, program: Program, channel: Channel, limits: Limits) -> None:
         real = sys.modules["pyxel.pyxel_binding"]
         self.program, self.limits = program, limits
         # None in a fork, which must not speak on its parent's.
@@ -65,14 +64,15 @@ class Game:
         self.paused = True
         self.ending: Ending | None = None
         self.controls = Controls()
-        self.clock = Clock(start["start_date"])
-        self.chance = Chance(start["seed"], program)
+        self.clock = Clock()
+        self.chance = Chance(program)
         self.audio = Audio(self.clock, real)
         self.display = Display(real, self.warn)
         self.lettering = Lettering(real, self.display, self.warn)
         self.system = System(self, real)
-        self.faults = Faults(self, start["memory_mb"])
+        self.faults = Faults(self)
         self.deadline = Deadline(self, limits)
+        self.pace = Pace(self)
         self.overlay: Overlay | None = None
         specials: dict[str, Callable[[], object]] = {
             "pyxel": lambda: pyxel,
@@ -82,6 +82,8 @@ class Game:
         self.scope = Scope(program, specials)
         # Shared with the server, which reads it if this process dies.
         self.frame_page: Any = [0]
+        # In a save state that waits: where its open files stood.
+        self.file_positions: list[tuple[int, int]] = []
         self._commands: Steps[None]
         self.leave: Callable[[], NoReturn]
         self._first_input: Input | None = None
@@ -89,7 +91,6 @@ class Game:
         self._shown_frame = self._frame_at_reset = 0
         self._warned: set[object] = set()
         self._variables = vars(pyxel)
-        self._cpu_read_at = self._cpu_then = 0.0
 
     # For commands.
 
@@ -106,13 +107,16 @@ class Game:
             self.channel.send({"event": event, **fields}, blob)
 
     def warn(self, kind: str, message: str, stack: FrameType | None = None) -> None:
-        """Once for each kind and line."""
-        while stack and not self.program.owns(stack.f_code.co_filename):
-            stack = stack.f_back
-        path = self.program.shown(stack.f_code.co_filename) if stack else None
-        line = stack.f_lineno if stack else None
-        if (kind, path, line) not in self._warned and len(self._warned) < _MOST_WARNINGS:
-            self._warned.add((kind, path, line))
+        self.warn_at(kind, message, self.program.place_of(stack))
+
+    def warn_at(
+        self, kind: str, message: str, place: tuple[str, int] | None, *, once: bool = False
+    ) -> None:
+        """Once for each kind and place, or just `once`."""
+        key = kind if once else (kind, place)
+        if key not in self._warned and len(self._warned) < _MOST_WARNINGS:
+            self._warned.add(key)
+            path, line = (self.program.shown(place[0]), place[1]) if place else (None, None)
             warning = {"kind": kind, "message": clean_text(message), "frame": self._shown_frame}
             self.send("warning", warning={**warning, "path": path, "line": line})
 
@@ -135,7 +139,7 @@ class Game:
             self.deadline.start(0)
             if self.channel:
                 self.channel.close()
-            self.channel, self.frame_page, self._cpu_read_at = None, [0], 0.0
+            self.channel, self.frame_page, self.pace.read_at = None, [0], 0.0
             if self.overlay:
                 self.overlay.after_fork()
         return child
@@ -155,7 +159,7 @@ class Game:
             self.controls.let_go()
             self.chance.move_on()
             self._frame_at_reset, self._variables["frame_count"] = self.frame, 0
-            self._cpu_read_at = 0.0
+            self.pace.read_at = 0.0
 
     def _run_script(self) -> bool:
         """True to run it again."""
@@ -194,6 +198,7 @@ class Game:
         self.fps = fps
         self.clock.set_fps(fps)
         self.display.opened()
+        self.pace.start_sampling()
         self.chance.seed_pyxel()
         if self._first_input and self.program.calls_flip():
             self._apply_first_input()
@@ -208,14 +213,14 @@ class Game:
         self._require_playing()
         self.program.adopt(caller.f_globals)
         self.scope.enter_run((update, draw), caller)
-        self.loaded, self._cpu_read_at = True, 0.0
+        self.loaded = True
         if self._loading:
             self._loading = False
             self._first_input = self._resume()
         if self.frame == 0:
             self.lettering.drawn = []
         self._apply_first_input()
-        self._read_cpu(perf_counter())
+        self.pace.read(perf_counter())
         try:
             while True:
                 update()
@@ -248,12 +253,12 @@ class Game:
             self.end(self.ending)
         if self.display.cursor_visible:
             self.display.draw_cursor(*self.controls.mouse_pos)
-        if (now := perf_counter()) - self._cpu_read_at > _CPU_READ_EVERY:
-            self._check_pace(now)
+        if (now := perf_counter()) - self.pace.read_at > READ_EVERY:
+            self.pace.judge(now)
         frame = self.frame = self.frame_page[0] = self.frame + 1
         change = self._resume()
-        if (now := perf_counter()) - self._cpu_read_at > _CPU_READ_EVERY:
-            self._read_cpu(now)
+        if (now := perf_counter()) - self.pace.read_at > READ_EVERY:
+            self.pace.read(now)
         self._shown_frame = frame
         self._variables["frame_count"] = frame - self._frame_at_reset
         lettering = self.lettering
@@ -262,18 +267,6 @@ class Game:
         self.controls.begin_frame(frame, change)
         if change is not None:
             self._check_quit_key()
-
-    def _read_cpu(self, now: float) -> None:
-        self._cpu_read_at, self._cpu_then = now, thread_time()
-        self.display.count_colors()
-
-    def _check_pace(self, now: float) -> None:
-        """In CPU time, so that a busy machine raises no alarm. That is too dear to read always."""
-        known, before = self._cpu_read_at, self._cpu_then
-        self._read_cpu(now)
-        if known and (taken := self._cpu_then - before) > 1 / self.fps + _CPU_READ_EVERY:
-            times = f"{taken * 1000:.0f} ms against a budget of {1000 / self.fps:.1f} ms"
-            self.warn("slow_frame", f"Frame {self.frame} took {times}.")
 
     def _check_quit_key(self) -> None:
         key = self.system.quit_key

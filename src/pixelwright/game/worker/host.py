@@ -41,10 +41,10 @@ def _work(
 ) -> NoReturn:
     try:
         _print_to(log)
-        channel.send({"event": "ready", "pid": os.getpid()})
-        start = channel.receive()
-        game = Game(start, Program(start, at_start_up), channel, limits)
-        _install(game, start, folder)
+        game = Game(Program(at_start_up), channel, limits)
+        stack = _install(game, folder)
+        game.send("ready", pid=os.getpid())
+        _begin(game, channel.receive(), folder, stack)
         _Host(game, log).run()
     except BaseException:
         traceback.print_exc()
@@ -60,22 +60,36 @@ def _print_to(log: int) -> None:
         vars(sys).update({name: stream, f"__{name}__": stream})
 
 
-def _install(game: Game, start: Json, folder: str) -> None:
+def _install(game: Game, folder: str) -> int:
+    """All that can be done before the game is known. Gives the stack file's descriptor."""
     with open(os.path.join(folder, FRAME_FILE), "wb+", buffering=0) as file:
         file.write(bytes(8))
         game.frame_page = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
     stack = os.open(os.path.join(folder, STACK_FILE), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     faulthandler.enable(stack, all_threads=False)
-    game.limits.install(game.deadline.ring, stack, start["memory_mb"] * 2**20)
     real = sys.modules["pyxel.pyxel_binding"]
+    replacements = game.controls.replacements(real)
     for part in (game.system, game.display, game.lettering, game.audio):
-        vars(pyxel).update(part.replacements())
-    vars(pyxel).update(game.controls.replacements(real), frame_count=0)
+        replacements.update(part.replacements())
+    for name, function in replacements.items():
+        # A wrong argument's error names the function.
+        getattr(function, "__func__", function).__qualname__ = name
+    # `from pyxel import *` brings no `frame_count` or `width`, which are plain variables here.
+    public = [name for name in vars(pyxel) if not name.startswith("_")]
+    vars(pyxel).update(replacements, frame_count=0, __all__=public)
+    game.clock.install()
+    game.chance.install()
+    return stack
+
+
+def _begin(game: Game, start: Json, folder: str, stack: int) -> None:
+    game.program.choose(start)
+    game.chance.seed(start["seed"])
+    game.clock.start_date, game.faults.memory_mb = start["start_date"], start["memory_mb"]
+    game.limits.install(game.deadline.ring, stack, start["memory_mb"] * 2**20)
     if not start["keep_files"]:
         game.overlay = Overlay(folder)
         redirect_files(game.overlay)
-    game.clock.install()
-    game.chance.install()
 
 
 class _Host:
@@ -116,7 +130,7 @@ class _Host:
                 result = self._find(request["command"])(game, request)
                 if isinstance(result, GeneratorType):
                     result = yield from result
-                self._done(result=result)
+                self._done(result=result, quiet=request.get("quiet", False))
             except GameOver:
                 self._done(result=None)
             except GeneratorExit:
@@ -130,13 +144,13 @@ class _Host:
         module, _, name = command.rpartition(".")
         return getattr(self._game.program.import_ours(module), name)
 
-    def _done(self, **fields: Any) -> None:
+    def _done(self, *, quiet: bool = False, **fields: Any) -> None:
         game = self._game
         game.deadline.start(0)
-        if game.channel:
+        if game.channel and not quiet:
             self._flush()
             os.write(self._log, LOG_MARK)
-            game.send("done", frame=game.frame, fps=game.fps, **fields)
+        game.send("done", frame=game.frame, fps=game.fps, **fields)
 
     def _flush(self) -> None:
         for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):

@@ -30,6 +30,9 @@ class Limits(Protocol):
     def ring_after(self, seconds: float) -> None:
         """Set the one alarm; 0 clears it."""
 
+    def sample_every(self, seconds: float, sample: Handler) -> None:
+        """Call `sample` each time the game has used this much CPU time, where that can be done."""
+
     def lift_memory_limit(self) -> None:
         """Make room for the report on a game that has used it all."""
 
@@ -49,6 +52,11 @@ class KernelLimits:
 
     def ring_after(self, seconds: float) -> None:
         signal.setitimer(signal.ITIMER_REAL, seconds)
+
+    def sample_every(self, seconds: float, sample: Handler) -> None:
+        signal.signal(signal.SIGVTALRM, sample)
+        signal.siginterrupt(signal.SIGVTALRM, False)
+        signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, 0.005), max(seconds, 0.005))
 
     def lift_memory_limit(self) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, self._before)
@@ -84,12 +92,15 @@ class WatchedLimits:
         else:
             faulthandler.cancel_dump_traceback_later()
 
+    def sample_every(self, seconds: float, sample: Handler) -> None:
+        pass
+
     def lift_memory_limit(self) -> None:
         self._most_bytes = float("inf")
 
     def _watch(self) -> None:
         while self._server_lives():
-            sleep(0.025)
+            sleep(0.05)
             if _peak_bytes() > self._most_bytes:
                 self._most_bytes, self._due, self.over_memory = float("inf"), 0, True
             if monotonic() >= self._due:

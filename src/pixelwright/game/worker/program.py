@@ -7,7 +7,7 @@ import inspect
 import os
 import re
 import sys
-from types import ModuleType
+from types import FrameType, ModuleType
 
 from .wire import Json
 
@@ -21,20 +21,25 @@ def is_ours(path: str) -> bool:
 
 
 class Program:
-    def __init__(self, start: Json, at_start_up: frozenset[str]) -> None:
-        self.entry: str = start["entry"]
-        self.folder = os.path.dirname(self.entry)
+    def __init__(self, at_start_up: frozenset[str]) -> None:
+        self.entry = self.folder = ""
         self.main = ModuleType("__main__")
-        self._package: str | None = start["package"]
-        self._arguments: list[str] = start["args"]
-        # A .pyxapp runs from an unpacked copy, whose path would mean nothing to its author.
-        self._unpacked: list[str] | None = start["unpacked"]
         self._at_start_up = at_start_up
         self._library_path = list(sys.path)
-        self._own_folders = [self.folder + os.sep]
+        self._own_folders: list[str] = []
         self._verdicts: dict[str, bool] = {}
         self._modules: dict[str, ModuleType] = {}
         self._modules_counted = 0
+
+    def choose(self, start: Json) -> None:
+        self.entry = start["entry"]
+        self.folder = os.path.dirname(self.entry)
+        self._own_folders = [self.folder + os.sep]
+        self._verdicts.clear()
+        self._package: str | None = start["package"]
+        self._arguments: list[str] = start["args"]
+        # A .pyxapp runs from an unpacked copy, whose path would mean nothing to its author.
+        self._unpacked: tuple[str, str] | None = start["unpacked"]
 
     def run(self) -> None:
         for name in self.modules():
@@ -48,7 +53,7 @@ class Program:
         if self._package:
             self._enter_package(self._package)
         else:
-            sys.path[:] = [self.folder, *self._library_path]
+            sys.path[:] = [os.path.dirname(os.path.realpath(self.entry)), *self._library_path]
             self._give_way()
         with open(self.entry, "rb") as file:
             code = compile(file.read(), self.entry, "exec", dont_inherit=True)
@@ -100,6 +105,12 @@ class Program:
             self._verdicts[path] = self._decide(path)
         return self._verdicts[path]
 
+    def place_of(self, stack: FrameType | None) -> tuple[str, int] | None:
+        """The file and line of the innermost call that is the game's."""
+        while stack and not self.owns(stack.f_code.co_filename):
+            stack = stack.f_back
+        return (stack.f_code.co_filename, stack.f_lineno or 0) if stack else None
+
     def _decide(self, path: str) -> bool:
         if path.startswith("<") or is_ours(path):
             return False
@@ -139,4 +150,4 @@ class Program:
 
     def shown(self, text: str) -> str:
         """The text, with paths as the game's author knows them."""
-        return text.replace(*self._unpacked) if self._unpacked else text  # type: ignore[arg-type]
+        return text.replace(*self._unpacked) if self._unpacked else text

@@ -11,8 +11,11 @@ from .game import Game
 from .wire import Json
 
 
-def copy(game: Game, request: Json) -> Json | None:
-    """Start a copy that serves the socket sent with this command. None if that cannot be done."""
+def copy(game: Game, request: Json) -> int | None:
+    """Start a copy that serves the socket sent with this command.
+
+    Both answer with their process id. None if there can be no copy.
+    """
     assert game.channel is not None
     passed, game.channel.passed = game.channel.passed, None
     assert passed is not None
@@ -20,24 +23,28 @@ def copy(game: Game, request: Json) -> Json | None:
         os.close(passed)
         return None
     page = game.frame_page
-    # Processes share a file's position, so a save state must note its own, and put it back.
-    positions = request["positions"] or _file_positions()
+    positions = game.file_positions or _file_positions()
     middle = game.fork()
     if middle:
         os.close(passed)
         with contextlib.suppress(ChildProcessError):
             os.waitpid(middle, 0)
-        return {"positions": positions}
+        return os.getpid()
     # By way of a process that exits, the copy becomes the keeper's child, which reports its death.
     if game.fork():
         _exit(0)
     os.setpgid(0, 0)
-    if request["positions"]:
-        page[0] = game.frame
-        for descriptor, position in positions:
-            os.lseek(descriptor, position, os.SEEK_SET)
-    game.channel, game.frame_page = SocketChannel(passed), page
-    return {"pid": os.getpid()}
+    game.channel, game.frame_page, game.file_positions = SocketChannel(passed), page, positions
+    return os.getpid()
+
+
+def resume(game: Game, request: Json) -> None:
+    """Make a copy the one that is played. Copies share these with it, so they are put back."""
+    game.frame_page[0] = game.frame
+    for descriptor, position in game.file_positions:
+        os.lseek(descriptor, position, os.SEEK_SET)
+    game.file_positions = []
+    game.pace.start_sampling()
 
 
 def digest(game: Game, request: Json) -> int:
