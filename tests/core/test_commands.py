@@ -28,15 +28,14 @@ def run(*words, env=None, **options):
     return ran
 
 
-def commands(group, prefix=""):
-    for name in group:
-        if not name.startswith("-"):
-            yield from list(commands(group[name], f"{name} ")) or [prefix + name]
+def commands(group):
+    return [name for name in group if not name.startswith("-")]
 
 
 def test_the_overview_lists_every_command():
     listed = re.findall(r"^  (\w+(?: \w+)?)  ", run("--help").stdout, re.MULTILINE)
-    assert sorted(listed) == sorted(commands(app))
+    inner = {name: [f"{name} {sub}" for sub in commands(app[name])] for name in commands(app)}
+    assert sorted(listed) == sorted(each for name in inner for each in inner[name] or [name])
 
 
 def test_the_demo_needs_nothing_and_leaves_a_real_panel_alone():
