@@ -2,6 +2,7 @@
 
 from pixelwright.tools.declaration import AnyTool, Resource
 from pixelwright.tools.game.diff_frames import DIFF_FRAMES
+from pixelwright.tools.game.explore import EXPLORE
 from pixelwright.tools.game.play import PLAY
 from pixelwright.tools.game.pyxel_info import PYXEL_INFO
 from pixelwright.tools.game.readers import READ_AUDIO, READ_IMAGE, READ_PALETTE, READ_TILEMAP
@@ -13,6 +14,7 @@ TOOLS: list[AnyTool] = [
     VALIDATE,
     RUN,
     PLAY,
+    EXPLORE,
     READ_PALETTE,
     READ_IMAGE,
     READ_TILEMAP,

@@ -1,0 +1,31 @@
+"""`explore`"""
+
+from pixelwright.game.search.contract import ExploreRequest, ExploreResult
+from pixelwright.tools.declaration import Call, Reply, Tool
+from pixelwright.tools.game.play import live_games
+
+
+async def explore(request: ExploreRequest, call: Call) -> Reply[ExploreResult]:
+    from pixelwright.game.search.exploring import explore_game
+
+    answer = await explore_game(request, live_games(call), call.owner, call.progress)
+    return Reply.of_json(answer.result, answer.images)
+
+
+EXPLORE = Tool(
+    name="explore",
+    title="Search a Pyxel game for a route or a fault",
+    description=(
+        "Let the tool play a Pyxel game: can this level be finished, can this game be crashed? "
+        "Use it instead of guessing input. It learns the controls, passes title screens and tries "
+        "new states until `goal` holds or `seconds` pass; `maximize` speeds up long levels. "
+        "Crashes and hangs are always hunted. Expressions are as in `run`: goal `player.x >= "
+        "2000`, maximize `player.x`, avoid `lives < 3`. Returns short, verified `inputs`, `frames` "
+        "and `seed` for `run` (from a live game also `from_here`, for `play`), findings, coverage "
+        "and a picture. Not found is no proof of impossible."
+    ),
+    request=ExploreRequest,
+    result=ExploreResult,
+    handler=explore,
+    returns_pictures=True,
+)
