@@ -142,3 +142,10 @@ async def test_the_next_call_works_after_the_warm_processes_are_killed():
                 process.kill()
         await eventually(lambda: all(is_gone(process.pid) for process in warm))
         assert (await Player(client).run("reset.py"))["ok"]
+
+
+async def test_a_clean_up_that_never_ends_is_stopped(games, tmp_path):
+    setup = "import atexit\ndef linger():\n    while True: pass\natexit.register(linger)"
+    game = (await games.play(script=write_game(tmp_path, setup=setup), frames=1))["game"]
+    [error] = (await games.play(game=game, close=True, timeout=0.2))["errors"]
+    assert (error["phase"], error["line"]) == ("script_exit", 6)

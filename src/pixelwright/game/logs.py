@@ -75,8 +75,8 @@ def _shorten(head: Folded, tail: Folded, dropped: int) -> str:
     if not tail and sum(len(line) for line, _ in head) <= MOST_CHARACTERS:
         return "".join(line for line, _ in head)
     if tail and not head[-1][0].endswith("\n"):
-        # The rest of that line is counted where it ends.
-        head[-1] = (head[-1][0] + "\n", 0)
+        # That line is counted where it ends, and its start is worth showing only if it is all.
+        head = head[:-1] or [(head[0][0] + "\n", 0)]
     first = _fitting(head, MOST_CHARACTERS // 3)
     rest = tail[1:] if len(tail) > 1 else tail or head[len(first) :]
     last = _fitting(rest[::-1], MOST_CHARACTERS // 2)[::-1]

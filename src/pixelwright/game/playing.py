@@ -77,7 +77,7 @@ async def _steps(
         warnings.append(GameWarning(kind="not_saved", message=f"`{request.save}` was not saved."))
     late_fault = None
     if request.close:
-        late_fault, last_prints = await session.finish()
+        late_fault, last_prints = await session.finish(plan.timeout)
         outcome.log += last_prints
     outcome.warnings += warnings
     snapshots = request.snapshots or ()

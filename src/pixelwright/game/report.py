@@ -183,6 +183,8 @@ def _status(outcome: Outcome, errors: list[Fault]) -> ExitStatus:
 
 def _finding(plan: Plan, outcome: Outcome, result: RunResult) -> str:
     last = outcome.frame - 1
+    if outcome.stopped == "timeout":
+        return result.errors[0].message
     if result.errors:
         return describe_fault(result.errors[0], hang=result.exit_status == "timeout")
     if outcome.stopped == "stalled":
@@ -206,7 +208,7 @@ def _finding(plan: Plan, outcome: Outcome, result: RunResult) -> str:
 def describe_fault(fault: Fault, *, hang: bool = False) -> str:
     """One sentence: what, when and where."""
     message = fault.message.partition("\n")[0][:240]
-    if fault.phase in ("validation", "artifact", "until") or (hang and not fault.line):
+    if fault.phase in ("validation", "artifact", "until"):
         return message
     place = f" at {PurePath(fault.path).name}:{fault.line}" if fault.path and fault.line else ""
     when = "while closing" if fault.phase == "script_exit" else "while starting"

@@ -49,6 +49,9 @@ class Deadline:
         self._limits.ring_after(GRACE_SECONDS)
         if not stuck:
             return
+        if game.finishing:
+            fault = game.faults.at(stack, "Its clean-up was still running at the time limit.")
+            game.leave(fault)
         if not game.paused:
             game.end(Ending("hang", game.faults.hang(stack, self._seconds)))
         if _in_expression(stack):

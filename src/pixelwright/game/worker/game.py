@@ -33,6 +33,7 @@ from .program import Program
 from .scope import Scope
 from .system import Restart, System
 from .values import clean_text
+from .wire import Json
 
 T = TypeVar("T")
 Steps = Generator[Input | None, None, T]
@@ -62,6 +63,8 @@ class Game:
         self.loaded = False
         # Whether a command, rather than the game, is running.
         self.paused = True
+        # Whether the script is being unwound, with no command left.
+        self.finishing = False
         self.ending: Ending | None = None
         self.controls = Controls()
         self.clock = Clock()
@@ -85,7 +88,7 @@ class Game:
         # In a save state that waits: where its open files stood.
         self.file_positions: list[tuple[int, int]] = []
         self._commands: Steps[None]
-        self.leave: Callable[[], NoReturn]
+        self.leave: Callable[[Json | None], NoReturn]
         self._first_input: Input | None = None
         self._loading = False
         self._shown_frame = self._frame_at_reset = 0
@@ -242,10 +245,10 @@ class Game:
 
     def _require_playing(self) -> None:
         if self.paused:
-            if self._commands.gi_running:  # type: ignore[attr-defined]
+            if not self.finishing:
                 raise RuntimeError("an expression cannot play frames or end the game")
             # The script caught `Finished` and went on.
-            self.leave()
+            self.leave(None)
 
     def _turn(self) -> None:
         """End one frame, let the command look at it, and begin the next."""
@@ -300,5 +303,5 @@ class Game:
                 self._commands.throw(GameOver())
         except StopIteration:
             if not unwind or ending.kind == "hang":
-                self.leave()
+                self.leave(None)
         raise Finished from None

@@ -115,7 +115,7 @@ class _Host:
         atexit._run_exitfuncs()
         self._leave(fault)
 
-    def _leave(self, fault: Json | None = None) -> NoReturn:
+    def _leave(self, fault: Json | None) -> NoReturn:
         self._done(result=fault)
         _exit(0)
 
@@ -125,6 +125,7 @@ class _Host:
             request = game.channel.receive()
             game.deadline.start(request["timeout"])
             if request["command"] == "finish":
+                game.finishing = True
                 return
             try:
                 result = self._find(request["command"])(game, request)

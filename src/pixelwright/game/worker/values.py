@@ -64,7 +64,7 @@ class Tree:
         self._inside.append(id(value))
         try:
             return self._of_compound(value)
-        except Exception:
+        except BaseException:
             return f"<{type(value).__name__}>"
         finally:
             self._inside.pop()
