@@ -81,7 +81,7 @@ def test_the_browser_ends_with_the_server(temporary, browser, ending):
                     process.kill()
     if "SIGKILL" in ending:
         Profile({}).remove()
-    assert profiles(temporary) == []
+    assert list(temporary.iterdir()) == []
 
 
 def test_a_living_servers_profile_is_left_alone(temporary):

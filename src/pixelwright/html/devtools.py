@@ -1,7 +1,6 @@
 """A DevTools protocol client: JSON messages, each ended by NUL, over two pipes."""
 
 import asyncio
-import itertools
 import json
 import os
 import queue
@@ -14,6 +13,9 @@ from pixelwright.errors import PixelwrightError, RenderCrashed
 from pixelwright.models import JsonObject
 
 Listener = Callable[[JsonObject], None]
+
+# Bytes: the least that POSIX promises of a pipe.
+_ALWAYS_FITS = 512
 
 
 class CommandRefused(Exception):
@@ -73,7 +75,9 @@ class Connection:
 
     def __init__(self, commands: int, replies: int) -> None:
         self._loop = asyncio.get_running_loop()
-        self._numbers = itertools.count(1)
+        self._commands = commands
+        self._last_sent = 0
+        self._open = self._all_read = True
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self.root = Session(self._write, None)
         self._sessions: dict[str | None, Session] = {None: self.root}
@@ -96,18 +100,28 @@ class Connection:
 
     def close(self) -> None:
         """Close our end, which tells the browser to exit."""
+        self._open = False
         self._outbox.put(None)
 
     def _write(self, message: JsonObject) -> int:
-        number = next(self._numbers)
-        self._outbox.put(json.dumps({"id": number, **message}).encode("ascii") + b"\0")
-        return number
+        self._last_sent += 1
+        data = json.dumps({"id": self._last_sent, **message}).encode("ascii") + b"\0"
+        # Once the last command is answered the pipe is empty, so a short write cannot block, and
+        # a frame need not wait for the thread to wake.
+        if self._open and self._all_read and len(data) <= _ALWAYS_FITS:
+            with suppress(OSError):
+                os.write(self._commands, data)
+        else:
+            self._outbox.put(data)
+        self._all_read = False
+        return self._last_sent
 
     def _keep_writing(self, descriptor: int) -> None:
-        with suppress(OSError), open(descriptor, "wb") as pipe:
-            while (data := self._outbox.get()) is not None:
-                pipe.write(data)
-                pipe.flush()
+        while (data := self._outbox.get()) is not None:
+            with suppress(OSError):
+                while data:
+                    data = data[os.write(descriptor, data) :]
+        os.close(descriptor)
 
     def _keep_reading(self, descriptor: int) -> None:
         parts: list[bytes] = []
@@ -126,6 +140,7 @@ class Connection:
     def _receive(self, messages: list[bytes]) -> None:
         for data in messages:
             message = json.loads(data.decode("utf-8", "replace"))
+            self._all_read |= message.get("id") == self._last_sent
             if (session := self._sessions.get(message.get("sessionId"))) is None:
                 continue
             if "id" in message:

@@ -32,7 +32,7 @@ class Profile:
 
     def remove(self) -> None:
         self._lock.release()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        _remove(self.folder)
 
 
 def _remove_abandoned() -> None:
@@ -42,7 +42,17 @@ def _remove_abandoned() -> None:
             if _is_ours(log.parent):
                 with FileLock(log.with_name(_LOCK), blocking=False):
                     pass
-                shutil.rmtree(log.parent, ignore_errors=True)
+                _remove(log.parent)
+
+
+def _remove(folder: Path) -> None:
+    # A full browser that was killed also leaves the folder of this socket.
+    with suppress(OSError):
+        beside = (folder / "SingletonSocket").readlink().parent
+        for name in ("SingletonSocket", "SingletonCookie"):
+            (beside / name).unlink(missing_ok=True)
+        beside.rmdir()
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _is_ours(folder: Path) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pixelwright.game.search.habits import MOST_VARIABLES
 from pixelwright.game.search.routes import Node
 from pixelwright.game.search.trips import Table
-from pixelwright.game.search.variables import MOST_VARIABLES, Keys, Variables, View
+from pixelwright.game.search.variables import Keys, Variables, View
 from pixelwright.game.worker.search.wire import LARGEST_NUMBER, MAXIMIZE, Style
 
 MOST_STATES = 100_000
@@ -109,6 +110,8 @@ class Archive:
             level.novelty += ((len(level.cells) - known) / len(table) - level.novelty) * 0.02
             holders = level.states[cells]
             gain = scores[rows] - self._scores(self._rows, MAXIMIZE, holders)
+            # Where the cell already says how far the player has got, the way in is what counts.
+            gain *= not level.view.shows(self._variables.column(MAXIMIZE))
             sooner = (gain == 0) & (frames[rows] < self._frames[holders])
             better = (cells >= known) | (gain > 0) | sooner
             wanted.append((level, cells[better], rows[better], holders[better], known))
@@ -207,7 +210,7 @@ class Archive:
     def _favour(self, scores: Odds) -> Odds:
         """By rank, and with a reach that varies widely: the best may be at a dead end."""
         values, ranks = np.unique(scores, return_inverse=True)
-        reach = 0.3 * max(1.0, len(values)) ** (self._chance.random() ** 1.5)
+        reach = 0.4 * max(1.0, len(values) / 2) ** self._chance.random()
         favour: Odds = np.exp(np.maximum((ranks + 1 - len(values)) / reach, -200))
         return favour
 

@@ -12,7 +12,7 @@ import numpy as np
 from pixelwright.game.search.archive import Start
 from pixelwright.game.search.routes import Node
 from pixelwright.game.search.trips import Table
-from pixelwright.game.search.variables import MOST_VARIABLES
+from pixelwright.game.search.habits import MOST_VARIABLES
 from pixelwright.game.worker.search.wire import LARGEST_NUMBER, Style
 
 _MOST = 2000

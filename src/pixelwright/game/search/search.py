@@ -25,6 +25,7 @@ HANG_SECONDS = 2.0
 _LONGEST_TRIP_SECONDS = 2.0
 # A name that is nowhere in the source, and still missing after this many trips, is a mistake.
 _TRIPS_TO_FIND_A_NAME = 20
+_DOOMED_FRAMES = 6
 _LONG_HOLD = (Move(20),) * 12
 
 
@@ -108,7 +109,7 @@ class Search:
         # Play for about as long as it takes to get there.
         frames = lane.costs.overhead / lane.costs.frame * 2 ** chance.uniform(0, 2)
         moves = int(min(max(frames / style.pace, 8), 500))
-        rest = chance.random() < (0.4 if self.variables.untested().any() else 0.03)
+        rest = chance.random() < (0.4 if self.variables.habits.untested else 0.03)
         weights, focus = self.inputs.weights(gauge, chance.choice((0, 1, 2, 3))), self.archive.focus
         wander = Wander(style, moves, chance.getrandbits(32), weights, self.inputs.fixed, focus)
         return Order(node, wander=wander, rest=rest, cautious=gauge == MAXIMIZE and not rest)
@@ -165,10 +166,15 @@ class Search:
         table = self.variables.table_of(trip)
         # One button held, on an errand, makes any variable look like a tally.
         if style or trip.order.rest:
-            self.variables.learn(table, trip.order.rest and trip.stop is None)
+            rested = trip.order.rest and trip.stop is None
+            self.variables.habits.learn(table, trip.moves, rested)
         for column, name in enumerate(self.variables.names):
             if name.startswith(GAUGE):
                 self.inputs.note_effects(name, np.diff(table[:, column]).tolist(), trip.moves)
+        if trip.stop in ("avoid", "setback"):
+            # The moments before a death are the farthest, and the least use.
+            nodes = nodes[: max(1, sum(node.frame < trip.frame - _DOOMED_FRAMES for node in nodes))]
+            table = table[: len(nodes)]
         self._landmarks.note_records(table, nodes, style)
         due = self.trips >= self._regroup_at or table.shape[1] > self._regrouped_width
         if self.archive.full or (due and time.monotonic() > self._regroup_after):

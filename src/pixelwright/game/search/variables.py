@@ -1,12 +1,13 @@
 """Which of a game's variables make one state different from another.
 
-Nothing is known of them but how they behave. Those that change while the player rests are clocks,
-animation or the world's own motion. Those that only count up are tallies. The rest are put in order
-of how seldom they change: the scene and the keys held, then where the boxes are, then where the
-player is, and last whatever stirs on every move. Each beginning of that order is a coarser or finer
-way to tell states apart, and the search keeps several.
+Nothing is known of them but how they behave. Those that change while the player rests, and that no
+button steers, are clocks, animation or the world's own motion. Those that only count up are
+tallies. The rest are put in order of how seldom they change: the scene and the keys held, then
+where the boxes are, then where the player is, and last whatever stirs on every move. Each beginning
+of that order is a coarser or finer way to tell states apart, and the search keeps several.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
@@ -14,17 +15,16 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from pixelwright.game.search.habits import MOST_VARIABLES, Habits
 from pixelwright.game.search.trips import Table, Trip
-from pixelwright.game.worker.search.wire import ABSENT, GAUGE, LARGEST_NUMBER, REST
+from pixelwright.game.worker.search.wire import ABSENT, GAUGE, LARGEST_NUMBER, MAXIMIZE
 
-MOST_VARIABLES = 256
 _MOST_VIEWS = 6
 # A view is worth keeping if it has this many times fewer states than the next finer.
 _COARSER = 2.5
 _SAMPLE = 3000
-_RESTLESS_SHARE = 0.4
-_TALLY_SHARE, _TALLY_STEPS = 0.85, 30
-_GRAINS = (8.0, 32.0, 128.0)
+_GRAINS = (8.0, 16.0, 32.0, 128.0)
+_HEAD_START = 4
 
 Keys = NDArray[np.uint64]
 
@@ -44,6 +44,9 @@ class View:
     features: frozenset[Feature]
     calm: bool
 
+    def shows(self, column: int | None) -> bool:
+        return any(feature.column == column for feature in self.features)
+
 
 class Variables:
     def __init__(self, baseline: Mapping[str, float]) -> None:
@@ -52,13 +55,7 @@ class Variables:
         self._baseline = baseline
         self.defaults = np.zeros(MOST_VARIABLES, np.float32)
         self._salts = np.random.default_rng(0).integers(2**62, size=MOST_VARIABLES, dtype=np.uint64)
-        # Of moves: those of the trips on which it changed at all, and how it changed.
-        self._chances, self._changes, self._rises, self._falls, self._strides, self._travel = (
-            np.zeros((6, MOST_VARIABLES))
-        )
-        # Of the rests that began while it was changing: all, and those where it never settled.
-        self._rests, self._unsettled = np.zeros((2, MOST_VARIABLES))
-        self._lowest, self._highest = np.full((2, MOST_VARIABLES), [[np.inf], [-np.inf]])
+        self.habits = Habits()
 
     def column(self, name: str) -> int | None:
         return self._columns.get(name)
@@ -75,34 +72,6 @@ class Variables:
         known = [index for index, name in enumerate(trip.names) if name in self._columns]
         table[:, [self._columns[trip.names[index]] for index in known]] = trip.table[:, known]
         return table
-
-    def learn(self, table: Table, rested: bool) -> None:
-        width = table.shape[1]
-        changed = table[1:] != table[:-1]
-        active = changed.any(axis=0)
-        if rested:
-            first, second = np.array_split(changed[1 - len(REST) :], 2)
-            stirring = changed[-2 - len(REST) :].any(axis=0) & (table[-len(REST)] != ABSENT)
-            unsettled = first.all(axis=0) | (first.any(axis=0) & second.any(axis=0))
-            self._rests[:width] += stirring | unsettled
-            self._unsettled[:width] += unsettled
-        is_number = np.abs(table) < LARGEST_NUMBER
-        steps = np.where(is_number[1:] & is_number[:-1], table[1:] - table[:-1], 0)
-        sizes = np.abs(steps)
-        self._chances[:width] += active * len(changed)
-        self._changes[:width] += changed.sum(axis=0)
-        self._rises[:width] += (steps > 0).sum(axis=0)
-        self._falls[:width] += (steps < 0).sum(axis=0)
-        self._strides[:width] += ((sizes > 2) | (sizes % 1 > 0)).sum(axis=0)
-        self._travel[:width] += sizes.sum(axis=0)
-        lowest, highest = self._lowest[:width], self._highest[:width]
-        np.minimum(lowest, np.where(is_number, table, np.inf).min(axis=0), out=lowest)
-        np.maximum(highest, np.where(is_number, table, -np.inf).max(axis=0), out=highest)
-
-    def untested(self) -> NDArray[np.bool_]:
-        """The variables that change often, and have seldom been watched at rest."""
-        width = len(self.names)
-        return (self._rests[:width] < 3) & (self._changes[:width] > 20 * (1 + self._rests[:width]))
 
     def keys(self, table: Table, features: frozenset[Feature]) -> Keys:
         """Equal for rows that these features do not tell apart."""
@@ -134,35 +103,54 @@ class Variables:
         return [*views, View(frozenset(features), False)] if restless else views
 
     def _ordered_features(self) -> tuple[list[Feature], list[Feature]]:
-        tallies = self._tallies()
+        """The calm ones, the slowest first; and coarse forms of a few that move by themselves."""
+        habits = self.habits
+        rate, span, stride, steered = habits.rate, habits.span, habits.stride, habits.steered
+        noise, tallies = self._noise(), self._tallies()
         rates: dict[Feature, float] = {}
         restless: list[tuple[float, Feature]] = []
         for column, name in enumerate(self.names):
-            # What a growing list holds is as much a tally as its length.
-            if name in tallies or any(name.startswith(t[:-1]) for t in tallies if t[-1] == "#"):
+            if column in tallies:
                 continue
-            rate = (self._changes[column] + 0.1) / (self._chances[column] + 10)
-            span = max(0.0, float(self._highest[column] - self._lowest[column]))
-            if self._unsettled[column] > _RESTLESS_SHARE * self._rests[column]:
-                if span > 8 and "[" not in name:
-                    restless.append((rate, Feature(column, 2.0 ** round(np.log2(span / 8)))))
+            if column in noise:
+                if span[column] > 8 and not _collection(name):
+                    grain = 2.0 ** round(np.log2(span[column] / 8))
+                    restless.append((rate[column], Feature(column, grain)))
                 continue
             # Of two that change together, the one with fewer values goes first.
-            rates[Feature(column)] = rate * (1.02 + 0.02 * np.log1p(span or 100))
-            steps = self._rises[column] + self._falls[column]
-            if self._strides[column] > 0.3 * steps:
-                stride = self._travel[column] / steps
-                for grain in (grain for grain in _GRAINS if span > 2 * grain):
-                    rates[Feature(column, grain)] = rate * min(1.0, stride / grain)
+            rates[Feature(column)] = rate[column] * (1.02 + 0.02 * np.log1p(span[column] or 100))
+            # Roughly where the player is matters more than speed or facing, however they compare.
+            head_start = _HEAD_START if steered[column] else 1
+            for grain in _GRAINS if stride[column] else ():
+                if span[column] > 2 * grain:
+                    share = min(1, stride[column] / grain) / head_start
+                    rates[Feature(column, grain)] = rate[column] * share
         return sorted(rates, key=rates.__getitem__), [each for _, each in sorted(restless)[-4:]]
 
-    def _tallies(self) -> set[str]:
-        """Numbers that go one way and keep going, as a dial that wraps round does not."""
-        steps = self._rises + self._falls
-        one_way = np.maximum(self._rises, self._falls) > _TALLY_SHARE * steps
-        span = self._highest - self._lowest
-        far = span > _TALLY_STEPS
-        return {self.names[c] for c in np.flatnonzero(one_way & (steps > _TALLY_STEPS) & far)}
+    def _noise(self) -> set[int]:
+        """What moves by itself. That includes any doubtful field of a collection that does."""
+        steered, restless, still = self.habits.steered, self.habits.restless, self.habits.still
+        names = list(enumerate(self.names))
+        lively = {_collection(n) for c, n in names if restless[c] and not steered[c]} - {""}
+        return {
+            column
+            for column, name in names
+            if not steered[column] and name != MAXIMIZE
+            if restless[column] or ((_collection(name) or name) in lively and not still[column])
+        }
+
+    def _tallies(self) -> set[int]:
+        tally = self.habits.tally
+        names = [(column, name) for column, name in enumerate(self.names) if name != MAXIMIZE]
+        # What a growing list holds is as much a tally as its length.
+        lists = {name[:-1] for column, name in names if tally[column] and name.endswith("#")}
+        return {c for c, name in names if tally[c] or (_collection(name) or name) in lists}
+
+
+def _collection(name: str) -> str:
+    """`enemies` for `enemies[Bat].x` and for its length, `enemies#`. Otherwise nothing."""
+    found = re.match(r"[^@[#]*(?=[\[#])", name)
+    return found[0] if found else ""
 
 
 def _cuts(counts: list[int], most: int) -> list[int]:
