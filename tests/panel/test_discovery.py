@@ -78,7 +78,7 @@ async def test_an_empty_list_is_no_error_and_names_the_other_way():
 @pytest.mark.parametrize(
     "reply",
     [DROP, http(b"", 502), http(b"<html>"), {}, {"ReturnCode": 1}, {"DeviceList": 3}],
-    ids=repr,
+    ids=["dropped", "502", "html", "empty", "refused", "no list"],
 )
 async def test_a_failed_lookup_is_retryable(reply):
     data = error_of((await discover(reply))[0])["data"]

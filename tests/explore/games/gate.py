@@ -43,7 +43,8 @@ class App:
 
     def update(self):
         self.clock += 1
-        self.seconds, self.blink, self.wind = self.clock // 30, self.clock % 20 < 10, random.random()
+        self.seconds, self.blink = self.clock // 30, self.clock % 20 < 10
+        self.wind = random.random()
         for spark in self.sparks:
             spark.life -= 1
         self.sparks = [spark for spark in self.sparks if spark.life]

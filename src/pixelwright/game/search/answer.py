@@ -99,8 +99,9 @@ def _did_not_replay(lead: Lead) -> GameWarning:
     what = {"goal": "route to the goal", "best": "best route", "invariant": "breach"}
     name = f" ({lead.target.name})" if lead.target.name else ""
     message = (
-        f"A {what.get(lead.target.kind, lead.target.kind)}{name} was seen, but did not happen again "
-        "in a fresh process, so it is left out. The game may depend on threads or outside data."
+        f"A {what.get(lead.target.kind, lead.target.kind)}{name} was seen, but did not happen "
+        "again in a fresh process, so it is left out. The game may depend on threads or "
+        "outside data."
     )
     return GameWarning(kind="replay_differs", message=message)
 
@@ -160,7 +161,8 @@ def _of_findings(request: ExploreRequest, result: ExploreResult) -> str:
 
 
 def _effort(request: ExploreRequest, result: ExploreResult) -> str:
-    assert result.searched is not None and result.coverage is not None
+    assert result.searched is not None
+    assert result.coverage is not None
     lines = f"{int(result.coverage.share * 100)}% of the lines"
     return f"{request.seconds:g} s ({result.searched.frames:,} frames, {lines})"
 

@@ -86,8 +86,7 @@ class Habits:
     def steered(self) -> Marks:
         closeness = np.abs(self._together) / np.sqrt(self._presses * self._turns + 1)
         sure = closeness * np.sqrt(self._chances) > _SURE
-        found: Marks = ((closeness > _STEERED) & sure).any(axis=0)
-        return found
+        return np.asarray(((closeness > _STEERED) & sure).any(axis=0))
 
     @property
     def restless(self) -> Marks:

@@ -5,6 +5,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from pixelwright.game.search.archive import Odds
 from pixelwright.game.search.trips import Trip
@@ -83,12 +84,12 @@ class Inputs:
         return max(_LEAST_WEIGHT, harmless**3)
 
     def learn(self, trip: Trip, soonest: Odds | None) -> list[str]:
-        """`soonest` is how early each row's cell can be reached. Returns the buttons that are new."""
+        """Returns the new buttons. `soonest` is how early each row's cell can be reached."""
         before = set(self._known)
         if not self.fixed:
             self._known.update(dict.fromkeys(trip.inputs))
         moves = [trip.order.start.move, *trip.moves]
-        pressed = [_pressed(*pair) for pair in zip(moves, moves[1:], strict=False)]
+        pressed = [_pressed(*pair) for pair in pairwise(moves)]
         for names in pressed:
             self._presses.update(names)
         if soonest is not None and len(soonest) > 1:

@@ -26,6 +26,9 @@ _WAITING_ON_OTHERS = (
 )
 _CALENDAR_FUNCTIONS = ("localtime", "gmtime", "ctime")
 
+# For modules that are imported once `time` has become the game's.
+real_seconds = time.perf_counter
+
 
 class Clock:
     def __init__(self) -> None:

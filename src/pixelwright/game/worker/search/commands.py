@@ -9,7 +9,8 @@ import signal
 import traceback
 from typing import NoReturn
 
-from ..game import Game, Steps, perf_counter
+from ..clock import real_seconds
+from ..game import Game, Steps
 from ..wire import HEADER, Json, pack
 from .scout import Scout
 
@@ -49,7 +50,7 @@ def travel_in_fork(game: Game, order: Json) -> Steps[None]:
         yield from _be_the_fork(game, order, writing)
     os.close(writing)
     try:
-        message = _receive(reading, perf_counter() + order["allowance"])
+        message = _receive(reading, real_seconds() + order["allowance"])
     finally:
         os.close(reading)
         for kill in (os.killpg, os.kill):
@@ -80,7 +81,7 @@ def _be_the_fork(game: Game, order: Json, pipe: int) -> Steps[NoReturn]:
 def _receive(pipe: int, due: float) -> tuple[Json, bytes] | None:
     data, waiting = b"", select.poll()
     waiting.register(pipe, select.POLLIN)
-    while waiting.poll(max(0, due - perf_counter()) * 1000) and (part := os.read(pipe, 2**20)):
+    while waiting.poll(max(0, due - real_seconds()) * 1000) and (part := os.read(pipe, 2**20)):
         data += part
         if len(data) >= HEADER.size:
             text, blob = HEADER.unpack_from(data)

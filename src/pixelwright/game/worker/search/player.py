@@ -62,7 +62,7 @@ class Player:
             self._change_grip(situation)
         only_taps = not (self._to_hold or self._axes)
         tapping = self._to_tap and chance() < (0.97 if only_taps else style.tap)
-        tap = (self._pick(self._to_tap, situation),) if tapping else ()
+        tap: tuple[str, ...] = (self._pick(self._to_tap, situation),) if tapping else ()
         if tap and only_taps and chance() < 0.02:
             tap = tuple(sorted({*tap, self._pick(self._to_tap, situation)}))
         clicking = any(name.startswith("MOUSE_") for name in tap)

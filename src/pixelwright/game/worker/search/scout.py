@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 import pyxel
 
+from ..clock import real_seconds
 from ..controls import Input
-from ..game import Game, GameOver, Steps, perf_counter
+from ..game import Game, GameOver, Steps
 from ..wire import Json
 from .judge import Judge
 from .player import Player
@@ -60,7 +61,7 @@ class Scout:
         self._lines: list[tuple[int, Json]] = []
         judge.begin(order["goal"], order["invariants"], order["cautious"])
         self._roots.wake(order["awake"])
-        began, first = perf_counter(), game.frame
+        began, first = real_seconds(), game.frame
         fault = None
         try:
             yield from self.follow(order["route"], order["patience"])
@@ -88,13 +89,13 @@ class Scout:
             "inputs": self._polls.inputs(),
             "awake": self._roots.changed_constants() if order["thorough"] else [],
             "played": game.frame - first,
-            "seconds": perf_counter() - began,
+            "seconds": real_seconds() - began,
         }
         return report, table
 
     def _play(self, order: Json) -> Steps[str | None]:
         game, verdict, observe = self._game, self._judge.verdict, order["observe"]
-        due = perf_counter() + order["seconds"]
+        due = real_seconds() + order["seconds"]
         if observe:
             self._rows.append(self._read())
         for move in self._choose(order):
@@ -109,13 +110,13 @@ class Scout:
                 if stop := verdict():
                     return stop
                 if game.deadline.expired:
-                    if perf_counter() > due:
+                    if real_seconds() > due:
                         return "time"
                     game.deadline.start(order["patience"])
             if observe:
                 self._rows.append(self._read())
                 self._note_lines()
-            if perf_counter() > due:
+            if real_seconds() > due:
                 return "time"
         return None
 
