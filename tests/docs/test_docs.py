@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -60,8 +61,8 @@ def test_python_examples_run(page):
 def test_commands_parse(page):
     for _, body in blocks(page, "sh"):
         for line in re.findall(r"(?:^| )pixelwright (\S.*)", body.replace("\\\n", " "), re.M):
-            words = shlex.split(re.split(r" [|>&]", line)[0], comments=True)
-            app.parse_args(words, exit_on_error=False)
+            words = takewhile(lambda word: word[0] not in "|>&", shlex.split(line, comments=True))
+            app.parse_args(list(words), exit_on_error=False)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,6 +11,7 @@ from pixelwright.errors import did_you_mean
 from pixelwright.files import confine
 from pixelwright.game import requests
 from pixelwright.game.installation import stubs_path
+from pixelwright.game.parsing import parse_expression
 from pixelwright.game.plan import Capture, Change, Plan
 from pixelwright.game.requests import InputEvent, Snapshot, Steps
 from pixelwright.game.results import GameWarning, invalid
@@ -74,7 +75,7 @@ def plan_warnings(plan: Plan) -> list[GameWarning]:
 def check_expressions(field: str, sources: Iterable[str]) -> None:
     for source in sources:
         try:
-            compile(source.strip(), field, "eval", dont_inherit=True)
+            parse_expression(source)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             raise invalid(
                 f"{field}: `{source[:200]}` is not an expression: {getattr(error, 'msg', error)}.",
@@ -84,7 +85,7 @@ def check_expressions(field: str, sources: Iterable[str]) -> None:
 
 def _check_target(target: str) -> None:
     check_expressions("set", [target])
-    node = ast.parse(target.strip(), mode="eval").body
+    node = parse_expression(target)
     sliced = isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
     if sliced or not isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
         raise invalid(

@@ -62,7 +62,7 @@ class Tab:
                 shorten(f"window.render failed on frame {index}: {describe_exception(thrown)}")
             )
         if index == 0:
-            # An offscreen canvas shows only from the frame after its first.
+            # A layer that is new may show only from the frame after its first.
             await self._capture.take()
         for _ in range(_CAPTURE_ATTEMPTS):
             if png := await self._capture.take():

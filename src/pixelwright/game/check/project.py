@@ -2,20 +2,16 @@
 
 import ast
 import os
-import threading
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 from pixelwright.errors import PathOutsideRoots
 from pixelwright.files import confine
 from pixelwright.game.check.source import Imported, Source, imports_of
+from pixelwright.game.parsing import parse_module
 
 MAX_FILES = 1000
 MAX_FILE_BYTES = 16 * 2**20
-
-# Warning filters are shared by all threads, and before Python 3.11.8 so is the parser's depth.
-_PARSING = threading.Lock()
 
 
 class Project:
@@ -105,9 +101,6 @@ def _parse(data: bytes, path: Path) -> ast.Module:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise SyntaxError("The file is saved as UTF-16, which Python cannot run. Save it as UTF-8")
     try:
-        with _PARSING, warnings.catch_warnings(action="ignore"):
-            # Some mistakes, such as `return` outside a function, pass the parser.
-            compile(data, path, "exec", dont_inherit=True)
-            return ast.parse(data, path)
+        return parse_module(data, path)
     except (ValueError, RecursionError, MemoryError) as error:
         raise SyntaxError(str(error) or "The code is nested too deeply") from None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from pixelwright.game.installation import pyxel_folder, stubs_path
+from pixelwright.game.parsing import parse_module
 
 _RANGE = re.compile(r"\((-?\d+)(?:-| to )\+?(\d+)[) ]")
 
@@ -65,7 +66,7 @@ def installed_api() -> Api:
 
 
 def parse_stubs(text: str) -> Api:
-    body = ast.parse(text).body
+    body = parse_module(text).body
     module = _members("pyxel", body)
     owners = {"pyxel": module}
     for node in body:

@@ -42,7 +42,23 @@ async function assetsLoaded() {
   if (document.fonts.status === "loading") await document.fonts.ready;
 }
 
+// A transferred canvas reaches the screen in its own time, which a frame would race. A page has no
+// workers to hand it to, so the canvas itself can stand in.
+function keepCanvasesOnScreen() {
+  HTMLCanvasElement.prototype.transferControlToOffscreen = function () {
+    const copy = () => {
+      const offscreen = new OffscreenCanvas(this.width, this.height);
+      offscreen.getContext("2d").drawImage(this, 0, 0);
+      return offscreen;
+    };
+    this.convertToBlob = (options) => copy().convertToBlob(options);
+    this.transferToImageBitmap = () => copy().transferToImageBitmap();
+    return this;
+  };
+}
+
 installConsole();
+keepCanvasesOnScreen();
 if (window === top) {
   blockNavigation();
   reportEvaluation();
