@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
 from pixelwright.errors import InvalidImage
-from pixelwright.pixels import decode, raster
+from pixelwright.pixels import raster, read_still, read_webp
 from pixelwright.pixels.decode import PictureFile
 from pixelwright.pixels.picture import Fitting
 from pixelwright.pixels.png import chunk
@@ -155,11 +155,35 @@ def test_a_large_photo_is_turned_the_same_after_shrinking(orientation, monkeypat
 
 def test_a_vast_progressive_jpeg_is_halved_unnoticed(monkeypatch):
     data = encoded(picture("RG BW").convert("RGB").resize((63, 63), 0), "JPEG", progressive=True)
-    monkeypatch.setattr(decode, "_LARGEST_PROGRESSIVE", 0)
+    monkeypatch.setattr(read_still, "_LARGEST_PROGRESSIVE", 0)
     found = PictureFile(io.BytesIO(data), "test").picture()
     corner = next(found.frames())(Fitting(1, 1, region=(62, 0, 1, 1)))
     assert (found.width, found.height) == (63, 63)
     assert corner[0, 0].tolist() == pytest.approx([0, 255, 0, 255], abs=4)
+
+
+@pytest.mark.parametrize("libwebp", ["reachable", "hidden"])
+@pytest.mark.parametrize("lossless", [True, False])
+def test_a_vast_webp_is_halved_unnoticed(monkeypatch, libwebp, lossless):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    stored = picture("RG. BWR").resize((96, 65), 0)
+    data = encoded(stored, "WEBP", lossless=lossless, quality=100, exif=exif)
+    monkeypatch.setattr(read_still, "_LARGEST_WEBP", 0)
+    if libwebp == "hidden":
+        monkeypatch.setattr(read_webp, "_libwebp", lambda: None)
+    elif sys.platform == "linux":
+        assert read_webp.decode_shrunk(data, 48, 32).size == (48, 32)
+    found = PictureFile(io.BytesIO(data), "test").picture()
+    shown = next(found.frames())(Fitting(2, 3, "fill")).astype(int)
+    assert (found.width, found.height) == (65, 96)
+    assert np.abs(shown * (shown[..., 3:] > 0) - np.asarray(picture("BR WG R."))).max() <= 4
+
+
+def test_a_vast_webp_that_is_damaged_says_so(monkeypatch):
+    data = encoded(NOISE, "WEBP", lossless=True)
+    monkeypatch.setattr(read_still, "_LARGEST_WEBP", 0)
+    assert "damaged" in refused(save(data[:30] + b"\xff" * (len(data) - 30))).message
 
 
 def test_an_animated_webp_ignores_its_orientation():

@@ -1,33 +1,30 @@
 """Any picture file, recognised by its content, as a browser would show it."""
 
 import gzip
-import io
 import re
-import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import IO, TYPE_CHECKING
 
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from pixelwright.errors import InvalidImage
 from pixelwright.files import decode_text
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.picture import MAX_PIXELS, Fitting, Frame, Picture, check_size
-from pixelwright.pixels.raster import Raster, upright
 from pixelwright.pixels.read_gif import read_gif
 from pixelwright.pixels.read_png import DEPTH_OFFSET, mend_color_key, read_animated_png, with_gamma
+from pixelwright.pixels.read_still import read_still
+from pixelwright.pixels.read_webp import read_animated_webp
 
 if TYPE_CHECKING:
     from pixelwright.pixels.read_pyxres import ImageBanks
 
 # Pillow knows many more, and starts Ghostscript for one of them.
 _FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "AVIF", "TIFF", "ICO")
-# A progressive JPEG takes up to 12 bytes a pixel, so a larger one is decoded at half size.
-_LARGEST_PROGRESSIVE = 32_000_000
 _GZIP = b"\x1f\x8b"
 _HEIC = re.compile(rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1(?!.{0,40}avif))", re.DOTALL)
 
@@ -115,12 +112,12 @@ def _open(file: IO[bytes], head: bytes) -> Picture:
     check_size(*image.size)
     animated = image.format in ("PNG", "WEBP") and getattr(image, "is_animated", False)
     if image.format != "PNG":
-        return _webp(image, file) if animated else _still(image)
+        return read_animated_webp(image, file) if animated else read_still(image, file)
     if animated:
         file.seek(0)
         return with_gamma(read_animated_png(file.read()), image)
     mend_color_key(image, head[DEPTH_OFFSET])
-    return with_gamma(_still(image), image)
+    return with_gamma(read_still(image, file), image)
 
 
 def _heic_format() -> str:
@@ -133,43 +130,3 @@ def _heic_format() -> str:
         ) from None
     pillow_heif.register_heif_opener()
     return "HEIF"
-
-
-def _still(image: Image.Image) -> Picture:
-    # Pillow turns a TIFF itself. Elsewhere a damaged tag leaves the picture as it is stored.
-    orientation = 1
-    if image.format != "TIFF":
-        with suppress(SyntaxError, ValueError, TypeError, struct.error):
-            orientation = int(image.getexif().get(ExifTags.Base.Orientation, 1))
-
-    width, height = image.size
-    halved = bool(image.info.get("progressive")) and width * height > _LARGEST_PROGRESSIVE
-    if halved:
-        image.draft(None, (width // 2, height // 2))
-
-    def frames() -> Iterator[Frame]:
-        image.load()
-        yield Raster(image, orientation, image.info.get("icc_profile"), 2 if halved else 1)
-
-    return Picture(*upright((width, height), orientation), frames)
-
-
-def _webp(image: Image.Image, file: IO[bytes]) -> Picture:
-    """Pillow tells a frame's delay only after decoding it, so delays are read from the chunks."""
-    delays = []
-    file.seek(12)
-    while len(header := file.read(8)) == 8:
-        kind, length = struct.unpack("<4sI", header)
-        start = file.read(min(length, 16))
-        if kind == b"ANMF":
-            delays.append(int.from_bytes(start[12:15], "little"))
-        file.seek(length + length % 2 - len(start), io.SEEK_CUR)
-    check_size(*image.size, len(delays))
-
-    def frames() -> Iterator[Frame]:
-        for number in range(len(delays)):
-            image.seek(number)
-            image.load()
-            yield Raster(image, profile=image.info.get("icc_profile"))
-
-    return Picture(*image.size, frames, delays)
