@@ -4,6 +4,7 @@ import asyncio
 import io
 import re
 import socket
+import sys
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -23,6 +24,7 @@ from tests.support import free_port
 
 LONG = noise(41, levels=6)
 SHORT_WAIT = replace(QUICK, gif_fetch=0.3)
+NO_GOODBYE = replace(SHORT_WAIT, gif_goodbye=0.05)
 
 
 @settings(max_examples=20)
@@ -69,9 +71,9 @@ async def offered(clip=LONG, timing=QUICK, env=None):
             await asyncio.gather(pushing, return_exceptions=True)
 
 
-def ask(url, line=None):
+def ask(url, line=None, buffer=4096):
     connection = socket.socket()
-    connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, buffer)
     connection.settimeout(30)
     connection.connect(("127.0.0.1", url.port))
     connection.sendall(f"{line or f'GET {url.path}'} HTTP/1.1\r\nHost: x\r\n\r\n".encode())
@@ -93,7 +95,7 @@ async def test_the_listener_answers_one_get_of_one_path_and_then_closes():
         assert (await read_all(ask(url))).startswith(b"HTTP/1.1 404")
         assert not pushing.done()
         head, _, body = (await read_all(first)).partition(b"\r\n\r\n")
-        await pushing
+        assert not (await pushing).notices
     assert body == make_playable(LONG).gif
     assert b"Content-Length: %d" % len(body) in head
     with pytest.raises(ConnectionRefusedError):
@@ -131,6 +133,23 @@ async def test_a_stalled_download_fails_the_push():
     async with offered(timing=SHORT_WAIT) as (pushing, url):
         with ask(url), pytest.raises(GifServeFailed, match="stalled"):
             await pushing
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux is asked what is still unsent.")
+async def test_a_download_that_stalls_in_this_machines_buffer_fails_the_push():
+    frames = np.zeros_like(LONG.frames)
+    frames[:3] = LONG.frames[:3]
+    assert 10_000 < len(make_playable(Clip(frames)).gif) < 24_000
+    async with offered(Clip(frames), NO_GOODBYE) as (pushing, url):
+        with ask(url), pytest.raises(GifServeFailed, match="stalled"):
+            await pushing
+
+
+async def test_a_panel_that_received_a_gif_but_may_not_have_read_it_gets_a_notice():
+    async with offered(Clip(np.zeros_like(LONG.frames)), NO_GOODBYE) as (pushing, url):
+        with ask(url, buffer=2**16):
+            (notice,) = (await pushing).notices
+    assert "may not have read it" in notice
 
 
 @pytest.mark.parametrize("clip", [LONG, Clip(np.zeros_like(LONG.frames))], ids=["large", "small"])

@@ -5,6 +5,7 @@ import contextlib
 import os
 import secrets
 import socket
+import sys
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
@@ -36,14 +37,17 @@ class Offer:
         self._goodbye_seconds = timing.gif_goodbye
         self._serving = asyncio.create_task(self._serve(gif))
 
-    async def delivered(self) -> None:
-        """Return once the whole file has gone out. A panel acknowledges even a dead address."""
+    async def delivered(self) -> bool:
+        """Return once the panel has the whole file. It acknowledges even a dead address.
+
+        True if it then hung up, which is the only sign that it has also read the file.
+        """
         await asyncio.wait([self.asked], timeout=self._seconds)
         if not self.asked.done():
             raise GifServeFailed(
                 f"The panel did not fetch the animation from {self.url} in {self._seconds:g} s."
             )
-        await self._serving
+        return await self._serving
 
     async def withdraw(self) -> None:
         self._serving.cancel()
@@ -51,11 +55,11 @@ class Offer:
         if self.asked.done():
             await close(self.asked.result()[1])
 
-    async def _serve(self, gif: bytes) -> None:
+    async def _serve(self, gif: bytes) -> bool:
         reader, writer = await asyncio.shield(self.asked)
         try:
             await self._write(writer, _FOUND % len(gif) + gif)
-            await self._see_off(reader, writer)
+            return await self._see_off(reader, writer)
         except TimeoutError:
             raise GifServeFailed(
                 f"The panel's download of the animation stalled for {self._seconds:g} s.",
@@ -76,17 +80,43 @@ class Offer:
             async with asyncio.timeout(self._seconds):
                 await writer.drain()
 
-    async def _see_off(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _see_off(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> bool:
         """A peer that leaves with bytes unread resets the connection, which raises here."""
+        connection = writer.get_extra_info("socket")
         if reader.at_eof():
             await asyncio.sleep(_SECONDS_FOR_RESET)
         writer.write_eof()
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(self._goodbye_seconds):
-                while await reader.read(_PIECE_BYTES):
-                    pass
-        if code := writer.get_extra_info("socket").getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
+        hung_up = await _hangs_up(reader, self._goodbye_seconds)
+        if not hung_up and _is_still_sending(connection):
+            hung_up = await _hangs_up(reader, self._seconds)
+            if not hung_up and _is_still_sending(connection):
+                raise TimeoutError
+        if code := connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
             raise OSError(code, os.strerror(code))
+        return hung_up
+
+
+async def _hangs_up(reader: asyncio.StreamReader, seconds: float) -> bool:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while await reader.read(_PIECE_BYTES):
+                pass
+            return True
+    return False
+
+
+def _is_still_sending(connection: socket.socket) -> bool:
+    """Whether the system holds bytes that the peer has not acknowledged. Only Linux is asked."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+    import termios
+
+    if connection.fileno() < 0:
+        raise ConnectionResetError
+    waiting = fcntl.ioctl(connection.fileno(), termios.TIOCOUTQ, bytes(4))
+    # The end of the stream counts as one.
+    return int.from_bytes(waiting, sys.byteorder) > 1
 
 
 @dataclass

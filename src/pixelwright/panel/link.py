@@ -83,7 +83,11 @@ class Link:
             except DeviceRejected as error:
                 error.hint = "This panel may not play downloaded GIFs. Use 40 frames or fewer."
                 raise
-            await offer.delivered()
+            if not await offer.delivered():
+                notices.append(
+                    "The whole animation went to the panel, which did not hang up, so it may not "
+                    "have read it. If it does not play, use 40 frames or fewer."
+                )
         return notices
 
     async def stream(self, frame: Pixels, speed_ms: int, previous: Clip | None) -> Clip:
