@@ -160,6 +160,17 @@ def test_each_limit_is_refused_by_name(elements, fields, named):
     assert error.message.startswith(f"{named}: ")
 
 
+async def test_a_list_far_too_long_is_refused_before_any_item_is_validated():
+    chart = {"type": "sparkline", "data": [1] * 10_001}
+    async with connect() as client:
+        scene = await client.call_tool(TOOL, {"elements": [{"type": "nonsense"}, chart]})
+        turns = await client.call_tool("pixoo_playlist", {"action": "go", "screens": [0] * 1001})
+    assert error_of(scene)["data"]["issues"] == [
+        {"path": "elements.1.data", "message": "List should have at most 10000 items, not 10001."}
+    ]
+    assert error_of(turns)["message"] == "screens: List should have at most 100 items, not 1001."
+
+
 def test_the_longest_scene_needs_little_memory():
     tracemalloc.start()
     try:

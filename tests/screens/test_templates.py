@@ -197,6 +197,12 @@ def test_work_is_bounded(template):
         expand("text", template)
 
 
+@pytest.mark.parametrize("template", ["{{ 1 }}" * 7000, "{{ [%s] }}" % ("1," * 10_000)], ids=len)
+def test_a_vast_template_is_refused_before_it_is_parsed(template):
+    with pytest.raises(InvalidTemplate, match="20,000 words and signs"):
+        expand("text", "{{ + }}" + template)
+
+
 def test_a_refused_template_has_not_taken_the_memory_first():
     tracemalloc.start()
     try:

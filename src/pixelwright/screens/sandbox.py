@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date, timedelta
 from functools import wraps
+from itertools import islice
 from typing import Any
 
 from jinja2 import StrictUndefined, Undefined, nodes, pass_context
@@ -29,6 +30,7 @@ _CHARACTERS_A_STEP = 16
 _STEPS_TO_COMPILE_A_NODE = 100
 _MAX_INTEGER_BITS = 1024
 _MAX_WIDTH = 999
+_MAX_TOKENS = 20_000
 
 
 def _words(text: str) -> frozenset[str]:
@@ -109,6 +111,13 @@ class Sandbox(SandboxedEnvironment):
         self.filters |= {"_pay": _pay, "_each": _each}
         self.tests = {name: _metered(name, function) for name, function in self.tests.items()}
         self.globals = {"range": self.globals["range"], "namespace": Namespace, **GLOBALS}
+
+    def read(self, source: str) -> nodes.Template:
+        """Its tree. Parsing a vast template would take seconds, so its tokens are counted first."""
+        tokens = (kind for _, kind, _ in self.lex(source) if kind != "whitespace")
+        if any(islice(tokens, _MAX_TOKENS, None)):
+            raise SecurityError(f"its tags hold over {_MAX_TOKENS:,} words and signs; use a loop")
+        return self.parse(source)
 
     def meter(self, tree: nodes.Template) -> int:
         """Make the tree pay as it runs. Returns what it costs to compile."""

@@ -84,7 +84,7 @@ class Templates:
         return compiled.template.render(names)
 
     def _compile(self, source: str, place: Place) -> _Compiled:
-        tree = self._sandbox.parse(source)
+        tree = self._sandbox.read(source)
         stands_for_value = place != "markup" and _keep_lone_value(tree)
         _escape_output(tree, place)
         cost = self._sandbox.meter(tree)

@@ -16,6 +16,7 @@ from pixelwright.screens.sources import LiveData, Stale
 from pixelwright.screens.storage import ScreenStore
 from pixelwright.tools.arguments import parse_arguments
 from pixelwright.tools.declaration import Call
+from pixelwright.tools.panel.long_lists import refuse_long_lists
 from pixelwright.tools.schema import input_schema
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ def stage_of(call: Call, panel: "Panel") -> "Stage":
 
 async def expand(model: type[LiveRequest], arguments: JsonObject, call: Call) -> JsonObject:
     """The arguments with their templates filled in, if they have `data`."""
+    refuse_long_lists(model, arguments)
     if arguments.get("data") is None:
         return arguments
     from pixelwright.screens.templates import Templates

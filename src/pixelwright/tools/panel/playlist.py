@@ -15,6 +15,7 @@ from pixelwright.screens.storage import ScreenStore
 from pixelwright.tools.arguments import parse_arguments, tidy_root_keys
 from pixelwright.tools.declaration import Call, Reply, Tool, compact_json, escape_markdown
 from pixelwright.tools.panel import live
+from pixelwright.tools.panel.long_lists import refuse_long_lists
 from pixelwright.tools.panel.playlist_status import PlaylistResult, status
 from pixelwright.tools.panel.render import PanelName, RenderTool
 
@@ -52,6 +53,11 @@ class PlaylistRequest(CamelRequest):
         if self.action != "start" and self.screens:
             raise ValueError('`screens` needs `action: "start"`')
         return self
+
+
+async def _check_lengths(arguments: JsonObject, call: Call) -> JsonObject:
+    refuse_long_lists(PlaylistRequest, arguments)
+    return arguments
 
 
 async def _handle(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
@@ -159,5 +165,6 @@ PLAYLIST = Tool(
     request=PlaylistRequest,
     result=PlaylistResult,
     handler=_handle,
+    expand=_check_lengths,
     returns_pictures=True,
 )
