@@ -200,12 +200,16 @@ async def peer(anyio_backend):
         yield Player(client)
 
 
-# Left out: those that draw a cursor, unseeded noise or a sound's position, or that use flip.
+WITH_A_CURSOR = ("03_draw_api", "06_click_game", "14_synthesizer")
+
+
+# Left out: 12, whose noise the peer does not seed, and those that it cannot run: 05, 13, 17, 99.
 @pytest.mark.parametrize(
     "name",
     [
         *("01_hello_pyxel", "02_jump_game", "07_snake", "08_triangle_api", "09_shooter"),
         *("10_platformer", "11_offscreen", "15_tiled_map_file", "16_transform", "19_perspective"),
+        *("04_sound_api", "18_audio_playback", *WITH_A_CURSOR),
     ],
 )
 async def test_pixels_equal_pyxel_mcps(games, peer, name):
@@ -218,6 +222,9 @@ async def test_pixels_equal_pyxel_mcps(games, peer, name):
     request = {"script": EXAMPLES / f"{name}.py", "frames": 90, "inputs": inputs, "random_seed": 3}
     request["snapshots"] = [{**PICTURE, "frame": frame} for frame in (0, 30, "end")]
     replies = await asyncio.gather(*(each.call("run", **request) for each in (games, peer)))
-    ours, theirs = map(pictures_of, replies)
+    ours, theirs = (np.array(pictures_of(reply)) for reply in replies)
+    if name in WITH_A_CURSOR:
+        # The peer leaves it out.
+        theirs[:, :8, :8] = ours[:, :8, :8]
     assert len(ours) == 3
     assert np.array_equal(ours, theirs)

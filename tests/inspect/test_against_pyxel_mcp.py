@@ -131,6 +131,15 @@ CASES = {
         inputs=WALK,
         random_seed=1,
     ),
+    "a GIF's length": run(
+        EXAMPLES / "01_hello_pyxel.py",
+        13,
+        *(
+            {"kind": "video", "start_frame": 0, "end_frame": n, "fps": fps}
+            | {"output": f"$OUT/{fps}.gif"}
+            for n, fps in ((13, 24), (1, 40), (7, 60), (9, 120), (3, 1000))
+        ),
+    ),
     "until": run(WALKER, 30, END, inputs=WALK, until="x >= 3", random_seed=0),
     "until never": run(WALKER, 3, until="later > 1"),
     "until raises": run(WALKER, 3, until="1 / x"),

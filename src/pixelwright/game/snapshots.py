@@ -119,7 +119,13 @@ class Renderer:
         return result
 
     def _video(self, video: requests.VideoSnapshot, screens: list[Screen]) -> results.VideoResult:
-        from pixelwright.game.video import encode_gif, encode_mp4, find_ffmpeg
+        from pixelwright.game.video import (
+            MOST_GIF_FPS,
+            encode_gif,
+            encode_mp4,
+            find_ffmpeg,
+            gif_milliseconds,
+        )
 
         _check_size([max(screens, key=lambda screen: len(screen.pixels))], video.scale)
         output, warnings = video.output, []
@@ -128,12 +134,17 @@ class Renderer:
         if output.lower().endswith(".mp4") and not ffmpeg:
             output = f"{output[:-4]}.gif"
             warnings.append("MP4 needs ffmpeg, which is not installed, so this is a GIF.")
-        data = encode_mp4(*arguments, ffmpeg) if ffmpeg else encode_gif(*arguments)
+        if ffmpeg:
+            data, seconds = encode_mp4(*arguments, ffmpeg), round(len(screens) / video.fps, 6)
+        else:
+            data, seconds = encode_gif(*arguments), gif_milliseconds(len(screens), video.fps) / 1000
+            if video.fps > MOST_GIF_FPS:
+                warnings.append(f"A GIF plays at {MOST_GIF_FPS} fps at most. An .mp4 goes faster.")
         return results.VideoResult(
             path=self._write(output, data, "mp4" if ffmpeg else "gif", None),
             format="mp4" if ffmpeg else "gif",
             frames_encoded=len(screens),
-            duration_seconds=round(len(screens) / video.fps, 6 if ffmpeg else 2),
+            duration_seconds=seconds,
             warnings=warnings,
         )
 

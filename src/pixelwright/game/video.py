@@ -16,6 +16,9 @@ from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.gif import encode_indexed_gif
 from pixelwright.pixels.indexed import index_closely, nearest
 
+# A GIF counts in hundredths of a second, and viewers stretch a delay of 0.
+MOST_GIF_FPS = 100
+
 
 def find_ffmpeg() -> str | None:
     return shutil.which("ffmpeg")
@@ -33,6 +36,11 @@ def _padded(picture: Pixels, size: tuple[int, int]) -> Pixels:
     return np.pad(picture, margins + [(0, 0)] * (picture.ndim - 2))
 
 
+def gif_milliseconds(frames: int, fps: int) -> int:
+    """Rounding each frame's end, rather than its length, keeps the total."""
+    return round(100 * frames / min(fps, MOST_GIF_FPS)) * 10
+
+
 def encode_gif(screens: Sequence[Screen], each: Iterable[Screen], fps: int, scale: int) -> bytes:
     """`each` yields `screens` again, and may raise to call the work off."""
     size = _canvas(screens)
@@ -45,8 +53,7 @@ def encode_gif(screens: Sequence[Screen], each: Iterable[Screen], fps: int, scal
         indexed = screen.indexed()
         return _padded(nearest(indexed.palette, palette).take(indexed.indices), size)
 
-    # GIF counts in hundredths, so round each frame's end rather than its length.
-    ends = [round(100 * number / fps) * 10 for number in range(len(screens) + 1)]
+    ends = [gif_milliseconds(number, fps) for number in range(len(screens) + 1)]
     delays = [end - start for start, end in itertools.pairwise(ends)]
     return encode_indexed_gif(map(indices, each), palette, delays, scale)
 
