@@ -317,6 +317,29 @@ WHOLE_FILES = {
             pyxel.init(8, 8)
         clear()
     """,
+    "set-up after run": """
+        import pyxel
+        class App:
+            def __init__(self):
+                pyxel.init(8, 8)
+                pyxel.run(print, print)
+                self.x = 0  #! unreachable Move it above
+                self.y = 0
+        def still():
+            pyxel.show()
+            pyxel.playm(0)  #! unreachable pyxel.show
+        def polite():
+            pyxel.run(print, print)
+            pyxel.quit()
+            print("bye")
+    """,
+    "Pyxel's own variables": """
+        import pyxel
+        pyxel.init(8, 8)
+        pyxel.frame_count = 0  #! read_only own counter
+        pyxel.mouse_x += 1  #! read_only set_mouse_pos
+        pyxel.score = pyxel.frame_count
+    """,
     "no init": "import pyxel\npyxel.run(print, print)  #! init never called",
     "a library may init": "import framework, pyxel\nframework.start()\npyxel.run(print, print)",
     "not compilable": "x = 1\nreturn x  #! syntax outside function",

@@ -68,6 +68,19 @@ class Category(_Kind, Enum):
         "Pyxel is used before `pyxel.init`, or is initialised twice.",
         "Call `pyxel.init` once, first.",
     )
+    UNREACHABLE = (
+        "api.unreachable",
+        "warning",
+        "A statement follows `pyxel.run` or `pyxel.show`, which never return.",
+        "Move it above that call.",
+    )
+    READ_ONLY = (
+        "api.read_only",
+        "warning",
+        "The game assigns to a variable that Pyxel keeps, such as `frame_count`. That changes "
+        "nothing in Pyxel, and the name no longer follows the real value.",
+        "Keep a variable of your own.",
+    )
     GLYPHS = (
         "api.missing_glyphs",
         "warning",

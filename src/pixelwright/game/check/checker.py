@@ -20,6 +20,8 @@ _FILE_CHECKS = (
     names.unknown_names,
     names.unbound_names,
     names.misused_names,
+    names.assigned_variables,
+    flow.unreachable,
     arguments.wrong_arguments,
     arguments.wrong_callbacks,
     strings.bad_sounds,

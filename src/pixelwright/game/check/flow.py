@@ -94,6 +94,26 @@ def init_order(views: Views, script: View) -> Iterator[tuple[View, Finding]]:
         yield early.view, Finding(early.node, Category.INIT, message)
 
 
+def unreachable(view: View) -> Iterator[Finding]:
+    """Set-up below `pyxel.run`. A farewell there, such as `pyxel.quit()`, does no harm."""
+    parents = view.source.parents
+    for call in view.calls_to("pyxel.run", "pyxel.show"):
+        statement = parents[call.node]
+        block = getattr(parents[statement], "body", None)
+        if isinstance(statement, ast.Expr) and isinstance(block, list) and statement in block:
+            later = (s for s in block[block.index(statement) + 1 :] if _sets_up(view, s))
+            if first := next(later, None):
+                message = f"This never runs: {call.name} does not return. Move it above that call."
+                yield Finding(first, Category.UNREACHABLE, message)
+
+
+def _sets_up(view: View, statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
+        name = view.qualified(call.func)
+        return bool(_called(view, call)) or (call in view.calls and name != "pyxel.quit")
+    return isinstance(statement, ast.Assign | ast.AnnAssign | ast.FunctionDef | ast.ClassDef)
+
+
 def uncleared_screen(views: Views) -> Iterator[tuple[View, Finding]]:
     clears = [(view, call) for view in views.values() for call in view.calls_to("pyxel.cls")]
     updates = {function.node for function in callbacks(views, "update")}

@@ -11,6 +11,13 @@ from pixelwright.game.check.source import Source
 from pixelwright.game.check.stubs import Member
 from pixelwright.game.check.view import View
 
+_KEPT_BY_PYXEL = {
+    "frame_count": "Keep your own counter.",
+    **dict.fromkeys(("mouse_x", "mouse_y"), "Use pyxel.set_mouse_pos."),
+    **dict.fromkeys(("width", "height"), "Use pyxel.resize."),
+    **dict.fromkeys(("mouse_wheel", "input_text", "input_keys"), "Keep a variable of your own."),
+}
+
 
 def unknown_names(view: View) -> Iterator[Finding]:
     for node in view.source.nodes(ast.Attribute):
@@ -53,6 +60,14 @@ def misused_names(view: View) -> Iterator[Finding]:
         if isinstance(member, Member) and member.signatures:
             message = f"{member} is a function. Write {member}{member.signatures[-1]}."
             yield Finding(item, Category.WRONG_TYPE, message)
+
+
+def assigned_variables(view: View) -> Iterator[Finding]:
+    for node in view.source.nodes(ast.Attribute):
+        kept = isinstance(node.ctx, ast.Store) and node.attr in _KEPT_BY_PYXEL
+        if kept and view.meaning(node.value) == PYXEL:
+            message = f"pyxel.{node.attr} is no longer kept up to date once assigned."
+            yield Finding(node, Category.READ_ONLY, f"{message} {_KEPT_BY_PYXEL[node.attr]}")
 
 
 def _unknown(view: View, node: ast.expr | ast.stmt, owner: str, name: str) -> Iterator[Finding]:
