@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.game.engine_support import PATIENT, WITHOUT_FORK, Player, is_gone, state, write_game
-from tests.support import COMMAND, connect, environment, wait_until
+from tests.support import COMMAND, connect, connect_stdio, environment, wait_until
 
 BOTH_WAYS = pytest.mark.parametrize("env", [{}, WITHOUT_FORK], ids=["fork", "spawn"])
 # It notes its own process and its child's, in a file named after it.
@@ -90,6 +90,22 @@ def test_killing_the_server_ends_everything(env, hang, arguments, tmp_path):
     assert set(noted(tmp_path)) <= set(family)
     wait_until(lambda: all(map(is_gone, family)))
     assert not list(temporary.iterdir())
+
+
+async def test_killing_a_stdio_server_ends_live_games_saves_and_hangs(tmp_path):
+    script = write_game(tmp_path, "while f == 3: pass", setup=NOTING)
+    before = set(psutil.Process().children())
+    async with connect_stdio() as client:
+        [server] = set(psutil.Process().children()) - before
+        games = Player(client)
+        await games.play(script=script, frames=2, save="s", keep_files=True)
+        hanging = asyncio.create_task(games.run(script))
+        await eventually(lambda: len(noted(tmp_path)) == 4)
+        family = [child.pid for child in server.children(recursive=True)]
+        server.kill()
+        await asyncio.gather(hanging, return_exceptions=True)
+        assert set(noted(tmp_path)) < set(family)
+        await eventually(lambda: all(map(is_gone, family)))
 
 
 @pytest.mark.parametrize(

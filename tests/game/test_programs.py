@@ -1,5 +1,6 @@
 """Any Pyxel program runs as `python` would run it, in game time, with its own files."""
 
+import asyncio
 import os
 import sys
 import venv
@@ -340,3 +341,69 @@ async def test_a_wrong_call_fails_on_the_games_line(games, tmp_path, call, words
     script = write(tmp_path, {"a.py": f"import pyxel\npyxel.init(8, 8)\n{call}"})
     [error] = (await games.run(script))["errors"]
     assert (error["line"], words in error["message"]) == (3, True), error
+
+
+GLOBALS = "x = 0\ndef update():\n    global x; x += 1\n"
+SHAPES = {
+    "a star import": f"from pyxel import *\n{GLOBALS}init(8, 8); run(update, int)",
+    "a launcher that imports": "import plain",
+    "a launcher that runs a path": "import runpy; runpy.run_path('plain.py', run_name='__main__')",
+    "class methods": """import pyxel
+class Game:
+    x = 0
+    @classmethod
+    def update(cls): cls.x += 1
+pyxel.init(8, 8); pyxel.run(Game.update, int)""",
+    "a decorated callback": """import functools, pyxel
+class App:
+    def __init__(self): self.x = 0
+    def update(self): self.x += 1
+def timed(function): return functools.wraps(function)(lambda: function())
+pyxel.init(8, 8); pyxel.run(timed(App().update), int)""",
+    "a built-in method": f"import pyxel\n{GLOBALS}pyxel.init(8, 8); pyxel.run(update, [].clear)",
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+async def test_the_default_state_is_the_games_own_in_any_shape(games, tmp_path, shape):
+    plain = f"import pyxel\n{GLOBALS}pyxel.init(8, 8); pyxel.run(update, int)"
+    script = write(tmp_path, {"a.py": SHAPES[shape], "plain.py": plain})
+    default, named = (await games.run(script, snapshots=[state(), state("x")]))["snapshots"]
+    assert (default["values"], default["names"], named["values"]) == ({"x": 10}, {}, {"x": 10})
+
+
+async def test_an_assigned_frame_count_stands_still_as_in_real_pyxel(games, tmp_path):
+    script = write_game(tmp_path, "if f == 3: pyxel.frame_count = 1")
+    result = await games.run(script, snapshots=[state("pyxel.frame_count", "frame")])
+    [warning] = result["warnings"]
+    assert (values_of(result), warning["frame"], warning["line"]) == ([1, 9], 3, 7)
+
+
+async def test_timers_keep_game_time(games, tmp_path):
+    setup = """
+        from threading import Timer
+        rang = []
+        timers = [Timer(s, lambda: rang.append(pyxel.frame_count)) for s in (20, 30, 40)]
+        for timer in timers: timer.start()
+        timers[1].cancel(); timers[1].join()
+        waited_for = Timer(0.01, rang.append, ["joined"]); waited_for.start(); waited_for.join()
+    """
+    script = write_game(tmp_path, setup=setup)
+    assert await games.values(script, "rang", frames=1300) == [["joined", 600, 1200]]
+
+
+async def test_a_thread_sleeps_on_while_a_live_game_waits(games, tmp_path):
+    setup = "import threading, time\nnap = threading.Thread(target=time.sleep, args=[0.2])"
+    script = write_game(tmp_path, "if f == 0: nap.start()", setup=setup)
+    game = (await games.play(script=script, frames=1))["game"]
+    await asyncio.sleep(0.5)
+    asleep = [state("nap.is_alive()")]
+    assert values_of(await games.play(game=game, snapshots=asleep)) == [True]
+    assert values_of(await games.play(game=game, frames=9, snapshots=asleep, close=True)) == [False]
+
+
+async def test_init_in_a_thread_is_explained(games, tmp_path):
+    source = "import pyxel, threading\ndef main(): pyxel.init(8, 8)\n"
+    source += "thread = threading.Thread(target=main); thread.start(); thread.join()"
+    [error] = (await games.run(write(tmp_path, {"a.py": source})))["errors"]
+    assert (error["line"], error["hint"]) == (2, "Call it in the main thread.")

@@ -80,6 +80,8 @@ class Outcome:
     problem: str | None = None
     ending: Ending | None = None
     until_met: bool | None = None
+    # The last values of the names in an `until` that never held.
+    until_values: Json = field(default_factory=dict)
     checks: list[Check] = field(default_factory=list)
     warnings: list[GameWarning] = field(default_factory=list)
     # For each of the plan's captures.

@@ -65,6 +65,9 @@ def plan_warnings(plan: Plan) -> list[GameWarning]:
         more = f", and {len(late) - 1} later," if len(late) > 1 else ""
         message = f"The input on frame {late[0]}{more} is past the end: `frames` is {plan.frames}."
         warnings.append(GameWarning(kind="input_past_end", message=message, frame=late[0]))
+    if plan.until and not plan.frames:
+        message = "`until` was not checked: give `frames` too, the most to play."
+        warnings.append(GameWarning(kind="no_frames", message=message))
     compared = (c for c in plan.captures if c.kind in ("state", "grid") and len(c.frames))
     if plan.stall_window and not any(compared):
         message = "`stall_window_frames` needs a state or screen_grid snapshot with `frames`."

@@ -21,6 +21,7 @@ from pixelwright.game.results import (
     SheetResult,
 )
 from pixelwright.game.snapshots import Rendered, Renderer
+from pixelwright.game.worker.wire import Json
 from pixelwright.settings import Settings
 
 MOST_INLINE_PICTURES = 12
@@ -192,8 +193,7 @@ def _finding(plan: Plan, outcome: Outcome, result: RunResult) -> str:
     if failed := [check for check in result.checks if not check.passed]:
         # A breach stops the run, so the `expect`s that fail with it are only its consequence.
         check = failed[-1] if outcome.stopped == "breach" else failed[0]
-        values = (f"{name} = {json.dumps(value)}" for name, value in check.values.items())
-        why = check.error or f"{', '.join(values)[:200] or 'it is false'}."
+        why = check.error or f"{_listed(check.values) or 'it is false'}."
         return f"Check `{check.expr[:200]}` failed on frame {check.frame}: {why}"
     played = f"Played {_count(result.frame_count, 'frame')}"
     passed = f"; {_count(len(result.checks), 'check')} passed" if result.checks else ""
@@ -202,7 +202,14 @@ def _finding(plan: Plan, outcome: Outcome, result: RunResult) -> str:
     if outcome.until_met:
         return f"`{plan.until}` held on frame {last}{passed}."
     never = f", and `{plan.until}` never held" if plan.until and result.frame_count else ""
-    return f"{played}{never}{passed}."
+    last_values = f" (at the end, {_listed(outcome.until_values)})" if outcome.until_values else ""
+    return f"{played}{never}{last_values}{passed}."
+
+
+def _listed(values: Json) -> str:
+    pairs = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())
+    listed = ", ".join(pairs)
+    return listed[:200] + "…" * (len(listed) > 200)
 
 
 def describe_fault(fault: Fault, *, hang: bool = False) -> str:

@@ -82,6 +82,7 @@ class Session:
         outcome.frame, outcome.fps, outcome.ending = self.frame, self.fps, self.ending
         outcome.stopped, outcome.problem = result.get("stopped"), result.get("problem")
         outcome.until_met = result.get("until_met")
+        outcome.until_values = result.get("until_values", {})
         outcome.checks = [Check(**check) for check in result.get("checks", ())]
         outcome.log, outcome.seconds = answer.log, time.monotonic() - started
         return outcome

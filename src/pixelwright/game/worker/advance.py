@@ -1,5 +1,6 @@
 """The command behind `run` and `play`: play frames, with input, captures and checks."""
 
+import os
 from time import thread_time
 from typing import Any
 
@@ -30,12 +31,17 @@ def advance(game: Game, request: Json) -> Steps[Json]:
     except GameOver:
         pass
     stretch = _Stretch(game, request, sounds)
+    if edited := game.program.edited_source():
+        name = os.path.basename(edited)
+        message = f"{name} was edited, and this game runs the old code. Start again with `script`."
+        game.warn_at("source_changed", message, None)
     game.send("began", frame=game.frame)
     try:
         if not game.ending:
             yield from stretch.play()
     except GameOver:
         stretch.cut_short = True
+    game.program.note_sources()
     return stretch.conclude()
 
 
@@ -154,6 +160,8 @@ class _Stretch:
             capture.close()
         if self._until and not self._until.broken and (problem := self._until.problem()):
             game.send("unresolved", message=f"`{self._until.expression.source}`: {problem}")
+        elif self._until and self._result["until_met"] is False:
+            self._result["until_values"] = self._until.expression.parts()
         return {**self._result, "checks": self._checks(last) if game.loaded else []}
 
     def _checks(self, last: int | None) -> list[Json]:

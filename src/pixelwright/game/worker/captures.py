@@ -6,6 +6,7 @@ from typing import Any
 from .display import Screen
 from .expressions import Expression
 from .game import Game
+from .scope import without_pyxels
 from .values import SCALARS, to_tree
 from .wire import Json
 
@@ -136,7 +137,7 @@ class Overview(Capture):
     def signal(self, reading: Json) -> Json:
         return {
             name: to_tree(value)
-            for name, value in reading.items()
+            for name, value in without_pyxels(reading).items()
             if isinstance(value, SCALARS) and not str(name).startswith("_")
         }
 

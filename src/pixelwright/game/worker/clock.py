@@ -18,6 +18,7 @@ _READS_OF_A_BUSY_WAIT = 20_000
 _BUSY_WAIT_STEP = 1e-4
 # How long a frame waits for a thread that it has woken.
 _THREAD_TURN_SECONDS = 0.25
+_LEAST_DOZE_SECONDS = 0.05
 _UPTIME = 1000.0
 # Their timeouts are for other threads and processes, which work in real time.
 _WAITING_ON_OTHERS = (
@@ -31,7 +32,8 @@ real_seconds = time.perf_counter
 
 
 class Clock:
-    def __init__(self) -> None:
+    def __init__(self, is_paused: Callable[[], bool]) -> None:
+        self._is_paused = is_paused
         self.start_date = 0.0
         self._frame = self._first_frame = self._reads = 0
         self._fps = 30
@@ -66,12 +68,20 @@ class Clock:
             self._extra += seconds
             self._wake_threads()
             return
-        # Real time also ends it, or a game that joins the thread would wait for ever.
-        thread, alarm = threading.current_thread(), threading.Event()
+        self._doze(self._set_alarm(threading.current_thread(), seconds), seconds)
+
+    def _set_alarm(self, thread: threading.Thread, seconds: float) -> threading.Event:
+        alarm = threading.Event()
         self._sleepers[thread] = (self.elapsed + seconds, alarm)
         self._fell_asleep.set()
-        alarm.wait(seconds)
-        self._sleepers.pop(thread, None)
+        return alarm
+
+    def _doze(self, alarm: threading.Event, seconds: float) -> None:
+        """Real time ends it too if one frame lasts that long: the game may be joining this."""
+        frame = self._frame
+        while not alarm.wait(seconds) and (self._is_paused() or self._frame != frame):
+            frame, seconds = self._frame, max(seconds, _LEAST_DOZE_SECONDS)
+        self._sleepers.pop(threading.current_thread(), None)
 
     def _wake_threads(self) -> None:
         for thread, (due, alarm) in list(self._sleepers.items()):
@@ -115,9 +125,38 @@ class Clock:
             vars(time)["clock_gettime"] = lambda kind: uptime() if kind else now()
             vars(time)["clock_gettime_ns"] = lambda kind: _nanoseconds(uptime if kind else now)
         _replace_dates(now)
+        self._replace_timers()
         for module in _WAITING_ON_OTHERS:
             after_import(module, partial(_keep_real_time, real_time))
         after_import("asyncio.base_events", self._skip_event_loop_waits)
+
+    def _replace_timers(self) -> None:
+        """A `threading.Timer` sleeps from the moment it is started, unless it is cancelled."""
+        kind: Any = threading.Timer
+        start_thread, run_timer, cancel_timer = kind.start, kind.run, kind.cancel
+
+        def start(timer: Any) -> None:
+            if type(timer).run is run:
+                timer._alarm = self._set_alarm(timer, timer.interval)
+                if timer.finished.is_set():
+                    timer._alarm.set()
+            start_thread(timer)
+
+        def run(timer: Any) -> None:
+            if not hasattr(timer, "_alarm"):
+                run_timer(timer)
+                return
+            self._doze(timer._alarm, timer.interval)
+            if not timer.finished.is_set():
+                timer.function(*timer.args, **timer.kwargs)
+            timer.finished.set()
+
+        def cancel(timer: Any) -> None:
+            cancel_timer(timer)
+            if hasattr(timer, "_alarm"):
+                timer._alarm.set()
+
+        kind.start, kind.run, kind.cancel = start, run, cancel
 
     def _skip_event_loop_waits(self, module: Any) -> None:
         """An idle event loop would wait in real time for a clock that stands still."""

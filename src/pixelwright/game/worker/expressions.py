@@ -4,7 +4,7 @@ import ast
 import builtins
 import difflib
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from types import FunctionType
 from typing import Any
@@ -16,6 +16,9 @@ from .wire import Json
 # What it means for a name not to exist, or not yet.
 UNRESOLVED = (NameError, AttributeError)
 _MOST_PARTS = 8
+_JSON_WORDS = {"true": "True", "false": "False", "null": "None"}
+# No expression can spell it.
+_AS_SHOWN = "as shown"
 
 
 class Expression:
@@ -41,9 +44,10 @@ class Expression:
             variables = self._scope.variables()
             own = list(variables)
             known = {full: full.rpartition(".")[2] for full in own}
+            known |= {_JSON_WORDS[name]: name} if name in _JSON_WORDS else {}
             for owner, value in variables.items():
                 known.update({f"{owner}.{key}": key for key in list(_keys_of(value))[:50]})
-        near = _nearest(name, known)
+        near = nearest(name, known)
         if near:
             return f"{words}. Did you mean {' or '.join(f'`{each}`' for each in near)}?"
         return f"{words}. It has: {', '.join(own[:12])}." if own else f"{words}."
@@ -78,10 +82,37 @@ def _compile(source: str, scope: Scope) -> Callable[[], Any]:
         called = node.func if isinstance(node, ast.Call) else None
         if isinstance(called, ast.Name) and called.id in vars(builtins) and called.id not in bound:
             called.id += CALLED
+        if isinstance(node, ast.Compare) and len(node.ops) == 1:
+            _compare_as_shown(node)
     # As a function, its comprehensions see the same names as the rest of it.
-    function = ast.Lambda(ast.arguments([], [], None, [], [], None, []), body)
+    function = ast.Lambda(ast.arguments([], [ast.arg(_AS_SHOWN)], None, [], [], None, []), body)
     code = compile(ast.fix_missing_locations(ast.Expression(function)), "<expression>", "eval")
-    return FunctionType(eval(code, {}).__code__, scope)
+    return FunctionType(eval(code, {}).__code__, scope, argdefs=(_as_shown,))
+
+
+def _compare_as_shown(node: ast.Compare) -> None:
+    """Results show an enum as its name and a tuple as a list, so `scene == "PLAY"` should hold."""
+
+    def wrapped(value: ast.expr, choices: list[ast.expr]) -> ast.expr:
+        if not any(map(_is_text_or_list, choices)):
+            return value
+        return ast.Call(ast.Name(_AS_SHOWN, ast.Load()), [value, *choices], [])
+
+    [operator], left, [right] = node.ops, node.left, node.comparators
+    if isinstance(operator, ast.Eq | ast.NotEq):
+        node.left, node.comparators = wrapped(left, [right]), [wrapped(right, [left])]
+    elif isinstance(operator, ast.In | ast.NotIn):
+        node.left = wrapped(left, getattr(right, "elts", []))
+
+
+def _is_text_or_list(node: ast.expr) -> bool:
+    return isinstance(node, ast.List) or isinstance(getattr(node, "value", None), str)
+
+
+def _as_shown(value: object, *choices: object) -> object:
+    if isinstance(value, Enum | tuple) and (shown := to_tree(value)) in choices:
+        return shown
+    return value
 
 
 def _parts(node: ast.AST) -> Iterator[ast.AST]:
@@ -110,7 +141,7 @@ def _keys_of(value: object) -> Iterator[str]:
         yield from (key for key in fields_of(value) if not key.startswith("_"))
 
 
-def _nearest(name: str, known: dict[str, str]) -> list[str]:
+def nearest(name: str, known: dict[str, str]) -> list[str]:
     """`known` maps each full name to its last part; either may be the near one."""
     wanted = name.lower()
 
@@ -119,7 +150,9 @@ def _nearest(name: str, known: dict[str, str]) -> list[str]:
         return max(difflib.SequenceMatcher(None, wanted, each).ratio() for each in spellings)
 
     scores = {full: likeness(full) for full in list(known)[:2000]}
-    return [full for full in sorted(scores, key=lambda f: -scores[f])[:3] if scores[full] >= 0.6]
+    # Between `scene` and `Scene`, the one in the same case.
+    ranked = sorted(scores, key=lambda full: (-scores[full], full.islower() != name.islower()))
+    return [full for full in ranked[:3] if scores[full] >= 0.6]
 
 
 def assign(target: str, value: Any, scope: Scope) -> Callable[[], None]:
@@ -153,6 +186,8 @@ def _like(old: Any, value: Any) -> Any:
         if value not in [member.value for member in members.values()]:
             raise ValueError(f"{value!r} is not one of {', '.join(members)}")
         return kind(value)
+    if isinstance(value, dict) and not isinstance(old, Mapping) and fields_of(old):
+        raise TypeError(f"it is a {kind.__name__}, so set each of its fields by name")
     if isinstance(value, list) and not isinstance(old, str | dict) and hasattr(old, "__iter__"):
         sample = next(iter(old), None)
         items = [_like(sample, item) if isinstance(item, list) else item for item in value]

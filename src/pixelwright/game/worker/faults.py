@@ -3,11 +3,14 @@
 import re
 import sys
 import traceback
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+import pyxel
+
+from .expressions import nearest
 from .program import is_ours
-from .values import clean_text, to_tree
+from .values import clean_text, fields_of, to_tree
 from .wire import Json
 
 if TYPE_CHECKING:
@@ -94,7 +97,7 @@ class Faults:
             )
         if isinstance(error, SyntaxError | ValueError) and re.search("null bytes|utf-8", text):
             return message, "Python reads source as UTF-8. Save the file in that encoding."
-        return message, None
+        return message, _for_unknown_name(error, places[-1][0]) if places else None
 
     def _describe(self, message: str, places: list[Place], hint: str | None) -> Json:
         game = self._game
@@ -140,6 +143,21 @@ class Faults:
         return self._program.shown(f"{heading}{body}{last}\n")
 
 
+def _for_unknown_name(error: BaseException, stack: FrameType) -> str | None:
+    if not isinstance(error, AttributeError | NameError) or not error.name:
+        return None
+    if isinstance(error, NameError):
+        known = {name: name for name in (*stack.f_locals, *stack.f_globals)}
+        own = fields_of(stack.f_locals.get("self"))
+        known |= {f"self.{name}": name for name in own}
+    elif error.obj is pyxel:
+        return "`validate` names its replacement, and finds the other mistakes of this kind."
+    else:
+        known = {name: name for name in (*fields_of(error.obj), *vars(type(error.obj)))}
+    near = nearest(error.name, {k: v for k, v in known.items() if not v.startswith("__")})
+    return f"Did you mean `{near[0]}`?" if near and near[0] != error.name else None
+
+
 def _summary(place: Place) -> traceback.FrameSummary:
     code = place[0].f_code
     return traceback.FrameSummary(code.co_filename, place[1], code.co_name)
@@ -165,6 +183,6 @@ def _locals_of(stack: FrameType) -> Json:
     data = [
         (name, value)
         for name, value in found.items()
-        if not (name.startswith(("__", ".")) or callable(value) or type(value) is type(sys))
+        if not (name.startswith(("__", ".")) or callable(value) or isinstance(value, ModuleType))
     ]
     return {name: to_tree(value, nodes=30, text=120) for name, value in data[:_MOST_LOCALS]}

@@ -67,7 +67,7 @@ class Game:
         self.finishing = False
         self.ending: Ending | None = None
         self.controls = Controls()
-        self.clock = Clock()
+        self.clock = Clock(lambda: self.paused and not self.finishing)
         self.chance = Chance(program)
         self.audio = Audio(self.clock, real)
         self.display = Display(real, self.warn)
@@ -177,7 +177,7 @@ class Game:
         else:
             if self.system.restarting and not self.ending:
                 return True
-            ending = self._ending_of(None)
+            ending = self.ending or self._ending_of(None)
         return self.end(ending)
 
     def _ending_of(self, error: BaseException | None) -> Ending:
@@ -263,7 +263,8 @@ class Game:
         if (now := perf_counter()) - self.pace.read_at > READ_EVERY:
             self.pace.read(now)
         self._shown_frame = frame
-        self._variables["frame_count"] = frame - self._frame_at_reset
+        if self.system.counts_frames:
+            self._variables["frame_count"] = frame - self._frame_at_reset
         lettering = self.lettering
         lettering.drawn_before, lettering.drawn = lettering.drawn, []
         self.clock.begin_frame(frame)

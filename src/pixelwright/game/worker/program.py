@@ -20,6 +20,13 @@ def is_ours(path: str) -> bool:
     return path.startswith(_OURS)
 
 
+def _version(path: str) -> int | None:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return None
+
+
 class Program:
     def __init__(self, at_start_up: frozenset[str]) -> None:
         self.entry = self.folder = ""
@@ -30,6 +37,7 @@ class Program:
         self._verdicts: dict[str, bool] = {}
         self._modules: dict[str, ModuleType] = {}
         self._modules_counted = 0
+        self._versions: dict[str, int | None] = {}
 
     def choose(self, start: Json) -> None:
         self.entry = start["entry"]
@@ -44,7 +52,7 @@ class Program:
     def run(self) -> None:
         for name in self.modules():
             del sys.modules[name]
-        self._modules_counted = 0
+        self._modules_counted, self._versions = 0, {}
         self.main = sys.modules["__main__"] = ModuleType("__main__")
         vars(self.main).update(__file__=self.entry, __builtins__=builtins, __cached__=None)
         sys.argv = [self.entry, *self._arguments]
@@ -136,12 +144,22 @@ class Program:
             }
         return self._modules
 
+    def _sources(self) -> list[str]:
+        return [self.entry, *(module.__file__ or "" for module in self.modules().values())]
+
+    def note_sources(self) -> None:
+        self._versions |= {p: _version(p) for p in self._sources() if p not in self._versions}
+
+    def edited_source(self) -> str | None:
+        """A file that has changed since it was noted."""
+        return next((path for path, was in self._versions.items() if _version(path) != was), None)
+
     def calls_flip(self) -> bool:
         """Whether its first frame may be the code before a `flip`, going by the source."""
         sources = []
-        for path in (self.entry, *(module.__file__ for module in self.modules().values())):
+        for path in self._sources():
             try:
-                with open(path or "", "rb") as file:
+                with open(path, "rb") as file:
                     sources.append(file.read())
             except OSError:
                 continue

@@ -3,11 +3,14 @@
 import builtins
 import ctypes
 import functools
+import inspect
 import math
 import sys
 from collections.abc import Callable, Iterator
-from types import CellType, FrameType, ModuleType
+from types import CellType, FrameType, MethodType, ModuleType
 from typing import Any
+
+import pyxel
 
 from .program import Program
 from .values import describe, fields_of
@@ -18,6 +21,11 @@ MISSING: Any = object()
 CALLED = "()"
 _MOST_NAMES = 60
 _MOST_CONSTANTS = 12
+_PYXELS_CONSTANTS = {name: value for name, value in vars(pyxel).items() if name.isupper()}
+_KINDS_OF_CODE = (
+    *("builtin_function_or_method", "method", "partial"),
+    *("member_descriptor", "method_descriptor", "getset_descriptor"),
+)
 
 
 class Ambiguous(NameError):
@@ -37,12 +45,14 @@ class Scope(dict[str, Any]):
         self._in_run = False
         self._cells: dict[str, CellType] = {}
         self._callers: list[FrameType] = []
+        # The globals of what a launcher has started, by `import` or `runpy`.
+        self._launched: list[Json] = []
         self._flipper: FrameType | None = None
 
     def enter_run(self, callbacks: tuple[Any, ...], caller: FrameType) -> None:
         self.forget()
         self._in_run = True
-        self._callers = self._game_frames(caller)
+        self._take_stack(caller)
         for callback in reversed(callbacks):
             self._take_callback(callback)
         if self.app is None and self._callers:
@@ -53,7 +63,7 @@ class Scope(dict[str, Any]):
             return
         self._flipper = caller
         if not self._in_run:
-            self._callers = self._game_frames(caller)
+            self._take_stack(caller)
             owners = (stack.f_locals.get("self") for stack in reversed(self._callers))
             self.app = next((owner for owner in owners if owner is not None), None)
 
@@ -61,22 +71,26 @@ class Scope(dict[str, Any]):
         while isinstance(callback, functools.partial):
             self.app = callback.args[0] if callback.args else self.app
             callback = callback.func
-        owner = getattr(callback, "__self__", None)
-        if owner is not None and not isinstance(owner, ModuleType):
-            self.app = owner
+        if inspect.isfunction(callback):
+            inner = inspect.unwrap(callback, stop=inspect.ismethod)
+            callback = inner if inspect.ismethod(inner) else callback
+        if isinstance(callback, MethodType):
+            self.app = callback.__self__
         elif not hasattr(callback, "__qualname__"):
             self.app = callback
         if closure := getattr(callback, "__closure__", None):
             self._cells.update(zip(callback.__code__.co_freevars, closure, strict=True))
 
-    def _game_frames(self, stack: FrameType | None) -> list[FrameType]:
-        """The functions on the stack, nearest first."""
-        frames = []
+    def _take_stack(self, stack: FrameType | None) -> None:
+        """The game's functions and modules that are under way, nearest first."""
+        self._callers, self._launched = [], []
         while stack:
-            if stack.f_code.co_name != "<module>" and self._program.owns(stack.f_code.co_filename):
-                frames.append(stack)
+            if self._program.owns(stack.f_code.co_filename):
+                if stack.f_code.co_name != "<module>":
+                    self._callers.append(stack)
+                elif stack.f_globals is not vars(self._program.main):
+                    self._launched.append(stack.f_globals)
             stack = stack.f_back
-        return frames
 
     def __missing__(self, name: str) -> Any:
         if name.endswith(CALLED):
@@ -116,6 +130,8 @@ class Scope(dict[str, Any]):
         for stack in self._callers[:1]:
             yield stack.f_locals
         yield vars(self._program.main)
+        # Those that were imported are found among the modules.
+        yield from (names for names in self._launched if names.get("__spec__") is None)
         for stack in self._callers[1:]:
             yield stack.f_locals
         if self._in_run and self._flipper:
@@ -156,7 +172,11 @@ class Scope(dict[str, Any]):
         """A shallow copy of the App's attributes, or of the script's variables without an App."""
         if self.app is not None:
             return fields_of(self.app)
-        return {**vars(self._program.main), **(self._callers[0].f_locals if self._callers else {})}
+        return {
+            **(self._launched[0] if self._launched else {}),
+            **vars(self._program.main),
+            **(self._callers[0].f_locals if self._callers else {}),
+        }
 
     def variables(self) -> Json:
         """Every name that holds data, nearest first. Another module's are given in full."""
@@ -167,13 +187,13 @@ class Scope(dict[str, Any]):
             places += [dict(vars(kind)) for kind in kinds]
         places += [{name: self._nearby(name) for name in self._cells}, *self._namespaces()]
         for names in places:
-            for name, value in names.items():
+            for name, value in without_pyxels(names).items():
                 if _is_data(name, value) and value is not self.app:
                     found.setdefault(name, value)
         # A name that one module imports from another is listed once.
         seen = {(name, id(value)) for name, value in found.items()}
         for full, module in self._program.modules().items():
-            for name, value in vars(module).items():
+            for name, value in without_pyxels(vars(module)).items():
                 if _is_data(name, value) and (name, id(value)) not in seen:
                     seen.add((name, id(value)))
                     found[f"{full.rpartition('.')[2]}.{name}"] = value
@@ -191,13 +211,17 @@ class Scope(dict[str, Any]):
         return names
 
 
+def without_pyxels(names: Json) -> Json:
+    """Without the hundreds of constants that `from pyxel import *` brings."""
+    if not _PYXELS_CONSTANTS.keys() <= names.keys():
+        return names
+    return {k: v for k, v in names.items() if _PYXELS_CONSTANTS.get(k, MISSING) is not v}
+
+
 def _is_data(name: object, value: object) -> bool:
     if not isinstance(name, str) or name.startswith("_") or value is MISSING:
         return False
     code = isinstance(value, type | ModuleType | classmethod | staticmethod)
     typing = type(value).__module__ in ("typing", "__future__")
-    return not (code or typing or hasattr(type(value), "__code__") or _is_builtin(value))
-
-
-def _is_builtin(value: object) -> bool:
-    return type(value).__name__ in ("builtin_function_or_method", "method", "member_descriptor")
+    function = hasattr(type(value), "__code__") or type(value).__name__ in _KINDS_OF_CODE
+    return not (code or typing or function)

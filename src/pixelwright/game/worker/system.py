@@ -5,7 +5,9 @@ import contextlib
 import inspect
 import os
 import sys
+import threading
 from collections.abc import Iterator
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import pyxel
@@ -28,6 +30,8 @@ class System:
         self._game, self._real = game, real
         self.initialized = self.restarting = False
         self.quit_key = pyxel.KEY_NONE
+        # Pyxel's own count is hidden for good by a value that the game assigns to it.
+        self.counts_frames = True
         self._window_exists = False
         self._process = os.getpid()
         self._colors = real.colors[:]
@@ -53,6 +57,14 @@ class System:
             fault = self._game.faults.at(sys._getframe(1), message)
             self._game.end(Ending("crash", fault, exit_code=status), unwind=False)
 
+        def assign(module: ModuleType, name: str, value: object) -> None:
+            if name == "frame_count":
+                self.counts_frames = False
+                message = "pyxel.frame_count stops counting once assigned. Keep your own counter."
+                self._game.warn("frame_count_assigned", message, sys._getframe(1))
+            ModuleType.__setattr__(module, name, value)
+
+        pyxel.__class__ = type("module", (ModuleType,), {"__setattr__": assign})
         vars(os)["_exit"] = exit_process
         vars(builtins)["input"] = _refuse_input
         names = ("init", "run", "flip", "show", "quit", "reset")
@@ -77,6 +89,10 @@ class System:
         capture_sec: int | None = None,
         headless: bool | None = None,
     ) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            message = "pyxel.init() was called in a thread, which a headless run cannot follow."
+            fault = self._game.faults.at(sys._getframe(1), message, "Call it in the main thread.")
+            self._game.end(Ending("crash", fault))
         options = (title, fps, quit_key, display_scale, capture_scale, capture_sec)
         if self._window_exists and not self.initialized:
             self._real.resize(width, height)
@@ -125,6 +141,7 @@ class System:
         """Pyxel's `reset` starts a new process. Leave this one as a new one would find it."""
         real = self._real
         self.initialized = self.restarting = False
+        self.counts_frames = True
         real.stop()
         for name in ("camera", "clip", "pal"):
             getattr(pyxel, name)()
