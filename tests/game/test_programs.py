@@ -407,3 +407,24 @@ async def test_init_in_a_thread_is_explained(games, tmp_path):
     source += "thread = threading.Thread(target=main); thread.start(); thread.join()"
     [error] = (await games.run(write(tmp_path, {"a.py": source})))["errors"]
     assert (error["line"], error["hint"]) == (2, "Call it in the main thread.")
+
+
+@pytest.mark.parametrize(
+    ("first_line", "beside", "package"),
+    [
+        ("from .rules import hp", "rules.py", "snake"),
+        ("from snake.rules import hp", "rules.py", "snake"),
+        ("from snake import hp", "snake.py", None),
+        ("from rules import hp", "rules.py", None),
+    ],
+)
+async def test_a_file_that_needs_its_package_gets_it(games, tmp_path, first_line, beside, package):
+    source = f"{first_line}\nimport pyxel\npyxel.init(8, 8); pyxel.run(int, int)"
+    script = write(tmp_path / "snake", {"game.py": source, "__init__.py": "", beside: "hp = 4"})
+    assert await games.values(script, "hp", "__name__", "__package__") == [4, "__main__", package]
+    assert "game.py" in (await games.run(script.parent))["errors"][0]["hint"]
+
+
+async def test_waiting_for_a_sound_to_end_does_not_hang(games, tmp_path):
+    script = write_game(tmp_path, "pyxel.play(0, 'T120 C4')\nwhile pyxel.play_pos(0): pass")
+    assert (await games.run(script, 2, timeout=30))["exit_status"] == "ok"

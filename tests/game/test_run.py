@@ -94,7 +94,10 @@ async def test_a_sheet_shows_the_frames_side_by_side(games, tmp_path):
     [picture] = pictures_of(reply)
     assert fields_of(reply)["snapshots"][0]["frames"] == [2, 5, 7]
     assert [(picture == [255, 0, f]).all(axis=2).sum() for f in (2, 5, 7)] == [32 * 24] * 3
-    whole = await games.run(script, 111, snapshots=[{"kind": "sheet"}])
+    kept = {**sheet, "inline": False, "output": str(tmp_path / "sheet.png")}
+    assert not pictures_of(await games.call("run", script=script, frames=9, snapshots=[kept]))
+    assert np.array_equal(np.asarray(Image.open(kept["output"]).convert("RGB")), picture)
+    whole = await games.run(script, 111, snapshots=[{"kind": "sheet", "inline": True}])
     assert whole["snapshots"][0]["frames"] == list(range(0, 111, 10))
     early = await games.run(script, 10**6, until="frame == 110", snapshots=[{"kind": "sheet"}])
     tiles = early["snapshots"][0]["frames"]

@@ -1,6 +1,7 @@
 """Which program to run, with what, and from which seed."""
 
 import os
+import re
 import shutil
 import sys
 import time
@@ -103,7 +104,7 @@ def _find_python(given: str, settings: Settings) -> Path | None:
 
 @dataclass(frozen=True)
 class Entry:
-    """The file to execute, and the package that it is the `__main__` of."""
+    """The file to execute, and the package that it must run as part of."""
 
     file: Path
     package: str | None = None
@@ -114,10 +115,12 @@ def find_entry(script: Path) -> Entry:
         starts = (script / name for name in ("__main__.py", "main.py"))
         file = next((start for start in starts if start.is_file()), None)
         if file is None:
+            files = ", ".join(sorted(path.name for path in script.glob("*.py"))[:12])
             raise invalid(
                 f"The folder {script} has no __main__.py or main.py.",
                 path=script,
-                hint="Give the file that starts the game.",
+                hint="Give the file that starts the game."
+                + (f" It has: {files}." if files else ""),
             )
         script = file
     if script.suffix.lower() == ".pyxres":
@@ -126,13 +129,28 @@ def find_entry(script: Path) -> Entry:
             path=script,
             hint="Give the script that loads it, or look at it with read_image.",
         )
-    if script.name != "__main__.py" or "." in script.parent.name:
+    if script.suffix != ".py" or "." in script.parent.name + script.stem:
         return Entry(script)
     parts, folder = [script.parent.name], script.parent.parent
     while (folder / "__init__.py").is_file() and folder.name.isidentifier():
         parts, folder = [folder.name, *parts], folder.parent
-    is_package = script.with_name("__init__.py").is_file() or b"from ." in script.read_bytes()
-    return Entry(script, ".".join(parts) if is_package else None)
+    return Entry(script, ".".join(parts) if _needs_its_package(script, parts[0]) else None)
+
+
+def _needs_its_package(script: Path, top: str) -> bool:
+    """Whether its author starts it with `python -m`, since by its path its imports would fail."""
+    try:
+        source = script.read_bytes().decode("utf-8-sig", "replace")
+    except OSError:
+        return False
+    in_package = script.with_name("__init__.py").is_file()
+    if script.name == "__main__.py":
+        return in_package or "from ." in source
+    if re.search(r"^from \.+[\w.]* import ", source, re.M):
+        return True
+    namesake = any((script.parent / name).exists() for name in (top, f"{top}.py"))
+    own_import = re.search(rf"^(from|import) {re.escape(top)}\b", source, re.M)
+    return bool(in_package and own_import and not namesake)
 
 
 def unpack_app(app: Path, folder: Path) -> Entry:

@@ -157,6 +157,8 @@ def _capture(snapshot: Snapshot, frames: int, settings: Settings, field: str) ->
             chosen = _frames(snapshot.frames or "all", frames, field)
             return Capture("trace", chosen, attrs=snapshot.attrs)
         case requests.SheetSnapshot():
+            if snapshot.output:
+                _check_output(snapshot.output, settings, f"{field}.output")
             return Capture("screen", _tiles(snapshot, frames, field), end=snapshot.frames is None)
         case requests.VideoSnapshot():
             _check_output(snapshot.output, settings, f"{field}.output")

@@ -133,6 +133,14 @@ class SheetSnapshot(Request):
     kind: Literal["sheet"]
     frames: Frames = None
     scale: Scale | None = None
+    inline: bool = True
+    output: Word | None = None
+
+    @model_validator(mode="after")
+    def _check_output(self) -> Self:
+        if self.output and not self.output.lower().endswith(".png"):
+            raise ValueError("a sheet's `output` should end with .png")
+        return self
 
 
 class TraceSnapshot(Request):

@@ -110,12 +110,13 @@ class Renderer:
         full = len(screens) == MOST_TILES
         result = results.SheetResult(
             frames=[screen.frame or 0 for screen in screens],
-            path=self._write("", png, "png", None, stem="sheet"),
+            path=self._write(sheet.output or "", png, "png", None, stem="sheet"),
             size=(picture.shape[1], picture.shape[0]),
             inline=False,
             warnings=[f"A sheet holds {MOST_TILES} frames at most, evenly spread."] * full,
         )
-        self._rendered.pictures[id(result)] = png
+        if sheet.inline:
+            self._rendered.pictures[id(result)] = png
         return result
 
     def _video(self, video: requests.VideoSnapshot, screens: list[Screen]) -> results.VideoResult:

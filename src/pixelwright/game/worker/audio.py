@@ -88,7 +88,7 @@ class Audio:
 
     def _position(self, channel: int) -> tuple[int, float] | None:
         playback = self._playing.get(channel)
-        return playback.position(self._clock.elapsed) if playback else None
+        return playback.position(self._clock.read()) if playback else None
 
     def _started(self, channel: int, snd: Any, sec: float, loop: Any, resume: Any) -> None:
         several = hasattr(snd, "__len__") and not isinstance(snd, str)

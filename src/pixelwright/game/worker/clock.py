@@ -54,7 +54,8 @@ class Clock:
         if self._sleepers:
             self._wake_threads()
 
-    def _read(self, origin: float) -> float:
+    def read(self, origin: float = 0.0) -> float:
+        """`elapsed` as the game asks for it, which moves on for a game that waits for it."""
         if threading.get_ident() == self._main_thread:
             self._reads += 1
             if self._reads > _READS_OF_A_BUSY_WAIT:
@@ -101,15 +102,15 @@ class Clock:
         real_time = SimpleNamespace(**vars(time))
 
         def now() -> float:
-            return self._read(self.start_date)
+            return self.read(self.start_date)
 
-        uptime = partial(self._read, _UPTIME)
+        uptime = partial(self.read, _UPTIME)
         clocks: dict[str, Callable[[], float]] = {
             "time": now,
             "monotonic": uptime,
             "perf_counter": uptime,
         }
-        clocks["process_time"] = clocks["thread_time"] = partial(self._read, 0.0)
+        clocks["process_time"] = clocks["thread_time"] = self.read
         for name, read in clocks.items():
             setattr(time, name, read)
             setattr(time, f"{name}_ns", partial(_nanoseconds, read))

@@ -75,7 +75,8 @@ class Program:
         # The folder comes last, for a __main__.py that was written to be run by its path.
         sys.path[:] = [root, *self._library_path, self.folder]
         self.main.__package__ = package
-        self.main.__spec__ = importlib.util.find_spec(f"{package}.__main__")
+        name = os.path.basename(self.entry).removesuffix(".py")
+        self.main.__spec__ = importlib.util.find_spec(f"{package}.{name}")
 
     def _give_way(self) -> None:
         """A game's own signal.py or select.py wins over the one that the worker imported."""
