@@ -70,6 +70,16 @@ async def test_imports_of_every_form_are_followed(tmp_path):
     assert places(await validate(tmp_path / "game"), tmp_path) == expected
 
 
+@pytest.mark.parametrize(
+    "added",
+    ["'../lib'", "os.path.join(os.path.dirname(__file__), '..', 'lib')", "str(ROOT / 'lib')"],
+)
+async def test_imports_are_followed_through_sys_path(tmp_path, added):
+    start = f"import os, sys\nsys.path.insert(0, {added})\nimport art"
+    write(tmp_path, {"bin/start.py": start, "lib/art.py": "import pyxel\npyxel.colours"})
+    assert places(await validate(tmp_path / "bin/start.py"), tmp_path) == [("lib/art.py", 2)]
+
+
 async def test_an_import_can_use_pyxel_before_init(tmp_path):
     files = {
         "main.py": "import pyxel, art\npyxel.init(8, 8)",

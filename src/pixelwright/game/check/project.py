@@ -2,8 +2,9 @@
 
 import ast
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from sys import stdlib_module_names
 
 from pixelwright.errors import PathOutsideRoots
 from pixelwright.files import confine
@@ -24,6 +25,7 @@ class Project:
         self.cut_short = False
         self._roots = roots
         self._search = _search_path(script)
+        self._added: list[Path] = []
         self._located: dict[tuple[Path, Imported], Path | None] = {}
         self._load(script)
         package = script.with_name("__init__.py")
@@ -48,10 +50,10 @@ class Project:
     def _find(self, folder: Path, imported: Imported) -> Path | None:
         if imported.level:
             bases = [folder, *folder.parents][imported.level - 1 : imported.level]
-        elif imported.module.partition(".")[0] == "pyxel":
+        elif (top := imported.module.partition(".")[0]) == "pyxel":
             return None
         else:
-            bases = self._search
+            bases = self._search if top in stdlib_module_names else self._search + self._added
         stems = [base.joinpath(*imported.module.split(".")) for base in bases]
         for stem in stems:
             for path in (stem / "__init__.py", Path(f"{stem}.py")):
@@ -82,6 +84,7 @@ class Project:
         except SyntaxError as error:
             self.broken[path] = error
             return []
+        self._added += _added_to_path(self.sources[path])
         return [self.sources[path]]
 
 
@@ -93,6 +96,18 @@ def _search_path(script: Path) -> list[Path]:
     while (top / "__init__.py").is_file() and top != top.parent:
         top = top.parent
     return list(dict.fromkeys([script.parent, top]))
+
+
+def _added_to_path(source: Source) -> Iterator[Path]:
+    """The folders that `sys.path.append(HERE / "src")` may mean, whichever is its `HERE`."""
+    for call in source.nodes(ast.Call):
+        adds = getattr(call.func, "attr", "") in ("append", "insert")
+        if adds and ast.unparse(call.func).startswith("sys.path."):
+            constants = [node for node in ast.walk(call) if isinstance(node, ast.Constant)]
+            constants.sort(key=lambda node: (node.lineno, node.col_offset))
+            words = [node.value for node in constants if isinstance(node.value, str)]
+            folders = (os.path.normpath(base.joinpath(*words)) for base in source.path.parents[:3])
+            yield from map(Path, filter(os.path.isdir, folders))
 
 
 def _parse(data: bytes, path: Path) -> ast.Module:

@@ -124,7 +124,8 @@ def _unmet(playtest: Playtest, outcome: Outcome) -> list[str]:
         early = f"{outcome.ending.reason} on frame {outcome.frame}, of {playtest.frames}."
         problems.insert(0, early)
     if playtest.until and not outcome.until_met and outcome.stopped != "breach":
-        problems.append(f"`{playtest.until}` never held in {outcome.frame} frames.")
+        last = f" At the end, {_values(outcome.until_values)}." if outcome.until_values else ""
+        problems.append(f"`{playtest.until}` never held in {outcome.frame} frames.{last}")
     return problems
 
 
