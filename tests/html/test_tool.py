@@ -1,6 +1,7 @@
 """`pixoo_render_html` and `pixelwright panel html`, as their users see them."""
 
 import json
+import os
 import subprocess
 
 import numpy as np
@@ -121,10 +122,21 @@ async def test_only_twenty_short_errors_are_kept(studio, count, cut):
 
 @pytest.mark.parametrize(
     ("html", "frames", "words"),
-    [("Hello", 1, "Every LED is black"), (RED, 2, "Every frame is the same")],
+    [
+        ("Hello", 1, "Every LED is black"),
+        (RED, 2, "Every frame is the same"),
+        ("/home/me/my page.html", 1, "was not opened"),
+        ("http://127.0.0.1:9/", 1, "was not opened"),
+        ("<script>const render = () => {}</script>", 2, "Assign window.render"),
+        (f"{RED}<style>@keyframes a {{}}</style>", 1, "set `frames`"),
+    ],
 )
 async def test_the_summary_points_out_a_likely_mistake(studio, html, frames, words):
     assert words in text_of(await studio.call(html, frames=frames))
+
+
+async def test_unquoted_text_in_a_script_is_pointed_out(studio):
+    assert "needs quotes" in text_of(await studio.call("<script>{{ 'a b' }}</script>", data={}))
 
 
 @pytest.mark.parametrize(
@@ -176,7 +188,8 @@ def test_the_command_reads_a_page_as_it_was_saved(tmp_path, encoding, start):
 
 
 @pytest.mark.parametrize(
-    ("page", "words"), [("nope.html", b"Cannot read"), ("http://127.0.0.1:9/", b"network")]
+    ("page", "words"),
+    [("nope.html", b"Cannot read"), ("http://127.0.0.1:9/", b"network"), (os.devnull, b"empty")],
 )
 def test_the_command_explains_what_it_cannot_open(page, words):
     done = command(page)

@@ -86,6 +86,12 @@ async def test_a_hung_panel_is_not_sent_every_setting():
     assert "Not sent: screen:on, beep:500." in fields["notice"]
 
 
+async def test_a_dead_panel_is_told_of_once():
+    async with connect({"PIXOO_IP": f"127.0.0.1:{free_port()}"}) as client:
+        notice = fields_of(await client.call_tool(CONTROL, {"brightness": 5}))["notice"]
+    assert (notice.count("Cannot reach"), notice.count("pixoo_discover_devices")) == (1, 1)
+
+
 @pytest.mark.parametrize(
     ("index", "settings", "expected"),
     [

@@ -28,6 +28,37 @@ async def test_without_data_braces_are_text():
         assert not np.array_equal(plain, await picture(server, "display_text", text="1"))
 
 
+async def test_saving_a_template_without_data_is_pointed_out():
+    async with serve(None) as server:
+        for more, noticed in (({}, True), ({"data": {}}, False)):
+            saved = await server.call(
+                "display_text", text="{{ 1 }}", saveAs="a", push=False, **more
+            )
+            assert ("turns templates on" in fields_of(saved).get("notice", "")) == noticed
+
+
+async def test_a_computed_length_is_rounded_to_leds():
+    bar = {"type": "rect", "x": "{{ 5 / 2 }}", "y": 0, "w": "{{ 0.645 * 60 }}", "h": 4}
+    async with serve(None) as server:
+        result = await server.call(
+            "compose_scene", background="black", elements=[bar], data={}, push=False
+        )
+    assert fields_of(result)["layout"][0]["box"] == {"x": 3, "y": 0, "w": 39, "h": 4}
+
+
+async def test_a_null_from_a_template_is_told_with_its_cure():
+    async def chart(values):
+        element = {"type": "sparkline", "x": 0, "y": 0, "w": 9, "h": 9, "data": values}
+        return await server.call(
+            "compose_scene", background="black", elements=[element], data={}, push=False
+        )
+
+    async with serve(None) as server:
+        assert "select('number')" in text_of(await chart("{{ [1, none, 2] }}"))
+        assert "select('number')" not in text_of(await chart([1, None, 2]))
+        assert fields_of(await chart("{{ [1, none, 2]|select('number') }}"))["frames"] == 1
+
+
 async def test_templates_stand_for_numbers_lists_and_colours_in_a_scene(web):
     def scene(value, values, color, words):
         return [
@@ -172,7 +203,7 @@ async def test_cache_seconds_spares_the_source(web):
         ({"d": "outside.json"}, "path_outside_roots", "data.d"),
         ({"d": "http://127.0.0.1:9/${PIXOO_SECRET_X}"}, "data_unavailable", "X is not set"),
         ({"d": {"url": "file:///outside.json"}}, "invalid_arguments", "http://"),
-        ({"d": {"uri": "x"}}, "invalid_arguments", "data.d.uri"),
+        ({"d": {"uri": "x"}}, "invalid_arguments", "data.d: unknown key `uri`"),
         ({"my-data": "a.json"}, "invalid_arguments", "cannot name a source"),
         ({"now": "a.json"}, "invalid_arguments", "cannot name a source"),
     ],

@@ -149,6 +149,17 @@ async def test_it_rides_out_a_panel_that_hangs_and_returns(panel, web):
         assert await shows(server, panel, "11:59", "21°")
 
 
+async def test_a_start_that_can_draw_nothing_says_so(panel, tmp_path):
+    source = tmp_path / "source.json"
+    source.write_text("{}")
+    async with serve(panel) as server:
+        await server.call("display_text", text="a", data={"d": str(source)}, saveAs="a", push=False)
+    source.unlink()
+    async with serve(panel) as server:
+        started = await server.call("playlist", action="start", name="a")
+    assert "No screen shows yet" in text_of(started)
+
+
 async def test_it_starts_before_its_panel_does():
     with emulator() as panel:
         port = panel.server.port

@@ -43,6 +43,9 @@ def expand(key, template, data=DATA):
     [
         ("text", "{{ w.temp }}", "21.5"),
         ("text", "{{ w.temp|round|int }}° in {{ w.city|upper }}", "22° in OSLO"),
+        ("text", "{{ 21.46|round }} {{ 20.5|round }} {{ -0.4|round }}", "21 21 0"),
+        ("text", "{{ '231.46'|round(1) }} {{ 1251|round(-2) }}", "231.5 1300"),
+        ("text", "{{ 1.01|round(1, 'ceil') }} {{ 1.9|round(method='floor') }}", "1.1 1"),
         ("text", "{{ w.none }}", ""),
         ("text", "{{ w.gone|default('--') }}", "--"),
         ("text", "{{ w.gone is defined }}", "false"),
@@ -227,3 +230,19 @@ def test_an_error_names_the_field_and_what_can_be_read():
         expand("elements", [{"text": "ok"}, {"text": "{{ w.tmep }}"}])
     assert caught.value.message.startswith("elements.1.text: the template `{{ w.tmep }}` failed")
     assert "w (keys: temp, city" in caught.value.hint
+
+
+@pytest.mark.parametrize(
+    ("template", "told"),
+    [
+        ("{{ w.hours[0].wind }}", "no `wind` in an object with the keys t, rain."),
+        ("{{ w.hours[5].t }}", "no `5` in a list of 2."),
+        ("{{ w.temp|rnd }}", "round, select"),
+        ("{{ w.city + 1 }}", "`| float`"),
+        ("{{ w.temp }", "text, line 1: the template `{{ w.temp }` failed: unexpected '}'. "),
+    ],
+)
+def test_an_error_says_what_there_is_instead(template, told):
+    with pytest.raises(InvalidTemplate) as caught:
+        expand("text", template)
+    assert told in f"{caught.value.message} {caught.value.hint}"

@@ -28,8 +28,12 @@ Fit = Literal["contain", "cover", "follow"]
 def choose_fit(fit: Fit | None, follow_x: str | None, follow_y: str | None) -> Fit:
     """Naming something to follow is enough to mean `follow`."""
     follows = bool(follow_x or follow_y)
-    if fit is not None and follows != (fit == "follow"):
-        raise ValueError('`fit: "follow"` goes with `followX` or `followY`, and no other fit does')
+    if fit == "follow" and not follows:
+        raise ValueError('`fit: "follow"` needs `followX` or `followY`, such as "player.x"')
+    if follows and fit not in (None, "follow"):
+        raise ValueError(
+            f'`fit: "{fit}"` cannot follow: leave out `fit`, or `followX` and `followY`'
+        )
     return fit or ("follow" if follows else "contain")
 
 
@@ -80,6 +84,13 @@ class WebSource(CamelRequest):
 
 
 def _tidy_source(given: Any) -> Any:
+    # The advertised schema leaves a source's keys out, so the usual error could not list them.
+    keys = [field.alias or name for name, field in WebSource.model_fields.items()]
+    if isinstance(given, dict) and (unknown := [key for key in given if key not in keys]):
+        raise ValueError(
+            f"unknown key `{unknown[0][:60]}`. A source is a JSON file's path, an address or "
+            f"{{{', '.join(keys)}}}; values cannot be given in place"
+        )
     if not isinstance(given, str):
         return given
     if _WEB_ADDRESS.match(given.strip()):

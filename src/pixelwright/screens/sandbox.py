@@ -31,6 +31,7 @@ _STEPS_TO_COMPILE_A_NODE = 100
 _MAX_INTEGER_BITS = 1024
 _MAX_WIDTH = 999
 _MAX_TOKENS = 20_000
+_KEYS_NAMED = 12
 
 
 def _words(text: str) -> frozenset[str]:
@@ -39,7 +40,7 @@ def _words(text: str) -> frozenset[str]:
 
 _JINJA_FILTERS = _words(
     "abs batch capitalize center count d default dictsort first float format groupby int items "
-    "join last length list lower map max min reject rejectattr replace reverse round select "
+    "join last length list lower map max min reject rejectattr replace reverse select "
     "selectattr slice sort string sum title trim truncate unique upper urlencode wordcount"
 )
 _ATTRIBUTES: dict[type, frozenset[str]] = {
@@ -112,6 +113,10 @@ class Sandbox(SandboxedEnvironment):
         self.tests = {name: _metered(name, function) for name, function in self.tests.items()}
         self.globals = {"range": self.globals["range"], "namespace": Namespace, **GLOBALS}
 
+    @property
+    def filter_names(self) -> list[str]:
+        return sorted(name for name in self.filters if not name.startswith("_"))
+
     def read(self, source: str) -> nodes.Template:
         """Its tree. Parsing a vast template would take seconds, so its tokens are counted first."""
         tokens = (kind for _, kind, _ in self.lex(source) if kind != "whitespace")
@@ -130,7 +135,10 @@ class Sandbox(SandboxedEnvironment):
         # Data may well have a key named `items` or `values`.
         if isinstance(obj, dict) and attribute in obj:
             return obj[attribute]
-        return super().getattr(obj, attribute)
+        return _explained(super().getattr(obj, attribute), obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        return _explained(super().getitem(obj, argument), obj, argument)
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         if isinstance(obj, Namespace):
@@ -172,6 +180,23 @@ class Sandbox(SandboxedEnvironment):
                 if isinstance(repeated, str | list | tuple) and isinstance(times, int):
                     spend(len(repeated) * max(times, 0))
         return super().call_binop(context, operator, left, right)
+
+
+def _explained(value: Any, holder: Any, key: Any) -> Any:
+    """A missing value, which will tell what the data holds in its place."""
+    if not (isinstance(value, Undefined) and isinstance(holder, dict | list)):
+        return value
+    holds = (
+        f"an object with the keys {name_keys(holder)}"
+        if isinstance(holder, dict)
+        else f"a list of {len(holder)}"
+    )
+    return StrictUndefined(f"there is no `{str(key)[:60]}` in {holds}")
+
+
+def name_keys(holder: dict[Any, Any]) -> str:
+    named = ", ".join(str(key)[:30] for key in islice(holder, _KEYS_NAMED))
+    return named + (", …" if len(holder) > _KEYS_NAMED else "") or "(none)"
 
 
 def _metered(name: str, function: Any) -> Callable[..., Any]:

@@ -2,6 +2,7 @@
 
 import html
 import json
+import math
 import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
@@ -10,9 +11,16 @@ from zoneinfo import ZoneInfo
 
 from jinja2 import Undefined
 
+from pixelwright.pixels.colors import round_half_up
+
 # What surrounds a printed value, which decides how it is escaped.
 Place = Literal["text", "markup", "script", "handler", "style"]
 
+_ROUNDINGS: dict[str, Callable[[float], int]] = {
+    "common": round_half_up,
+    "ceil": math.ceil,
+    "floor": math.floor,
+}
 _PUNCTUATION = re.compile(r"[^0-9A-Za-z\x80-\U0010ffff]")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _CSS_VALUE = re.compile(r"(?:rgba?|hsla?)\([\d ,.%/]*\)|[\w #%.,+-]*")
@@ -43,13 +51,27 @@ def as_datetime(value: Any, zone: str | None = None) -> datetime:
     return moment.astimezone(ZoneInfo(zone) if zone else None)
 
 
+def rounded(value: Any, precision: int = 0, method: str = "common") -> float:
+    """Jinja's own prints 21.4 as `21.0` and 20.5 as `20.0`, and refuses a number sent as text."""
+    if method not in _ROUNDINGS:
+        raise ValueError(f"the method of `round` is one of {', '.join(_ROUNDINGS)}")
+    scale: int = 10 ** abs(precision)
+    if precision > 0:
+        return _ROUNDINGS[method](float(value) * scale) / scale
+    return _ROUNDINGS[method](float(value) / scale) * scale
+
+
 def to_json(value: Any) -> str:
     """JSON whose strings hold no punctuation, so that it is inert inside other quotes too."""
     text = json.dumps(plain(value), ensure_ascii=False)
     return _Json(_JSON_STRING.sub(lambda found: f'"{_for_script(json.loads(found[0]))}"', text))
 
 
-FILTERS: dict[str, Callable[..., Any]] = {"as_datetime": as_datetime, "tojson": to_json}
+FILTERS: dict[str, Callable[..., Any]] = {
+    "as_datetime": as_datetime,
+    "round": rounded,
+    "tojson": to_json,
+}
 GLOBALS: dict[str, Callable[..., Any]] = {"timedelta": timedelta}
 
 

@@ -8,11 +8,12 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import Template, TemplateSyntaxError, UndefinedError, nodes
+from jinja2 import Template, TemplateAssertionError, TemplateSyntaxError, UndefinedError, nodes
 
 from pixelwright.errors import InvalidTemplate
 from pixelwright.models import JsonObject
-from pixelwright.screens.sandbox import Sandbox, apply_filter, budget, pay, spend
+from pixelwright.pixels.colors import round_half_up
+from pixelwright.screens.sandbox import Sandbox, apply_filter, budget, name_keys, pay, spend
 from pixelwright.screens.template_helpers import Now, Place, as_text, escaped, plain
 
 _COMPILED_KEPT = 256
@@ -22,6 +23,8 @@ _OPENS_TEMPLATE = re.compile(r"\{[{%]")
 _RAW_TEXT_EDGE = re.compile(r"<(/?)(script|style)\b", re.I)
 _OPEN_HANDLER = re.compile(r"""\son[a-z]+\s*=\s*("[^"]*|'[^']*|[^\s"'>]*)\Z""", re.I)
 _HANDLER_REACH = 2000
+# Advertised as numbers, since text takes a fraction, though a shape does not.
+_POSITIONS = ("x", "y")
 _JSON_TYPES = {bool: {"boolean"}, int: {"integer", "number"}, float: {"integer", "number"}}
 
 
@@ -72,9 +75,18 @@ class Templates:
                 return self._walk(parsed, schema, path, names)
             place = "script"
         try:
-            return _fit(self._run(value, place, names), schema)
+            return _fit(self._run(value, place, names), schema, path[-1])
         except Exception as error:  # A filter can raise nearly anything.
-            raise _explain(error, ".".join(path), value, names) from None
+            raise _explain(error, ".".join(path), value, self._hint(error, names)) from None
+
+    def _hint(self, error: Exception, names: dict[str, Any]) -> str | None:
+        if isinstance(error, UndefinedError):
+            return f"Templates can read {_outline(names)}. `| default(…)` covers a missing value."
+        if isinstance(error, TemplateAssertionError):
+            return f"The filters are {', '.join(self._sandbox.filter_names)}."
+        if isinstance(error, TypeError):
+            return "A value has the wrong type. `| float` reads a number from text; null gives 0."
+        return None
 
     def _run(self, source: str, place: Place, names: dict[str, Any]) -> Any:
         compiled = self._compiled(source, place)
@@ -139,14 +151,17 @@ def _place_after(markup: str, place: Place) -> Place:
     return place
 
 
-def _fit(value: Any, schema: JsonObject) -> Any:
-    """Numbers and the like become text where only text will do."""
+def _fit(value: Any, schema: JsonObject, key: str) -> Any:
+    """Numbers and the like become text where only text will do, and whole where LEDs are meant."""
     if isinstance(value, dict):
-        return {key: _fit(item, _part(schema, key)) for key, item in value.items()}
+        return {name: _fit(item, _part(schema, name), name) for name, item in value.items()}
     if isinstance(value, list):
         items = _part(schema, None)
-        return [_fit(item, items) for item in value]
+        return [_fit(item, items, key) for item in value]
     types = _types(schema)
+    # Otherwise a bar of `{{ share * 60 }}` would draw for some readings and fail for others.
+    if type(value) is float and (key in _POSITIONS or types & _JSON_TYPES[int] == {"integer"}):
+        return round_half_up(value)
     wants_text = "string" in types and not types & _JSON_TYPES.get(type(value), set())
     return as_text(value) if wants_text else value
 
@@ -175,24 +190,19 @@ def _parse(text: str) -> Any:
         return None
 
 
-def _explain(error: Exception, field: str, source: str, names: dict[str, Any]) -> InvalidTemplate:
-    problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)[:300]
-    problem = problem.encode(errors="replace").decode()
-    line = f", line {error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
+def _explain(error: Exception, field: str, source: str, hint: str | None) -> InvalidTemplate:
+    problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+    if isinstance(error, TemplateSyntaxError):
+        field, problem = f"{field}, line {error.lineno}", str(error.message)
+    problem = problem[:400].encode(errors="replace").decode()
     quoted = f" `{source}`" if len(source) <= 100 else ""
-    hint = None
-    if isinstance(error, UndefinedError):
-        hint = f"Templates can read {_outline(names)}. `| default(…)` covers a missing value."
     return InvalidTemplate(
-        f"{field}{line}: the template{quoted} failed: {problem.rstrip('.')}.", hint=hint
+        f"{field}: the template{quoted} failed: {problem.rstrip('.')}.", hint=hint
     )
 
 
 def _outline(names: dict[str, Any]) -> str:
-    def describe(name: str, value: Any) -> str:
-        if not isinstance(value, dict):
-            return name
-        keys = ", ".join(key[:30] for key in list(value)[:12])
-        return f"{name} (keys: {keys}{', …' if len(value) > 12 else ''})"
-
-    return ", ".join(describe(name, value) for name, value in names.items())
+    return ", ".join(
+        f"{name} (keys: {name_keys(value)})" if isinstance(value, dict) else name
+        for name, value in names.items()
+    )

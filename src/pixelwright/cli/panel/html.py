@@ -48,7 +48,11 @@ def html(
     """
     listed = palette.replace(",", " ").split() if palette else None
     finish = without_unset({"colors": colors, "palette": listed, "dither": dither})
-    arguments = {"html": _markup(page), "frames": frames, "speed": speed, "sampling": sampling}
+    markup = _markup(page)
+    if not markup.strip():
+        origin = "Standard input" if page == "-" else page
+        raise InvalidArguments(f"{origin} is empty.", hint="Give a page with some markup.")
+    arguments = {"html": markup, "frames": frames, "speed": speed, "sampling": sampling}
     render("pixoo_render_html", {**arguments, "finish": finish or None}, flags)
 
 

@@ -11,6 +11,7 @@ from pixelwright.scene.request import Scene
 from pixelwright.scene.text.notices import missing_characters
 from pixelwright.tools.declaration import Call
 from pixelwright.tools.panel.render import Drawing, OutputRequest, RenderResult, render_tool
+from pixelwright.tools.panel.wording import layout_table
 from pixelwright.tools.panel.working import Work, in_thread
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ async def _draw(scene: SceneRequest, size: int, call: Call) -> Drawing:
         _summary(scene, painting, size),
         {"layout": painting.layout},
         [notice for notice in notices if notice],
-        details=_table(painting.layout),
+        details=layout_table(painting.layout),
     )
 
 
@@ -92,15 +93,6 @@ def _summary(scene: Scene, painting: "Painting", size: int) -> str:
         return f"{drew}, all inside the panel." if painting.layout else f"{drew}."
     when = " on frame 0" if scene.frames > 1 else ""
     return f"{drew}; past an edge{when}: {_some(outside)}."
-
-
-def _table(layout: Sequence[LayoutEntry]) -> str:
-    rows = [
-        f"|{entry.element}|{entry.type}{f' {entry.font} ×{entry.scale}' if entry.font else ''}"
-        f"|{entry.box}|{'yes' if entry.fits else 'no'}|"
-        for entry in layout
-    ]
-    return "\n".join(["|element|type|box|fits|", "|-|-|-|-|", *rows]) if rows else ""
 
 
 def _motionless(scene: Scene, painting: "Painting") -> str | None:

@@ -65,8 +65,9 @@ async def control_device(request: ControlRequest, call: Call) -> Reply[ControlRe
         text = "No panel is configured, so none is reachable."
         return Reply(result, text, notices=[NoDeviceConfigured.hint.partition(" To preview")[0]])
     applied, notices, reading = await _apply(panel, changes)
-    if reading.problem:
-        notices.append(f"{reading.problem} {reading.problem.hint}")
+    if problem := reading.problem:
+        told = any(str(problem) in notice for notice in notices)
+        notices.append(str(problem.hint) if told else f"{problem} {problem.hint}")
     result = ControlResult(**dict(reading.state), applied=applied, viewer_url=panel.viewer_url)
     done = f"Applied {', '.join(applied) or 'nothing'}. " if changes else ""
     return Reply(result, f"{done}State of {name_panel(panel)}: {result.describe()}.", (), notices)

@@ -15,6 +15,7 @@ from pixelwright.scene.text.style import MAX_CHARACTERS, Text, TextStyle
 from pixelwright.scene.themes import THEMES, ThemeName
 from pixelwright.tools.declaration import Call
 from pixelwright.tools.panel.render import Drawing, RenderRequest, RenderResult, render_tool
+from pixelwright.tools.panel.wording import layout_table
 
 if TYPE_CHECKING:
     from pixelwright.scene.text.sign import Scroll
@@ -117,12 +118,13 @@ def draw_text(request: TextRequest, size: int) -> Drawing:
     else:
         frames = sign.still()
 
+    layout = _layout(boxes, font, style.scale, action, size)
     return Drawing(
         Clip(frames, request.speed),
         _summary(boxes, font, action, size),
-        fields={"layout": _layout(boxes, font, style.scale, action, size)},
+        fields={"layout": layout},
         notices=[notice for notice in notices if notice],
-        details=None if boxes else "",
+        details=layout_table(layout),
         brightness=request.brightness,
     )
 

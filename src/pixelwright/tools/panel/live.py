@@ -1,6 +1,7 @@
 """`notify`, `saveAs` and `data`: what lets a render tool's picture live beyond its call."""
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
@@ -15,7 +16,7 @@ from pixelwright.screens.saved import SavedScreen, ScreenName
 from pixelwright.screens.sources import LiveData, Stale
 from pixelwright.screens.storage import ScreenStore
 from pixelwright.tools.arguments import parse_arguments
-from pixelwright.tools.declaration import Call
+from pixelwright.tools.declaration import Call, compact_json
 from pixelwright.tools.panel.long_lists import refuse_long_lists
 from pixelwright.tools.schema import input_schema
 
@@ -26,6 +27,12 @@ if TYPE_CHECKING:
 
 # These say where a picture goes, not what it is: they are neither saved nor templates.
 DELIVERY_KEYS = frozenset({"push", "panel", "output", "notify", "saveAs"})
+
+_TEMPLATE = re.compile(r"\{\{[^{}]+\}\}")
+_MEND_TEMPLATE = (
+    "A template gave this value. `| select('number')` drops a list's nulls, and "
+    "`| default(0, true)` replaces a lone one."
+)
 
 
 class LiveRequest(CamelRequest):
@@ -79,17 +86,35 @@ async def expand(model: type[LiveRequest], arguments: JsonObject, call: Call) ->
     def fill(values: dict[str, Any]) -> JsonObject:
         filled = arguments | templates.expand(templated, _schema(model), values, clock.now())
         # A value that makes the request invalid is not a good one either.
-        parse_arguments(model, filled)
+        try:
+            parse_arguments(model, filled)
+        except InvalidArguments as error:
+            if error.data.get("issues") and _is_template(
+                templated, error.data["issues"][0]["path"]
+            ):
+                error.hint = _MEND_TEMPLATE
+            raise
         return filled
 
     return await live_data_of(call).use(live.data or {}, fill)
+
+
+def _is_template(value: Any, field: str) -> bool:
+    """Whether the field at this dotted path, or one that holds it, was written as a template."""
+    for step in field.split("."):
+        if isinstance(value, dict | list):
+            parts = value.items() if isinstance(value, dict) else enumerate(value)
+            value = next((part for key, part in parts if str(key) == step), None)
+    return isinstance(value, str) and bool(_TEMPLATE.search(value))
 
 
 def stale_sources(request: LiveRequest, call: Call) -> list[Stale]:
     return live_data_of(call).stale(request.data) if request.data else []
 
 
-def stale_notices(request: LiveRequest, call: Call) -> list[str]:
+def notices(request: LiveRequest, call: Call) -> list[str]:
+    if request.save_as and request.data is None and _TEMPLATE.search(compact_json(call.arguments)):
+        return ['Without `data`, `{{ … }}` is drawn as written. `"data": {}` turns templates on.']
     return [
         f"data.{stale.name} is {duration((clock_of(call).now() - stale.read_at).total_seconds())} "
         f"old. {stale.problem}"

@@ -65,7 +65,9 @@ async def overlay_text(request: OverlayRequest, call: Call) -> Reply[OverlayResu
 
 def _text_command(request: OverlayRequest, size: int) -> Command:
     if not request.text:
-        raise UnusableOverlay("text: mode `set` needs some.", hint="Give `text`, or use `clear`.")
+        raise UnusableOverlay(
+            "text: required when `mode` is `set`.", hint="Give `text`, or use `clear`."
+        )
     width = size if request.width is None else request.width
     bounds = (("x", request.x, size - 1), ("y", request.y, size - 1), ("width", width, size))
     for field, value, most in bounds:

@@ -74,6 +74,8 @@ async def status(stage: "Stage", action: str, lead: str) -> Reply[PlaylistResult
     )
     clip = showing.clip if showing else None
     images = [await asyncio.to_thread(preview_png, clip)] if clip else []
+    if action == "start" and result.showing in ("push", "own") and result.errors:
+        lead += " No screen shows yet: see the errors."
     headline = f"{lead} On {name_panel(stage.panel)}: {_headline(result, now)}.".strip()
     text = "\n\n".join([headline, *_details(result, now)])
     notices = visibility_notices(showing.state, stage.panel) if showing and clip else []

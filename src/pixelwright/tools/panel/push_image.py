@@ -62,7 +62,6 @@ def _fit(picture: Picture, request: ImageRequest, size: int, work: Work) -> Draw
         f"Fitted a {picture.width}×{picture.height} {what} to {size}×{size} ({request.fit}).",
         {"source_frames": len(picture), "speed": clip.delay_ms if len(clip) > 1 else None},
         notices,
-        details="",
     )
 
 

@@ -16,7 +16,6 @@ from pixelwright.settings import Settings
 from pixelwright.tools.declaration import Call, Reply, Tool, escape_markdown
 from pixelwright.tools.panel import live
 from pixelwright.tools.panel.delivery import Delivery, deliver
-from pixelwright.tools.panel.wording import describe_fields
 
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Clip
@@ -58,8 +57,8 @@ class Drawing:
     # The tool's own result fields, by their Python names.
     fields: Mapping[str, Any] = field(default_factory=dict)
     notices: Sequence[str] = ()
-    # Markdown that tells `fields`. None derives it from them.
-    details: str | None = None
+    # Markdown that tells `fields`.
+    details: str = ""
     # Set before the push, and only if there is one.
     brightness: int | None = None
 
@@ -124,7 +123,7 @@ async def _render(
     given_output = request.output if isinstance(request, OutputRequest) else None
     output = keeping.check_output(given_output, call.settings)
     drawing = await draw(request, size, call)
-    drawing = replace(drawing, notices=[*drawing.notices, *live.stale_notices(request, call)])
+    drawing = replace(drawing, notices=[*drawing.notices, *live.notices(request, call)])
 
     arguments = (drawing.clip, output, call.settings.output_dir, file_prefix)
     # A still that goes to no file takes less time than handing it to a thread.
@@ -178,7 +177,7 @@ def _reply(
         outcome += f" Kept as the screen `{saved_as}`."
     paragraphs = (
         f"{drawing.summary} {outcome}",
-        describe_fields(result, drawing.fields) if drawing.details is None else drawing.details,
+        drawing.details,
         rendered.file and f"Saved: {escape_markdown(str(rendered.file))}",
     )
     text = "\n\n".join(paragraph for paragraph in paragraphs if paragraph)

@@ -1,6 +1,7 @@
 """`pixoo_render_html`"""
 
 import asyncio
+import re
 import time
 from dataclasses import replace
 from typing import Literal
@@ -10,10 +11,14 @@ from pydantic import Field
 from pixelwright.html.complaints import MOST_ERRORS
 from pixelwright.html.job import SUPERSAMPLE_SCALE, Job, RenderedPage
 from pixelwright.pixels.finish import FINISH_DESCRIPTION, Finish
-from pixelwright.tools.declaration import Call
+from pixelwright.tools.declaration import Call, escape_markdown
 from pixelwright.tools.panel.render import Drawing, OutputRequest, RenderResult, render_tool
 
 _SECONDS_BETWEEN_REPORTS = 0.25
+
+_ADDRESS = re.compile(r"(?i)(https?|file)://[^\s<]+|[^<\n]{1,300}\.(html?|svg)")
+_ANIMATION = re.compile(r"@keyframes|<animate|requestAnimationFrame")
+_HIDDEN_RENDER = re.compile(r"\b(const|let)\s+render\s*=")
 
 _DESCRIPTION = """\
 Render a web page (CSS, SVG, canvas, WebGL) in Chromium, 1 CSS px per LED, on black; preview and \
@@ -58,22 +63,35 @@ async def draw(request: HtmlRequest, size: int, call: Call) -> Drawing:
     if request.finish:
         clip = replace(clip, frames=await asyncio.to_thread(request.finish.apply, clip.frames))
     notice = f"The page had over {MOST_ERRORS} errors; only the first {MOST_ERRORS} are listed."
+    listed = "".join(f"\n- {escape_markdown(error)}" for error in page.errors)
     return Drawing(
         clip,
-        _summary(page),
+        _summary(page, request),
         fields={"page_errors": page.errors},
         notices=[notice] if page.errors_cut else [],
+        details=f"pageErrors:{listed or ' none'}",
     )
 
 
-def _summary(page: RenderedPage) -> str:
-    frames, count = page.clip.frames, len(page.errors)
+def _summary(page: RenderedPage, request: HtmlRequest) -> str:
+    html, frames, count = request.html, page.clip.frames, len(page.errors)
     errors = f" with {count}{'+' * page.errors_cut} error{'s' * (count > 1)}" if count else ""
     sentences = [f"Rendered the page{errors}."]
-    if any(error.startswith("Blocked request") for error in page.errors):
+    if _ADDRESS.fullmatch(html.strip()):
+        sentences.append("`html` is the markup itself: this path or address was not opened.")
+    elif any(error.startswith("Blocked request") for error in page.errors):
         sentences.append("A page has no network or files: inline them, or use data: URIs.")
+    elif request.data is not None and any("SyntaxError" in error for error in page.errors):
+        sentences.append('In a script, text from a template needs quotes: "{{ name }}".')
     elif not count and not frames.any():
-        sentences.append("Every LED is black, as text is unless CSS gives it a color.")
+        hidden = _HIDDEN_RENDER.search(html) and "window.render" not in html
+        sentences.append(
+            "Every LED is black. Assign window.render: a `const` or `let` is never called."
+            if hidden
+            else "Every LED is black, as text is unless CSS gives it a color."
+        )
+    elif len(frames) == 1 and _ANIMATION.search(html):
+        sentences.append("This is its first frame only; set `frames` to animate it.")
     elif len(frames) > 1 and all((frame == frames[0]).all() for frame in frames):
         sentences.append("Every frame is the same; to draw each one, assign window.render.")
     return " ".join(sentences)

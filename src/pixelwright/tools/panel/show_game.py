@@ -102,10 +102,12 @@ async def _draw(request: ShowGameRequest, size: int, call: Call) -> Drawing:
     outcome, shown = recording.outcome, recording.frames
     width, height = recording.screen_size
     until = "; `until` held" if outcome.until_met else ""
+    played = f"{outcome.frame} frame{'s' * (outcome.frame != 1)}"
+    which = "every frame" if shown.step == 1 else f"one frame in {shown.step}"
     return Drawing(
         recording.clip,
-        f"Played {outcome.frame} frames with seed {seed}{until}. The loop shows one in "
-        f"{shown.step} from frame {start}, of a {width}×{height} screen (fit {fit}).",
+        f"Played {played} with seed {seed}{until}. The loop shows {which} from frame {start}, "
+        f"of a {width}×{height} screen (fit {fit}).",
         fields={
             "speed": recording.clip.delay_ms,
             "start_frame": start,
@@ -115,7 +117,6 @@ async def _draw(request: ShowGameRequest, size: int, call: Call) -> Drawing:
             "until_met": outcome.until_met,
         },
         notices=_notices(recording, plan),
-        details="",
     )
 
 

@@ -1,11 +1,12 @@
 """Sentences and tables that the panel tools share. Some clients read nothing but these."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pixelwright.addresses import DEFAULT_PANEL
-from pixelwright.models import JsonObject, Result
+from pixelwright.models import JsonObject
 from pixelwright.panel.state import DIM_BRIGHTNESS, DeviceState
+from pixelwright.scene.layout import LayoutEntry
 from pixelwright.tools.declaration import compact_json, escape_markdown
 
 if TYPE_CHECKING:
@@ -36,30 +37,10 @@ def visibility_notices(state: DeviceState, panel: "Panel") -> list[str]:
     ]
 
 
-def describe_fields(result: Result, names: Iterable[str]) -> str:
-    """Markdown for these fields of a result: a table for objects, a list for strings."""
-    fields = result.model_dump(mode="json", include=set(names), exclude_none=True)
-    return "\n\n".join(_describe(name, value) for name, value in fields.items())
-
-
-def _describe(name: str, value: Any) -> str:
-    if not (isinstance(value, list) and value):
-        return f"{name}: {_cell(value)}"
-    if not all(isinstance(item, dict) for item in value):
-        return "\n".join([f"{name}:", *(f"- {_cell(item)}" for item in value)])
-    columns = list(dict.fromkeys(key for row in value for key in row))
-    rows = ("|".join(_cell(row.get(column, "")) for column in columns) for row in value)
-    lines = ("|".join(columns), "|".join("-" * len(columns)), *rows)
-    return f"{name}:\n\n|" + "|\n|".join(lines) + "|"
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int | float):
-        return f"{value:.10g}"
-    if isinstance(value, dict):
-        return " ".join(f"{key}={_cell(item)}" for key, item in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(_cell, value)) or "none"
-    return escape_markdown(str(value))
+def layout_table(layout: Sequence[LayoutEntry]) -> str:
+    rows = [
+        f"|{entry.element}|{entry.type}{f' {entry.font} ×{entry.scale}' if entry.font else ''}"
+        f"|{entry.box}|{'yes' if entry.fits else 'no'}|"
+        for entry in layout
+    ]
+    return "\n".join(["|element|type|box|fits|", "|-|-|-|-|", *rows]) if rows else ""
