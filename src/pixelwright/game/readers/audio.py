@@ -4,12 +4,10 @@ import asyncio
 import io
 import itertools
 import math
-import os
 import wave
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -62,11 +60,9 @@ async def read_audio(request: AudioRequest, games: Games) -> Reading[AudioResult
     path = output_path(request.output_path, "output_path", (".wav",), games.settings.roots)
     target = request.target
     kind, index = ("music", target.music) if target.sound is None else ("sound", target.sound)
-    with TemporaryDirectory(prefix="pixelwright-") as folder:
-        asked = {"bank": kind, "index": index, "path": os.path.join(folder, "audio.wav")}
-        limits = {"endless_seconds": _ENDLESS_SECONDS, "most_seconds": MOST_SECONDS}
-        wanted = {**asked, **limits, "seconds": request.seconds}
-        bank = await fetch(games, request.script, request, "audio", wanted, _SECONDS_TO_RENDER)
+    limits = {"endless_seconds": _ENDLESS_SECONDS, "most_seconds": MOST_SECONDS}
+    wanted = {"bank": kind, "index": index, "seconds": request.seconds, **limits}
+    bank = await fetch(games, request.script, request, "audio", wanted, _SECONDS_TO_RENDER)
     name = f"{kind.capitalize()} {index}"
     if "problem" in bank.fields:
         raise unwritten(f"Pyxel cannot render {name.lower()}: {bank.fields['problem']}.", path)

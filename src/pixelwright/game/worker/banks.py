@@ -4,6 +4,7 @@ Bulk travels as events. An index that is out of range gives only the bank's `cou
 """
 
 import ctypes
+import os
 import sys
 from typing import Any
 
@@ -56,9 +57,10 @@ def audio(game: Game, request: Json) -> Steps[Json]:
         return {"count": len(bank)}
     length = bank[index].total_sec() if is_sound else None
     usual = request["endless_seconds"] if length is None else length or 1
+    path = os.path.join(game.folder, "audio.wav")
     try:
-        bank[index].save(request["path"], min(request["seconds"] or usual, request["most_seconds"]))
-        with open(request["path"], "rb") as file:
+        bank[index].save(path, min(request["seconds"] or usual, request["most_seconds"]))
+        with open(path, "rb") as file:
             game.send("wav", file.read())
     except BaseException as error:
         return {"problem": str(error)}

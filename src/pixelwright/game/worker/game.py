@@ -51,9 +51,11 @@ class Finished(BaseException):
 
 
 class Game:
-    def __init__(self, program: Program, channel: Channel, limits: Limits) -> None:
+    def __init__(self, program: Program, channel: Channel, limits: Limits, folder: str) -> None:
         real = sys.modules["pyxel.pyxel_binding"]
         self.program, self.limits = program, limits
+        # The worker's own, which is removed after it.
+        self.folder = folder
         # None in a fork, which must not speak on its parent's.
         self.channel: Channel | None = channel
         # Completed frames, which is also the number of the next.

@@ -41,10 +41,10 @@ def _work(
 ) -> NoReturn:
     try:
         _print_to(log)
-        game = Game(Program(at_start_up), channel, limits)
-        stack = _install(game, folder)
+        game = Game(Program(at_start_up), channel, limits, folder)
+        stack = _install(game)
         game.send("ready", pid=os.getpid())
-        _begin(game, channel.receive(), folder, stack)
+        _begin(game, channel.receive(), stack)
         _Host(game, log).run()
     except BaseException:
         traceback.print_exc()
@@ -60,12 +60,12 @@ def _print_to(log: int) -> None:
         vars(sys).update({name: stream, f"__{name}__": stream})
 
 
-def _install(game: Game, folder: str) -> int:
+def _install(game: Game) -> int:
     """All that can be done before the game is known. Gives the stack file's descriptor."""
-    with open(os.path.join(folder, FRAME_FILE), "wb+", buffering=0) as file:
+    with open(os.path.join(game.folder, FRAME_FILE), "wb+", buffering=0) as file:
         file.write(bytes(8))
         game.frame_page = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
-    stack = os.open(os.path.join(folder, STACK_FILE), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    stack = os.open(os.path.join(game.folder, STACK_FILE), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     faulthandler.enable(stack, all_threads=False)
     real = sys.modules["pyxel.pyxel_binding"]
     replacements = game.controls.replacements(real)
@@ -82,13 +82,13 @@ def _install(game: Game, folder: str) -> int:
     return stack
 
 
-def _begin(game: Game, start: Json, folder: str, stack: int) -> None:
+def _begin(game: Game, start: Json, stack: int) -> None:
     game.program.choose(start)
     game.chance.seed(start["seed"])
     game.clock.start_date, game.faults.memory_mb = start["start_date"], start["memory_mb"]
     game.limits.install(game.deadline.ring, stack, start["memory_mb"] * 2**20)
     if not start["keep_files"]:
-        game.overlay = Overlay(folder)
+        game.overlay = Overlay(game.folder)
         redirect_files(game.overlay)
 
 
