@@ -80,6 +80,14 @@ async def test_imports_are_followed_through_sys_path(tmp_path, added):
     assert places(await validate(tmp_path / "bin/start.py"), tmp_path) == [("lib/art.py", 2)]
 
 
+@pytest.mark.parametrize(("count", "severity"), [(19, "warning"), (20, "info")])
+async def test_a_game_full_of_solid_sprites_means_them(tmp_path, count, severity):
+    blits = "pyxel.blt(4, 4, 0, 0, 0, 8, 8)\n" * count
+    write(tmp_path, {"a.py": f"import pyxel\npyxel.init(64, 64)\n{blits}"})
+    issues = (await validate(tmp_path / "a.py"))["issues"]
+    assert [issue["severity"] for issue in issues] == [severity] * count
+
+
 async def test_an_import_can_use_pyxel_before_init(tmp_path):
     files = {
         "main.py": "import pyxel, art\npyxel.init(8, 8)",

@@ -97,8 +97,8 @@ class Category(_Kind, Enum):
         "anti_pattern.missing_colkey",
         "warning",
         "`blt` without `colkey` draws a sprite in a solid box. It is info for a picture over 32 "
-        "pixels, and in a game that passes `colkey` three times or more; backdrops and "
-        "off-screen images are left alone.",
+        "pixels, and in a game that passes `colkey` three times or has 20 `blt` calls; backdrops "
+        "and off-screen images are left alone.",
         "Pass the transparent colour, or `colkey=None` to say that the box is meant.",
     )
     UPDATE_IN_DRAW = (

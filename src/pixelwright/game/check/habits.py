@@ -11,6 +11,8 @@ from pixelwright.game.check.view import View
 _LARGEST_SPRITE = 32
 # An author who has passed `colkey` this often leaves it out on purpose.
 _HABITUAL = 3
+# So does one who has left it out this often, and seen the result.
+_DELIBERATE = 20
 _RESIZERS = frozenset({"append", "remove", "pop", "insert", "clear", "extend"})
 _TRIGONOMETRY = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2")
 _RADIANS = frozenset({"math.pi", "math.tau", "math.radians", "math.atan2"})
@@ -21,8 +23,9 @@ class Habits:
         self._views = views
         self._draws = {function.node for function in callbacks(views, "draw")}
         self._updates = {function.node for function in callbacks(views, "update")}
-        blits = (call for view in views.values() for call in view.calls_to("pyxel.blt"))
-        self._knows_colkey = sum("colkey" in call.arguments for call in blits) >= _HABITUAL
+        blits = [call for view in views.values() for call in view.calls_to("pyxel.blt")]
+        keyed = sum("colkey" in call.arguments for call in blits)
+        self._knows_colkey = keyed >= _HABITUAL or len(blits) >= _DELIBERATE
 
     def find(self, view: View) -> Iterator[Finding]:
         yield from self._missing_colkey(view)
