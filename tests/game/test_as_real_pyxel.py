@@ -221,7 +221,13 @@ async def test_pixels_equal_pyxel_mcps(games, peer, name):
     ]
     request = {"script": EXAMPLES / f"{name}.py", "frames": 90, "inputs": inputs, "random_seed": 3}
     request["snapshots"] = [{**PICTURE, "frame": frame} for frame in (0, 30, "end")]
-    replies = await asyncio.gather(*(each.call("run", **request) for each in (games, peer)))
+
+    async def ask_peer():
+        # It hangs now and then on a game that plays sound.
+        reply = await peer.call("run", **request, timeout=20)
+        return reply if reply.structured_content["ok"] else await peer.call("run", **request)
+
+    replies = await asyncio.gather(games.call("run", **request), ask_peer())
     ours, theirs = (np.array(pictures_of(reply)) for reply in replies)
     if name in WITH_A_CURSOR:
         # The peer leaves it out.
