@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pixelwright.game.search.habits import MOST_VARIABLES
 from pixelwright.game.search.routes import Node
 from pixelwright.game.search.trips import Table
-from pixelwright.game.search.variables import Keys, Variables, View
+from pixelwright.game.search.variables import MOST_CALM_VIEWS, Keys, Variables, View
 from pixelwright.game.worker.search.wire import LARGEST_NUMBER, MAXIMIZE, Style
 
 MOST_STATES = 100_000
@@ -17,6 +17,11 @@ _MOST_CELLS = 30_000
 _MOST_RESTLESS_CELLS = 5000
 # Passing through a cell explores it a little; setting out from it explores it more.
 _PASSING = 0.2
+_MOST_VIEWS = MOST_CALM_VIEWS + 1
+# Each view has this share of the turns of the next coarser.
+_FINER = 0.8
+# The most freshness that may lie ahead of a start. An untouched cell has 1.
+_REACH = float(__import__("os").environ.get("REACH", 3))
 
 Indices = NDArray[np.intp]
 Odds = NDArray[np.float64]
@@ -52,6 +57,11 @@ class _Level:
         ]
         return np.array(found, np.intp)
 
+    @property
+    def meaning(self) -> float:
+        """How much it says that a cell is new."""
+        return ((1 - self.novelty) ** 2 + 0.02) * (1 if self.view.calm else 0.2)
+
     def freshness(self) -> Odds:
         count = len(self.cells)
         fresh: Odds = (1 + self.starts[:count] + _PASSING * self.passes[:count]) ** -2
@@ -66,7 +76,7 @@ class Archive:
         # Pages that are never written take no memory.
         self._rows = np.zeros((MOST_STATES, MOST_VARIABLES), np.float32)
         self._frames, self._starts, self._passes = np.zeros((3, MOST_STATES))
-        self._homes = np.zeros((MOST_STATES, 8), np.intp)
+        self._homes = np.zeros((MOST_STATES, _MOST_VIEWS), np.intp)
         self._width = 0
         self._levels: list[_Level] = []
         self.regroup()
@@ -79,11 +89,10 @@ class Archive:
     def full(self) -> bool:
         return len(self._nodes) > MOST_STATES - 5000
 
-    @property
     def focus(self) -> list[str]:
-        """The variables of the finest view in which play keeps coming back to known cells."""
+        """The variables of a fine view in which play keeps coming back to known cells."""
         levels = [each for each in self._levels if each.view.calm and each.novelty < 0.4]
-        features = levels[-1].view.features if levels else ()
+        features = levels[-3:][self._chance.integers(len(levels[-3:]))].view.features if levels else ()
         return [self._variables.names[each.column] for each in features if not each.grain]
 
     def keys(self, table: Table) -> list[Keys]:
@@ -184,35 +193,46 @@ class Archive:
             level.states = np.searchsorted(kept, level.states)
 
     def choose(self, gauge: str | None) -> list[Start]:
-        """Where to set out from next: cells that are little explored, and high on the gauge."""
-        number = self._choose_level()
-        level = self._levels[number]
-        odds, states = level.freshness(), level.states[: len(level.cells)]
-        if number:
-            # So that a room just entered is not lost among the many cells of an old one.
-            coarser = int(self._chance.integers(number))
-            odds /= 1 + self._levels[coarser].starts[self._homes[states, coarser]]
-        if gauge:
-            odds *= self._favour(self._scores(self._rows, gauge, states))
-        # Weighing is dear where there are many cells, so it serves several trips.
+        """Where to set out from next: a cell that is little explored, and high on the gauge."""
+        chance = self._chance
+        shares = np.cumsum([each.meaning * _FINER**n for n, each in enumerate(self._levels)])
+        for _ in range(_MOST_VIEWS):
+            number = int(np.searchsorted(shares, chance.random() * shares[-1]))
+            level = self._levels[number]
+            freshness = level.freshness()
+            # Weighing is dear where there are many cells, so it serves several trips.
+            draws = 1 + len(freshness) // 4000
+            if gauge:
+                scores = self._scores(self._rows, gauge, level.states[: len(freshness)])
+                cells = self._leading(freshness, scores, draws)
+            else:
+                cells = self._weighted(freshness ** chance.choice((1, 2, 4)), draws)
+            # A view whose cells are worn passes its turn.
+            if chance.random() < freshness[cells[0]] ** 0.25:
+                break
+        return [self._set_out(self._state_in(number, cell)) for cell in cells]
+
+    def _weighted(self, odds: Odds, draws: int) -> Indices:
         bounds = np.cumsum(odds)
-        draws = self._chance.random(1 + len(states) // 2000) * bounds[-1]
-        return [self._set_out(state) for state in states[np.searchsorted(bounds, draws)]]
+        return np.searchsorted(bounds, self._chance.random(draws) * bounds[-1])
 
-    def _choose_level(self) -> int:
-        odds = []
-        for level in self._levels:
-            fresh = level.freshness()[:3000].sum() + max(0, len(level.cells) - 3000) * 0.1
-            meaning = (1 - level.novelty) ** 2 + 0.02
-            odds.append(fresh / (fresh + 0.5) * meaning * (1 if level.view.calm else 0.2))
-        return int(np.searchsorted(np.cumsum(odds), self._chance.random() * sum(odds)))
+    def _state_in(self, number: int, cell: int) -> int:
+        """The cell's best state, or, once that has been tried, some other."""
+        best = int(self._levels[number].states[cell])
+        if self._chance.random() < 1 / (1 + self._starts[best]):
+            return best
+        states = np.flatnonzero(self._homes[: len(self._nodes), number] == cell)
+        return int(states[self._weighted((1 + self._starts[states]) ** -2, 1)[0]])
 
-    def _favour(self, scores: Odds) -> Odds:
-        """By rank, and with a reach that varies widely: the best may be at a dead end."""
-        values, ranks = np.unique(scores, return_inverse=True)
-        reach = 0.4 * max(1.0, len(values) / 2) ** self._chance.random()
-        favour: Odds = np.exp(np.maximum((ranks + 1 - len(values)) / reach, -200))
-        return favour
+    def _leading(self, freshness: Odds, scores: Odds, draws: int) -> Indices:
+        """Cells with little freshness ahead of them. So a dead end, once worn, is looked past."""
+        chance = self._chance
+        # Among equals, the fresher tend to come first.
+        order = np.lexsort((chance.exponential(size=len(scores)) / freshness**2, -scores))
+        bounds = np.cumsum(freshness[order])
+        reach = min(bounds[-1], _REACH * 30 ** -chance.random())
+        found: Indices = order[np.searchsorted(bounds, chance.random(draws) * reach)]
+        return found
 
     def _set_out(self, state: int) -> Start:
         for level, home in zip(self._levels, self._homes[state], strict=False):

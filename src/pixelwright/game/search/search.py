@@ -18,7 +18,7 @@ from pixelwright.game.search.routes import Node
 from pixelwright.game.search.tactics import Inputs, next_style
 from pixelwright.game.search.trips import Order, Question, Trip, Wander
 from pixelwright.game.search.variables import Variables
-from pixelwright.game.worker.search.wire import GAUGE, GOAL, MAXIMIZE, Move
+from pixelwright.game.worker.search.wire import GAUGE, GOAL, MAXIMIZE, REST, Move
 
 LONGEST_ROUTE = 36_000
 HANG_SECONDS = 2.0
@@ -26,6 +26,7 @@ _LONGEST_TRIP_SECONDS = 2.0
 # A name that is nowhere in the source, and still missing after this many trips, is a mistake.
 _TRIPS_TO_FIND_A_NAME = 20
 _DOOMED_FRAMES = 6
+_FIRST_RESTS, _RESTING_SHARE = 12 * sum(REST), 0.06
 _LONG_HOLD = (Move(20),) * 12
 
 
@@ -52,6 +53,9 @@ class Search:
         self._chance = random.Random(seed)
         self._landmarks = Landmarks(self._chance)
         self._chosen: dict[str | None, list[Start]] = {}
+        # Each gauge's highest value, and the trip that reached it.
+        self._records: dict[str | None, tuple[float, int]] = {}
+        self._rests = 0
         self._errands: deque[Order] = deque()
         self._turn = asyncio.Lock()
         self._regroup_at = self._regrouped_width = 0
@@ -109,14 +113,18 @@ class Search:
         # Play for about as long as it takes to get there.
         frames = lane.costs.overhead / lane.costs.frame * 2 ** chance.uniform(0, 2)
         moves = int(min(max(frames / style.pace, 8), 500))
-        rest = chance.random() < (0.4 if self.variables.habits.untested else 0.03)
-        weights, focus = self.inputs.weights(gauge, chance.choice((0, 1, 2, 3))), self.archive.focus
+        # A rest is long, and some games always have a variable that has not been seen in one.
+        affordable = self._rests * sum(REST) < _FIRST_RESTS + _RESTING_SHARE * self.frames
+        rest = affordable and chance.random() < (0.4 if self.variables.habits.untested else 0.03)
+        self._rests += rest
+        weights, focus = self.inputs.weights(gauge, chance), self.archive.focus()
         wander = Wander(style, moves, chance.getrandbits(32), weights, self.inputs.fixed, focus)
         return Order(node, wander=wander, rest=rest, cautious=gauge == MAXIMIZE and not rest)
 
     def _choose_start(self, gauge: str | None) -> Start:
         chance = self._chance
-        column = self.variables.column(gauge) if gauge else None
+        # The archive keeps the best of `maximize`, but another gauge may be in none of its views.
+        column = self.variables.column(gauge) if gauge and gauge != MAXIMIZE else None
         if column is not None and chance.random() < 0.15 and (peak := self._landmarks.peak(column)):
             return peak
         if not gauge and chance.random() < 0.25 and (landmark := self._landmarks.choose()):
@@ -131,7 +139,11 @@ class Search:
         if not self.leads.goal:
             odds.update({MAXIMIZE: 4.0, GOAL: 0.3 if self.question.maximize else 1.5})
         moved = {name: odds[name] for name in odds if self.variables.column(name) is not None}
-        return self._chance.choices([None, *moved], [1, *moved.values()])[0]
+        novelty = min(2.0, 0.3 + min(map(self._stalled, moved), default=0) / 300)
+        return self._chance.choices([None, *moved], [novelty, *moved.values()])[0]
+
+    def _stalled(self, gauge: str | None) -> int:
+        return self.trips - self._records.get(gauge, (0, 0))[1]
 
     async def _confirmed(self, lane: Lane, trip: Trip) -> Trip:
         """A frame may be merely slow, or the machine busy, so a new hang is given longer."""
@@ -171,6 +183,9 @@ class Search:
         for column, name in enumerate(self.variables.names):
             if name.startswith(GAUGE):
                 self.inputs.note_effects(name, np.diff(table[:, column]).tolist(), trip.moves)
+                peak = table[:, column].max()
+                if name not in self._records or peak > self._records[name][0]:
+                    self._records[name] = peak, self.trips
         if trip.stop in ("avoid", "setback"):
             # The moments before a death are the farthest, and the least use.
             nodes = nodes[: max(1, sum(node.frame < trip.frame - _DOOMED_FRAMES for node in nodes))]

@@ -14,7 +14,8 @@ from pixelwright.game.worker.search.wire import MOUSE, TEXT, WHEEL, Move, Style
 _INHERITED = 0.7
 # A hang wastes the time of many trips.
 _HARM = {"quit": 1.0, "crash": 1.0, "hang": 5.0}
-_LEAST_WEIGHT = 0.002
+_LEAST_WELCOME = 0.02
+_FAR_FRAMES = 24
 _MOUSE_AXES = {
     "MOUSE_POS_X": MOUSE,
     "MOUSE_POS_Y": MOUSE,
@@ -49,6 +50,9 @@ class Inputs:
             self._known[MOUSE] = None
         self._presses: Counter[str] = Counter()
         self._harm: dict[str, float] = {}
+        # Presses far from the start, and those of them that led back to it.
+        self._far_presses: Counter[str] = Counter()
+        self._restarts: Counter[str] = Counter()
         # For a gauge and a button: the gauge's rises less its falls, and its changes in all.
         self._effects: defaultdict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0])
 
@@ -61,10 +65,15 @@ class Inputs:
         analogue = (MOUSE, WHEEL, TEXT)
         return [n for n in self._known if n not in analogue and "_AXIS_" not in n]
 
-    def weights(self, gauge: str | None = None, greed: float = 0) -> dict[str, float]:
-        """With `greed`, the buttons that have raised the gauge are used more."""
+    def weights(self, gauge: str | None, chance: random.Random) -> dict[str, float]:
+        """For one trip. A harmful input is mostly left out, for one press would waste the trip.
+
+        Some trips are greedy: they prefer the buttons that have raised the gauge.
+        """
+        greed = chance.choice((0, 1, 2, 3))
         return {
-            name: self._weight(name) * math.exp(greed * self._effect(gauge, name) if gauge else 0)
+            name: math.exp(greed * self._effect(gauge, name) if gauge else 0)
+            * (chance.random() < self._welcome(name))
             for name in self._known
         }
 
@@ -79,9 +88,11 @@ class Inputs:
                 effect[0] += 1 if change > 0 else -1
                 effect[1] += 1
 
-    def _weight(self, name: str) -> float:
+    def _welcome(self, name: str) -> float:
+        """The share of trips that may use it."""
         harmless = max(0.0, 1 - self._harm.get(name, 0) / (self._presses[name] + 1))
-        return max(_LEAST_WEIGHT, harmless**3)
+        harmless *= 1 - self._restarts[name] / (self._far_presses[name] + 2)
+        return max(_LEAST_WELCOME, harmless**3)
 
     def learn(self, trip: Trip, soonest: Odds | None) -> list[str]:
         """Returns the new buttons. `soonest` is how early each row's cell can be reached."""
@@ -92,19 +103,17 @@ class Inputs:
         pressed = [_pressed(*pair) for pair in pairwise(moves)]
         for names in pressed:
             self._presses.update(names)
-        if soonest is not None and len(soonest) > 1:
-            # Far from the start, a move that leads back to it has undone everything.
-            for row in ((soonest[1:] < soonest[:-1] / 4) & (soonest[:-1] > 24)).nonzero()[0]:
-                self._blame(pressed[row], 1)
+        steps = pairwise(() if soonest is None else soonest.tolist())
+        for names, (earlier, later) in zip(pressed, steps, strict=False):
+            if earlier > _FAR_FRAMES:
+                self._far_presses.update(names)
+                self._restarts.update(names if later < earlier / 4 else ())
         if trip.stop in _HARM and pressed:
             began = trip.order.start.frame + sum(move.frames for move in trip.moves[:-1])
             if trip.frame - began <= 1:
-                self._blame(pressed[-1], _HARM[trip.stop])
+                for name in pressed[-1]:
+                    self._harm[name] = self._harm.get(name, 0) + _HARM[trip.stop]
         return [name for name in self.buttons if name not in before]
-
-    def _blame(self, names: Iterable[str], harm: float) -> None:
-        for name in names:
-            self._harm[name] = self._harm.get(name, 0) + harm
 
 
 def _pressed(before: Move, move: Move) -> tuple[str, ...]:

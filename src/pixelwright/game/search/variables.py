@@ -15,13 +15,13 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from pixelwright.game.search.habits import MOST_VARIABLES, Habits
+from pixelwright.game.search.habits import MOST_VARIABLES, Habits, Numbers
 from pixelwright.game.search.trips import Table, Trip
 from pixelwright.game.worker.search.wire import ABSENT, GAUGE, LARGEST_NUMBER, MAXIMIZE
 
-_MOST_VIEWS = 6
+MOST_CALM_VIEWS = 6
 # A view is worth keeping if it has this many times fewer states than the next finer.
-_COARSER = 2.5
+_COARSER = 2.0
 _SAMPLE = 3000
 _GRAINS = (8.0, 16.0, 32.0, 128.0)
 _HEAD_START = 4
@@ -94,18 +94,21 @@ class Variables:
     def views(self, states: Table) -> list[View]:
         """From coarse to fine, going by how many of these states each tells apart."""
         sample = states[:: len(states) // _SAMPLE + 1]
-        calm, restless = self._ordered_features()
+        rates, restless = self._features()
+        calm = sorted(rates, key=rates.__getitem__)
         features = [*calm, *restless]
         sums = accumulate(self._terms(sample, features).T)
-        counts = [1, *(len(np.unique(keys)) for keys in sums)]
-        sizes = _cuts(counts[: len(calm) + 1], _MOST_VIEWS - 1)
+        seen = [len(np.unique(keys)) for keys in sums]
+        # Where nearly all of the sample differ, there are many more to be seen.
+        counts = [1, *(count / max(1 - (count - 1) / len(sample), 0.2) for count in seen)]
+        sizes = _cuts([rates[each] for each in calm], counts)
         views = [View(frozenset(features[:size]), True) for size in sizes]
         return [*views, View(frozenset(features), False)] if restless else views
 
-    def _ordered_features(self) -> tuple[list[Feature], list[Feature]]:
-        """The calm ones, the slowest first; and coarse forms of a few that move by themselves."""
+    def _features(self) -> tuple[dict[Feature, float], list[Feature]]:
+        """The calm ones with their rates; and coarse forms of a few that move by themselves."""
         habits = self.habits
-        rate, span, stride, steered = habits.rate, habits.span, habits.stride, habits.steered
+        rate, span, stride, steered = self._rates(), habits.span, habits.stride, habits.steered
         noise, tallies = self._noise(), self._tallies()
         rates: dict[Feature, float] = {}
         restless: list[tuple[float, Feature]] = []
@@ -125,7 +128,15 @@ class Variables:
                 if span[column] > 2 * grain:
                     share = min(1, stride[column] / grain) / head_start
                     rates[Feature(column, grain)] = rate[column] * share
-        return sorted(rates, key=rates.__getitem__), [each for _, each in sorted(restless)[-4:]]
+        return rates, [each for _, each in sorted(restless)[-4:]]
+
+    def _rates(self) -> Numbers:
+        """What a collection holds is no steadier than its length."""
+        rate = self.habits.rate
+        for column, name in enumerate(self.names):
+            if (length := self.column(f"{_collection(name) or name}#")) is not None:
+                rate[column] = max(rate[column], rate[length])
+        return rate
 
     def _noise(self) -> set[int]:
         """What moves by itself. That includes any doubtful field of a collection that does."""
@@ -153,11 +164,16 @@ def _collection(name: str) -> str:
     return found[0] if found else ""
 
 
-def _cuts(counts: list[int], most: int) -> list[int]:
-    """How many features each view has. Each ends just before the states multiply."""
-    sizes = [len(counts) - 1]
-    coarser = max(_COARSER, counts[-1] ** (1 / (most + 1)))
-    for size in range(len(counts) - 2, 0, -1):
-        if 1 < counts[size] <= counts[sizes[-1]] / coarser and len(sizes) < most:
+def _cuts(rates: list[float], counts: list[float]) -> list[int]:
+    """How many features each calm view has. `counts[n]` is the states that n of them tell apart.
+
+    Features with like rates, such as an x and a y, belong together: so cut at the widest gaps.
+    """
+    sizes = [len(rates)]
+    coarser = max(_COARSER, counts[len(rates)] ** (1 / (MOST_CALM_VIEWS + 3)))
+    for size in sorted(range(1, len(rates)), key=lambda n: rates[n - 1] / rates[n]):
+        count = counts[size]
+        apart = (max(count, counts[n]) >= coarser * min(count, counts[n]) for n in sizes)
+        if count > 1 and all(apart) and len(sizes) < MOST_CALM_VIEWS:
             sizes.append(size)
-    return sizes[::-1]
+    return sorted(sizes)

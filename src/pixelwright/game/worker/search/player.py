@@ -25,7 +25,7 @@ Weights = dict[str, float]
 
 
 class Player:
-    """`weights` has the inputs known so far. Unless `fixed`, others join as the game reads them."""
+    """`weights` has the known inputs, 0 for those to leave. Unless `fixed`, others join in."""
 
     def __init__(
         self,
@@ -78,13 +78,13 @@ class Player:
 
     def _review(self) -> None:
         polls, style = self._polls, self._style
-        self._inputs = sorted({*self._weights, *(() if self._fixed else polls.inputs())})
+        known = {*self._weights, *(() if self._fixed else polls.inputs())}
+        self._inputs = sorted(name for name in known if self._weights.get(name, 1.0))
         self._axes = list(filter(is_axis, self._inputs))
         since, quit_key = self._game.frame - _RECENT_FRAMES, self._game.system.quit_key
         codes = {name: getattr(pyxel, name) for name in filter(is_button, self._inputs)}
-        keys = (code for name, code in codes.items() if name.startswith("KEY_"))
         # One key alone may be there only to quit.
-        gamepad = self._with_gamepad or len(list(keys)) < 2
+        gamepad = self._with_gamepad or sum(name.startswith("KEY_") for name in known) < 2
         self._to_hold, self._to_tap = {}, {}
         for name, code in codes.items():
             if code == quit_key or (name.startswith("GAMEPAD") and not gamepad):
