@@ -119,7 +119,8 @@ class Search:
         self._rests += rest
         weights, focus = self.inputs.weights(gauge, chance), self.archive.focus()
         wander = Wander(style, moves, chance.getrandbits(32), weights, self.inputs.fixed, focus)
-        return Order(node, wander=wander, rest=rest, cautious=gauge == MAXIMIZE and not rest)
+        aim = None if rest else gauge
+        return Order(node, wander=wander, rest=rest, cautious=aim == MAXIMIZE, gauge=aim)
 
     def _choose_start(self, gauge: str | None) -> Start:
         chance = self._chance

@@ -30,6 +30,7 @@ def next_style(parent: Style | None, chance: random.Random) -> Style:
         taps_only=chance.random() < 0.2,
         change=chance.choice((0.03, 0.15, 0.3, 0.5, 1.0)),
         tap=chance.choice((0.05, 0.2, 0.5, 0.9)),
+        pauses=chance.random() < 0.25,
         chord=chance.choice((1, 1, 2, 3)),
         bias=chance.choice((0, 0, 1, 2, 4)),
         taste=chance.getrandbits(24),

@@ -13,6 +13,7 @@ from pixelwright.game.worker.wire import Json
 
 Table = NDArray[np.float32]
 Lines = Mapping[str, Sequence[int]]
+Stop = Literal["goal", "avoid", "setback", "stuck", "quit", "crash", "hang", "time"]
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Order:
     invariants: Sequence[str] = ()
     # Whether to stop when `maximize` falls back to near where it began.
     cautious: bool = False
+    # The gauge that this trip is to raise. It stops once that looks hopeless.
+    gauge: str | None = None
     observe: bool = True
     # Variables in capitals that are known to change, and whether to look for more.
     awake: Sequence[str] = ()
@@ -75,7 +78,7 @@ class Trip:
     order: Order
     moves: list[Move]
     frame: int
-    stop: Literal["goal", "avoid", "setback", "quit", "crash", "hang", "time"] | None = None
+    stop: Stop | None = None
     # For a crash or a hang: equal for two that are the same mistake.
     fault: str | None = None
     breaches: dict[str, int] = field(default_factory=dict)

@@ -86,9 +86,8 @@ class Judge:
         if self.best is None or value > self.best[0]:
             self.best = (value, self._game.frame)
         last, least, self._last = self._last, self._least, value
-        if last is not None and least is not None and last > least:
-            # Half of all progress lost in one frame is a death or a restart.
-            self.set_back = self.set_back or value < (last + least) / 2
+        if last is not None and least is not None:
+            self.set_back = self.set_back or is_setback(least, last, value)
 
     def gauges(self) -> Row:
         row = {name: -distance() for name, distance in self._distances.items()}
@@ -108,6 +107,11 @@ class Judge:
                 hopeless = bool(name) and name not in identifiers
                 found[term.expression.source] = [term.expression.why_not(error), hopeless]
         return found
+
+
+def is_setback(least: float, last: float, value: float) -> bool:
+    """Half of all progress lost at once is a death or a restart."""
+    return last > least and value < (last + least) / 2
 
 
 def _finite(value: Any) -> float:

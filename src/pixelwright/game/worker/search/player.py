@@ -61,7 +61,8 @@ class Player:
         if changing:
             self._change_grip(situation)
         only_taps = not (self._to_hold or self._axes)
-        tapping = self._to_tap and chance() < (0.97 if only_taps else style.tap)
+        eager = only_taps and not style.pauses
+        tapping = self._to_tap and chance() < (0.97 if eager else style.tap)
         tap: tuple[str, ...] = (self._pick(self._to_tap, situation),) if tapping else ()
         if tap and only_taps and chance() < 0.02:
             tap = tuple(sorted({*tap, self._pick(self._to_tap, situation)}))

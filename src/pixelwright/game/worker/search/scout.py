@@ -12,7 +12,7 @@ from ..clock import real_seconds
 from ..controls import Input
 from ..game import Game, GameOver, Steps
 from ..wire import Json
-from .judge import Judge
+from .judge import Judge, is_setback
 from .player import Player
 from .polls import Polls
 from .probes import Probes
@@ -21,6 +21,7 @@ from .state import Row
 from .wire import ABSENT, REST, Move, Style
 
 _FULL_AXIS = 32767
+_STUCK_MOVES = 12
 
 
 class Scout:
@@ -116,9 +117,20 @@ class Scout:
             if observe:
                 self._rows.append(self._read())
                 self._note_lines()
+                if order["gauge"] and (stop := self._why_hopeless(order["gauge"])):
+                    return stop
             if real_seconds() > due:
                 return "time"
         return None
+
+    def _why_hopeless(self, gauge: str) -> str | None:
+        """After a death, the rest of a trip would be spent on a restart or a still screen."""
+        rows = self._rows
+        least, last, value = (row.get(gauge, 0) for row in (self._baseline, *rows[-2:]))
+        if is_setback(least, last, value):
+            return "setback"
+        still = len(rows) > _STUCK_MOVES and all(row == rows[-1] for row in rows[-_STUCK_MOVES:])
+        return "stuck" if still else None
 
     def _choose(self, order: Json) -> Iterator[Move]:
         yield from map(Move.of_json, order["script"])

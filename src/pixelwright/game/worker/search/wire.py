@@ -43,6 +43,8 @@ class Style(NamedTuple):
     # The chances that a move changes what is held, and that it taps something as well.
     change: float
     tap: float
+    # Whether to let moves go by without a tap even where there is nothing to hold.
+    pauses: bool
     # The most buttons held together.
     chord: int
     # How strongly some buttons are favoured, and the seed that says which.
