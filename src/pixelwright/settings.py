@@ -1,6 +1,5 @@
 """Settings: one field for each environment variable, read once at start-up."""
 
-import io
 import os
 import re
 from collections.abc import Mapping
@@ -22,8 +21,8 @@ from pydantic import (
 )
 
 from pixelwright.addresses import PanelAddress, parse_address, parse_panels
+from pixelwright.env_file import read_env_file
 from pixelwright.errors import InvalidSetting
-from pixelwright.files import decode_text
 
 ToolSet = Literal["game", "panel"]
 
@@ -326,17 +325,19 @@ class Settings(BaseModel):
         return self
 
 
+_NAMES = {field.alias for field in Settings.model_fields.values() if field.alias}
+
+
 def load_settings(overrides: Mapping[str, str] | None = None) -> Settings:
     """Read `overrides`, then the environment, then ./.env."""
-    sources = (_read_dotenv(Path(".env")), os.environ, overrides or {})
+    sources = (read_env_file(Path(".env"), _NAMES), os.environ, overrides or {})
     return parse_settings({k: v for source in sources for k, v in _given(source).items()})
 
 
 def parse_settings(environment: Mapping[str, str]) -> Settings:
     """Settings from exactly these variables."""
     given = _given(environment)
-    names = {field.alias for field in Settings.model_fields.values()}
-    known = {name: value for name, value in given.items() if name in names}
+    known = {name: value for name, value in given.items() if name in _NAMES}
     try:
         return Settings.model_validate({**known, "environment": given})
     except ValidationError as error:
@@ -352,17 +353,3 @@ def _given(source: Mapping[str, str | None]) -> dict[str, str]:
     """Without empty values, and `${…}` that a client failed to expand."""
     stripped = {name: (value or "").strip() for name, value in source.items()}
     return {k: v for k, v in stripped.items() if v and not re.fullmatch(r"\$\{.*\}", v)}
-
-
-def _read_dotenv(path: Path) -> dict[str, str | None]:
-    # A virtual environment is often a folder of this name.
-    if not path.is_file():
-        return {}
-    from dotenv import dotenv_values
-
-    try:
-        text = decode_text(path.read_bytes())
-    except OSError as error:
-        raise InvalidSetting(f"Cannot read {path.absolute()}: {error.strerror}.") from None
-    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
-    return {name.upper(): value for name, value in values.items()}

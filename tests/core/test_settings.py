@@ -74,3 +74,28 @@ def test_words_ignore_case_and_have_their_aliases():
     )
     assert (settings.session_mode, settings.html_enabled) == ("stateful", False)
     assert (settings.http_path, settings.tools) == ("/rpc", ("game", "panel"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["PIXOO_IP: virtual", "set PIXOO_IP=virtual", '$env:PIXOO_IP="virtual"', 'PIXOO_IP="virtual'],
+)
+def test_a_dotenv_line_of_ours_that_cannot_be_read_is_named(line):
+    Path(".env").write_text(f"OTHER: thing\n\n{line}\nPIXOO_SIZE=32\n", encoding="utf-8")
+    with pytest.raises(InvalidSetting, match=r"Line 3 of .*\.env .* PIXOO_IP=value"):
+        load_settings()
+
+
+def test_dotenv_values_as_people_paste_them():
+    text = 'PIXOO_IP=“virtual”\nPIXOO_SECRET_A="C:\\new\\table"\nPIXOO_SECRET_B="C:\\\\new"\n'
+    Path(".env").write_text(text, encoding="utf-8")
+    settings = load_settings()
+    assert settings.pixoo_ip == "virtual"
+    assert settings.environment["PIXOO_SECRET_A"] == "C:\\new\\table"
+    assert settings.environment["PIXOO_SECRET_B"] == "C:\\new"
+
+
+def test_a_misspelt_name_in_dotenv_is_pointed_out(caplog):
+    Path(".env").write_text("PIXO_IP=virtual\nPIXOO_SIZ=32\nMCP_PORT=1\n", encoding="utf-8")
+    load_settings()
+    assert [each.split()[-1] for each in caplog.messages] == ["PIXOO_IP?", "PIXOO_SIZE?"]
