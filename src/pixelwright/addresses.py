@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import unicodedata
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -27,7 +28,7 @@ class PanelAddress:
 
 def parse_address(text: str, name: str = DEFAULT_PANEL, size: int = 64) -> PanelAddress:
     """Read `host`, `host:port`, an IPv6 address or a pasted `http://host/`."""
-    given = text.strip()
+    given = unicodedata.normalize("NFKC", text).strip()
     try:
         return PanelAddress(name, given, str(ipaddress.ip_address(given)), None, size)
     except ValueError:

@@ -21,7 +21,7 @@ _MOST_VIEWS = MOST_CALM_VIEWS + 1
 # Each view has this share of the turns of the next coarser.
 _FINER = 0.8
 # The most freshness that may lie ahead of a start. An untouched cell has 1.
-_REACH = float(__import__("os").environ.get("REACH", 3))
+_REACH = 10
 
 Indices = NDArray[np.intp]
 Odds = NDArray[np.float64]
@@ -92,7 +92,8 @@ class Archive:
     def focus(self) -> list[str]:
         """The variables of a fine view in which play keeps coming back to known cells."""
         levels = [each for each in self._levels if each.view.calm and each.novelty < 0.4]
-        features = levels[-3:][self._chance.integers(len(levels[-3:]))].view.features if levels else ()
+        finest = levels[-3:]
+        features = finest[self._chance.integers(len(finest))].view.features if finest else ()
         return [self._variables.names[each.column] for each in features if not each.grain]
 
     def keys(self, table: Table) -> list[Keys]:
@@ -208,13 +209,14 @@ class Archive:
             else:
                 cells = self._weighted(freshness ** chance.choice((1, 2, 4)), draws)
             # A view whose cells are worn passes its turn.
-            if chance.random() < freshness[cells[0]] ** 0.25:
+            if chance.random() < np.sqrt(freshness[cells[0]]):
                 break
         return [self._set_out(self._state_in(number, cell)) for cell in cells]
 
     def _weighted(self, odds: Odds, draws: int) -> Indices:
         bounds = np.cumsum(odds)
-        return np.searchsorted(bounds, self._chance.random(draws) * bounds[-1])
+        found: Indices = np.searchsorted(bounds, self._chance.random(draws) * bounds[-1])
+        return found
 
     def _state_in(self, number: int, cell: int) -> int:
         """The cell's best state, or, once that has been tried, some other."""

@@ -3,6 +3,7 @@ to use."""
 
 import math
 import random
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -92,8 +93,13 @@ class Inputs:
     def _welcome(self, name: str) -> float:
         """The share of trips that may use it."""
         harmless = max(0.0, 1 - self._harm.get(name, 0) / (self._presses[name] + 1))
-        harmless *= 1 - self._restarts[name] / (self._far_presses[name] + 2)
+        # Where most presses start over, as on a code lock, that is how the game is played.
+        usual = statistics.median_high(map(self._keeps_progress, self._far_presses or [name]))
+        harmless *= min(1, self._keeps_progress(name) / usual)
         return max(_LEAST_WELCOME, harmless**3)
+
+    def _keeps_progress(self, name: str) -> float:
+        return 1 - self._restarts[name] / (self._far_presses[name] + 2)
 
     def learn(self, trip: Trip, soonest: Odds | None) -> list[str]:
         """Returns the new buttons. `soonest` is how early each row's cell can be reached."""

@@ -16,7 +16,7 @@ MOST_LANES = 16
 # Over all lanes. Each lane also has one process on a trip, and one that cleans up after them.
 MOST_CHECKPOINTS = 48
 CHECKPOINT_MEGABYTES = 1024
-_CHECKPOINTS_A_LANE = 12
+CHECKPOINTS_A_LANE = 12
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ async def open_lanes(
         await together(lane.open() for lane in lanes[1:])
         for lane in lanes:
             share = min(MOST_CHECKPOINTS, affordable) // count
-            lane.most_checkpoints = min(_CHECKPOINTS_A_LANE, share)
+            lane.most_checkpoints = min(CHECKPOINTS_A_LANE, share)
         yield lanes, opening
     finally:
         # A second cancellation must not leave processes behind.
