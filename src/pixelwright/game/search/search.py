@@ -138,7 +138,7 @@ class Search:
         unbroken = [each for each in self.question.invariants if not self.leads.broken(each)]
         odds = {f"{GAUGE}{each}": 1 / len(unbroken) for each in unbroken}
         if not self.leads.goal:
-            odds.update({MAXIMIZE: 4.0, GOAL: 0.3 if self.question.maximize else 1.5})
+            odds.update({MAXIMIZE: 4.0, GOAL: 0.3 if self.question.maximize else 3.0})
         moved = {name: odds[name] for name in odds if self.variables.column(name) is not None}
         novelty = min(2.0, 0.3 + min(map(self._stalled, moved), default=0) / 300)
         return self._chance.choices([None, *moved], [novelty, *moved.values()])[0]

@@ -73,7 +73,13 @@ class Shrinker:
             return
         table, route = search.variables.table_of(trip), self._route
         visits = [keys.tolist() for keys in search.archive.keys(table)]
-        await self._first_of(_without_loops(route, keys) for keys in visits)
+        # A loop may be a wait that the game insists on, most often before its first change.
+        change = next((n for keys in visits for n, key in enumerate(keys) if key != keys[0]), 0)
+        await self._first_of(
+            [*route[:kept], *_without_loops(route[kept:], keys[kept:])]
+            for kept in sorted({0, change, len(route) // 8, len(route) // 2})
+            for keys in visits
+        )
 
     async def _sweep(self, size: int, edit: Edit) -> None:
         """From the end, where a trial is cheapest and an edit has the least to upset."""
