@@ -31,6 +31,8 @@ def pages_with(opening):
     return pytest.mark.parametrize("page", having, ids=lambda page: page.name)
 
 
+# The README's search may use all its seconds.
+@pytest.mark.timeout(300)
 @pages_with("json tool=")
 async def test_tool_calls_succeed(page, tmp_path):
     places = {"$EXAMPLES": EXAMPLES, "$REPO": REPO, "$TMP": tmp_path}
