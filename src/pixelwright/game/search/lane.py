@@ -102,6 +102,14 @@ class Lane:
             self.costs.note(trip, time.monotonic() - started)
         return trip
 
+    def cost_of(self, start: Node) -> float:
+        """Of getting there, where 1 is a trip that replays nothing."""
+        base = self._nearest_checkpoint(start) or self._root
+        return 1 + (start.frame - base.frame) * self.costs.frame / self.costs.overhead
+
+    def _nearest_checkpoint(self, start: Node) -> Node | None:
+        return next((node for node in start.ancestry() if node in self._checkpoints), None)
+
     async def problems_at(self, node: Node) -> dict[str, tuple[str, bool]]:
         session = await self._fresh()
         try:
@@ -176,7 +184,7 @@ class Lane:
     async def _base_for(self, start: Node) -> Node | None:
         """The nearest checkpoint, perhaps a new one."""
         checkpoints = self._checkpoints
-        base = next((node for node in start.ancestry() if node in checkpoints), None)
+        base = self._nearest_checkpoint(start)
         if base is None:
             return None
         checkpoints[base] = checkpoints.pop(base)

@@ -26,6 +26,7 @@ _LONGEST_TRIP_SECONDS = 2.0
 # A name that is nowhere in the source, and still missing after this many trips, is a mistake.
 _TRIPS_TO_FIND_A_NAME = 20
 _DOOMED_FRAMES = 6
+_CHEAP_START = 3
 _FIRST_RESTS, _RESTING_SHARE = 12 * sum(REST), 0.06
 _LONG_HOLD = (Move(20),) * 12
 
@@ -103,7 +104,11 @@ class Search:
 
     def _wandering(self, lane: Lane) -> Order:
         chance, gauge = self._chance, self._choose_gauge()
-        start = self._choose_start(gauge)
+        # A start far from any checkpoint costs several trips, and is taken that much more seldom.
+        for _ in range(3):
+            start = self._choose_start(gauge)
+            if chance.random() * lane.cost_of(start.node) < _CHEAP_START:
+                break
         node, style = start.node, next_style(start.style, chance)
         # A state may be past saving, as in mid-fall. The more it has failed, the likelier.
         if chance.random() < min(0.6, 0.15 + 0.1 * start.uses):
@@ -111,7 +116,8 @@ class Search:
         if node.frame > LONGEST_ROUTE:
             node = self.root
         # Play for about as long as it takes to get there.
-        frames = lane.costs.overhead / lane.costs.frame * 2 ** chance.uniform(0, 2)
+        getting_there = min(lane.cost_of(node), _CHEAP_START) * lane.costs.overhead
+        frames = getting_there / lane.costs.frame * 2 ** chance.uniform(0, 2)
         moves = int(min(max(frames / style.pace, 8), 500))
         # A rest is long, and some games always have a variable that has not been seen in one.
         affordable = self._rests * sum(REST) < _FIRST_RESTS + _RESTING_SHARE * self.frames
