@@ -20,8 +20,9 @@ _PASSING = 0.2
 _MOST_VIEWS = MOST_CALM_VIEWS + 1
 # Each view has this share of the turns of the next coarser.
 _FINER = 0.8
+_MOST_PASSES = 16
 # The most freshness that may lie ahead of a start. An untouched cell has 1.
-_REACH = 10
+_REACH = 6
 
 Indices = NDArray[np.intp]
 Odds = NDArray[np.float64]
@@ -197,7 +198,7 @@ class Archive:
         """Where to set out from next: a cell that is little explored, and high on the gauge."""
         chance = self._chance
         shares = np.cumsum([each.meaning * _FINER**n for n, each in enumerate(self._levels)])
-        for _ in range(_MOST_VIEWS):
+        for _ in range(_MOST_PASSES):
             number = int(np.searchsorted(shares, chance.random() * shares[-1]))
             level = self._levels[number]
             freshness = level.freshness()
@@ -209,9 +210,19 @@ class Archive:
             else:
                 cells = self._weighted(freshness ** chance.choice((1, 2, 4)), draws)
             # A view whose cells are worn passes its turn.
-            if chance.random() < np.sqrt(freshness[cells[0]]):
+            promise = np.sqrt(freshness[cells[0]]) / self._crowding(number, cells[0])
+            if chance.random() < promise:
                 break
         return [self._set_out(self._state_in(number, cell)) for cell in cells]
+
+    def _crowding(self, number: int, cell: int) -> float:
+        """A dead end has fine cells without number, so there the wear of a coarser one counts."""
+        middle = (len(self._levels) - 1) // 2
+        if number <= middle:
+            return 1
+        home = self._homes[self._levels[number].states[cell], middle]
+        starts = self._levels[middle].starts[: len(self._levels[middle].cells)]
+        return float(1 + (starts[home] / (4 + 2 * starts.mean())) ** 2) if home >= 0 else 1
 
     def _weighted(self, odds: Odds, draws: int) -> Indices:
         bounds = np.cumsum(odds)

@@ -146,7 +146,7 @@ class Search:
         if not self.leads.goal:
             odds.update({MAXIMIZE: 4.0, GOAL: 0.3 if self.question.maximize else 3.0})
         moved = {name: odds[name] for name in odds if self.variables.column(name) is not None}
-        novelty = min(2.0, 0.3 + min(map(self._stalled, moved), default=0) / 300)
+        novelty = min(1.2, 0.3 + min(map(self._stalled, moved), default=0) / 400)
         return self._chance.choices([None, *moved], [novelty, *moved.values()])[0]
 
     def _stalled(self, gauge: str | None) -> int:
