@@ -39,6 +39,12 @@ def pytest_configure(config):
         os.environ[f"XDG_{kind}_HOME"] = os.path.join(home, kind.lower())
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """The tests wait on other processes a good deal, and xdist would count only physical cores."""
+    return min((os.cpu_count() or 1) + 1, 8)
+
+
 @pytest.fixture(autouse=True)
 def _away_from_dotenv(tmp_path, monkeypatch):
     """A developer's ./.env may name a real panel."""

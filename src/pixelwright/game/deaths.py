@@ -13,6 +13,8 @@ from pixelwright.game.results import Fault
 from pixelwright.game.worker.wire import FRAME_FILE, STACK_FILE
 
 _PLACE = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.M)
+# From Python 3.14, a C stack follows under a like heading.
+_PYTHON_STACK = re.compile(r"(?<!C stack trace )\(most recent call first\)")
 _ESCAPE = re.compile(r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U[0-9a-f]{8})")
 _WINDOWS_CRASHES = {0xC0000005: "an access violation", 0xC00000FD: "a stack overflow"}
 
@@ -66,7 +68,7 @@ def _places(dumps: str) -> list[tuple[str, int, str]]:
     """The game's own calls in faulthandler's last dump, the innermost first."""
     others = (str(WORKER_FOLDER), sysconfig.get_path("stdlib"), "<")
     found = []
-    for path, line, name in _PLACE.findall(dumps.rpartition("(most recent call first)")[2]):
+    for path, line, name in _PLACE.findall(_PYTHON_STACK.split(dumps)[-1]):
         path = _ESCAPE.sub(lambda code: chr(int(code[1][1:], 16)), path)
         library = path.startswith(others) or re.search(r"[\\/]lib[\\/]python3[^\\/]*[\\/]", path)
         if not library or ("-packages" in path and not path.startswith(others[0])):

@@ -213,7 +213,7 @@ class Scope(dict[str, Any]):
 
 def without_pyxels(names: Json) -> Json:
     """Without the hundreds of constants that `from pyxel import *` brings."""
-    if not _PYXELS_CONSTANTS.keys() <= names.keys():
+    if not all(name in names for name in _PYXELS_CONSTANTS):
         return names
     return {k: v for k, v in names.items() if _PYXELS_CONSTANTS.get(k, MISSING) is not v}
 

@@ -52,7 +52,8 @@ def _read_data_uri(uri: str) -> bytes:
     if not head.strip().lower().endswith(";base64"):
         return data
     try:
-        return base64.urlsafe_b64decode(re.sub(rb"[\s=]", b"", data) + b"==")
+        standard = re.sub(rb"[\s=]", b"", data).translate(bytes.maketrans(b"-_", b"+/"))
+        return base64.b64decode(standard + b"==")
     except ValueError:
         raise InvalidImage("The data: URI is not whole base64.", source=name_source(uri)) from None
 
