@@ -115,9 +115,10 @@ class Search:
             node = node.back(int(min(60, 4 + 4 * start.uses) ** chance.random()))
         if node.frame > LONGEST_ROUTE:
             node = self.root
-        # Play for about as long as it takes to get there.
-        getting_there = min(lane.cost_of(node), _CHEAP_START) * lane.costs.overhead
-        frames = getting_there / lane.costs.frame * 2 ** chance.uniform(0, 2)
+        # Play for about as long as it takes to get there. With no gauge to say when a trip has
+        # gone astray, shorter ones waste less.
+        length = min(lane.cost_of(node), _CHEAP_START) if gauge else 0.7
+        frames = length * lane.costs.overhead / lane.costs.frame * 2 ** chance.uniform(0, 2)
         moves = int(min(max(frames / style.pace, 8), 500))
         # A rest is long, and some games always have a variable that has not been seen in one.
         affordable = self._rests * sum(REST) < _FIRST_RESTS + _RESTING_SHARE * self.frames
