@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import time
+import warnings
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -46,6 +47,8 @@ async def pings_during_render(client: Client) -> tuple[list[float], float]:
 
 
 async def main() -> None:
+    # Pings exist only in the older protocol, which the client warns of even when it speaks it.
+    warnings.filterwarnings("ignore", "ping is removed")
     report = Report()
     env = {"PIXELWRIGHT_TOOLS": "both", "PIXOO_IP": "virtual", "MCP_LOG_LEVEL": "error"}
     with http_server(**env) as base, TemporaryDirectory() as folder:
