@@ -99,3 +99,8 @@ def test_a_misspelt_name_in_dotenv_is_pointed_out(caplog):
     Path(".env").write_text("PIXO_IP=virtual\nPIXOO_SIZ=32\nMCP_PORT=1\n", encoding="utf-8")
     load_settings()
     assert [each.split()[-1] for each in caplog.messages] == ["PIXOO_IP?", "PIXOO_SIZE?"]
+
+
+def test_an_address_typed_in_full_width_letters_is_understood():
+    assert parse_settings({"PIXOO_IP": "ｖｉｒｔｕａｌ"}).panels[0].virtual
+    assert parse_settings({"PIXOO_IP": "１２７．０．０．１"}).panels[0].host == "127.0.0.1"

@@ -1,5 +1,7 @@
 """What every tool that only looks answers first, and small parts of such answers."""
 
+import json
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Self
 
 from pydantic import Field
@@ -28,6 +30,12 @@ class Observed(Result):
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def listed(values: Mapping[str, object]) -> str:
+    """Such as `x = 3, scene = "PLAY"`."""
+    pairs = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())
+    return ", ".join(pairs)
 
 
 def bounds(marked: "NDArray[np.bool_]", left: int = 0, top: int = 0) -> Region | None:

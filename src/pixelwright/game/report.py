@@ -1,13 +1,13 @@
 """A result that leads with its finding and fits a client."""
 
 import asyncio
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Generic, TypeVar
 
 from pixelwright.files import Scratch
+from pixelwright.game.findings import counted, listed
 from pixelwright.game.outcome import Outcome
 from pixelwright.game.plan import History, Plan
 from pixelwright.game.planning import plan_warnings
@@ -193,23 +193,22 @@ def _finding(plan: Plan, outcome: Outcome, result: RunResult) -> str:
     if failed := [check for check in result.checks if not check.passed]:
         # A breach stops the run, so the `expect`s that fail with it are only its consequence.
         check = failed[-1] if outcome.stopped == "breach" else failed[0]
-        why = check.error or f"{_listed(check.values) or 'it is false'}."
+        why = check.error or f"{_briefly(check.values) or 'it is false'}."
         return f"Check `{check.expr[:200]}` failed on frame {check.frame}: {why}"
-    played = f"Played {_count(result.frame_count, 'frame')}"
-    passed = f"; {_count(len(result.checks), 'check')} passed" if result.checks else ""
+    played = f"Played {counted(result.frame_count, 'frame')}"
+    passed = f"; {counted(len(result.checks), 'check')} passed" if result.checks else ""
     if outcome.ending:
         return f"{outcome.ending.reason} on frame {outcome.frame}{passed}."
     if outcome.until_met:
         return f"`{plan.until}` held on frame {last}{passed}."
     never = f", and `{plan.until}` never held" if plan.until and result.frame_count else ""
-    last_values = f" (at the end, {_listed(outcome.until_values)})" if outcome.until_values else ""
+    last_values = f" (at the end, {_briefly(outcome.until_values)})" if outcome.until_values else ""
     return f"{played}{never}{last_values}{passed}."
 
 
-def _listed(values: Json) -> str:
-    pairs = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())
-    listed = ", ".join(pairs)
-    return listed[:200] + "…" * (len(listed) > 200)
+def _briefly(values: Json) -> str:
+    text = listed(values)
+    return text[:200] + "…" * (len(text) > 200)
 
 
 def describe_fault(fault: Fault, *, hang: bool = False) -> str:
@@ -221,7 +220,3 @@ def describe_fault(fault: Fault, *, hang: bool = False) -> str:
     when = "while closing" if fault.phase == "script_exit" else "while starting"
     when = when if fault.frame is None else f"on frame {fault.frame}"
     return f"{'Hung' if hang else 'Crashed'} {when}{place}: {message.rstrip('.')}."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

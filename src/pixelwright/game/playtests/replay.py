@@ -1,7 +1,6 @@
 """Playing a playtest, and saying what went wrong."""
 
 import asyncio
-import json
 import os
 import time
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from pathlib import Path
 from pixelwright.errors import PixelwrightError
 from pixelwright.files import Scratch, confine, write_output
 from pixelwright.game.difference import compare, opaque, read_picture
-from pixelwright.game.findings import bounds
+from pixelwright.game.findings import bounds, listed
 from pixelwright.game.installation import pyxel_folder
 from pixelwright.game.outcome import Outcome, Screen
 from pixelwright.game.plan import Capture, Change
@@ -108,7 +107,7 @@ def judge(playtest: Playtest, report: Report[RunResult], verdict: Verdict) -> No
     verdict.frames = result.frame_count
     for fault in result.errors:
         verdict.problems.append(describe_fault(fault, hang=result.exit_status == "timeout"))
-        where = f"Locals: {_values(fault.locals)}" if fault.locals else None
+        where = f"Locals: {listed(fault.locals)}" if fault.locals else None
         verdict.details += filter(None, [(fault.traceback or "").rstrip(), where, fault.hint])
     if outcome and not result.errors:
         verdict.problems += _unmet(playtest, outcome)
@@ -124,21 +123,16 @@ def _unmet(playtest: Playtest, outcome: Outcome) -> list[str]:
         early = f"{outcome.ending.reason} on frame {outcome.frame}, of {playtest.frames}."
         problems.insert(0, early)
     if playtest.until and not outcome.until_met and outcome.stopped != "breach":
-        last = f" At the end, {_values(outcome.until_values)}." if outcome.until_values else ""
+        last = f" At the end, {listed(outcome.until_values)}." if outcome.until_values else ""
         problems.append(f"`{playtest.until}` never held in {outcome.frame} frames.{last}")
     return problems
 
 
 def _failure(check: Check) -> str:
-    why = check.error or f"{_values(check.values) or 'it is false'}."
+    why = check.error or f"{listed(check.values) or 'it is false'}."
     return (
         f"`{check.expr}` failed{'' if check.frame is None else f' on frame {check.frame}'}: {why}"
     )
-
-
-def _values(values: dict[str, object]) -> str:
-    shown = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())
-    return ", ".join(shown)
 
 
 def _look(screen: Screen | None, golden: Path | None, verdict: Verdict, *, update: bool) -> None:

@@ -197,9 +197,9 @@ class Archive:
     def choose(self, gauge: str | None) -> list[Start]:
         """Where to set out from next: a cell that is little explored, and high on the gauge."""
         chance = self._chance
-        shares = np.cumsum([each.meaning * _FINER**n for n, each in enumerate(self._levels)])
+        shares = np.array([each.meaning * _FINER**n for n, each in enumerate(self._levels)])
         for _ in range(_MOST_PASSES):
-            number = int(np.searchsorted(shares, chance.random() * shares[-1]))
+            number = int(self._weighted(shares, 1)[0])
             level = self._levels[number]
             freshness = level.freshness()
             # Weighing is dear where there are many cells, so it serves several trips.

@@ -73,9 +73,11 @@ class Inputs:
         Some trips are greedy: they prefer the buttons that have raised the gauge.
         """
         greed = chance.choice((0, 1, 2, 3))
+        # Where most presses start over, as on a code lock, that is how the game is played.
+        usual = statistics.median_high(list(map(self._keeps_progress, self._far_presses)) or [1.0])
         return {
             name: math.exp(greed * self._effect(gauge, name) if gauge else 0)
-            * (chance.random() < self._welcome(name))
+            * (chance.random() < self._welcome(name, usual))
             for name in self._known
         }
 
@@ -90,11 +92,9 @@ class Inputs:
                 effect[0] += 1 if change > 0 else -1
                 effect[1] += 1
 
-    def _welcome(self, name: str) -> float:
-        """The share of trips that may use it."""
+    def _welcome(self, name: str, usual: float) -> float:
+        """The share of trips that may use it. `usual` is how often a press keeps its progress."""
         harmless = max(0.0, 1 - self._harm.get(name, 0) / (self._presses[name] + 1))
-        # Where most presses start over, as on a code lock, that is how the game is played.
-        usual = statistics.median_high(map(self._keeps_progress, self._far_presses or [name]))
         harmless *= min(1, self._keeps_progress(name) / usual)
         return max(_LEAST_WELCOME, harmless**3)
 
