@@ -8,9 +8,9 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from pixelwright import __version__
+from pixelwright.schema.advertise import branches, full_schema
 from pixelwright.settings import Settings, parse_settings
 from pixelwright.tools.declaration import AnyTool
-from pixelwright.tools.schema import branches, full_schema
 from pixelwright.tools.toolbox import Toolbox
 
 REPO = Path(__file__).parent.parent

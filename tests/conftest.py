@@ -5,6 +5,12 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.emulated import emulator
+from tests.game.engine_support import games, games_both_ways
+from tests.render.web import json_server
+
+__all__ = ["games", "games_both_ways"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -54,3 +60,21 @@ def _away_from_dotenv(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture(autouse=True)
+def _no_memory_of_earlier_panels(tmp_path_factory, monkeypatch):
+    """An emulator may get the port of an earlier one, and so its record of what it shows."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture
+def panel():
+    with emulator() as emulated:
+        yield emulated
+
+
+@pytest.fixture
+def web():
+    with json_server() as server:
+        yield server

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from mcp import Client
 
-from pixelwright.panel.dialects import DIALECTS
-from pixelwright.panel.emulator.device import Device
-from pixelwright.panel.emulator.server import Emulator
-from pixelwright.panel.panels import Panels
-from pixelwright.panel.timing import Timing
+from pixelwright.panel.pixoo.dialects import DIALECTS
+from pixelwright.panel.pixoo.emulator.device import Device
+from pixelwright.panel.pixoo.emulator.server import Emulator
+from pixelwright.panel.pixoo.timing import Timing
+from pixelwright.panel.registry import Panels
 from pixelwright.server.handlers import build_server
 from pixelwright.tools.toolbox import Toolbox
 from tests.support import settings_for

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from pixelwright.html.search import find_browser
+from pixelwright.html.find_browser import find_browser
 from tests.server.serving import http_server, loopback_peer
 from tests.support import COMMAND, environment, require, settings_for
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from pixelwright.cli.app import app
-from pixelwright.html.search import find_browser
+from pixelwright.html.find_browser import find_browser
 from scripts.make_reference import generated_files
 from tests.support import REPO, connect, environment, fields_of, require, settings_for, text_of
 

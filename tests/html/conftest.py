@@ -1,6 +1,6 @@
 import pytest
 
-from tests.html.studio import FULL, SHELL, open_studio
+from tests.html.browsing import FULL, SHELL, open_studio
 
 
 @pytest.fixture(scope="module")

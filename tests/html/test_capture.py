@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 
 from pixelwright.html.capture import BeginFrames, Screenshots
 from pixelwright.html.sampling import average_in_linear_light
-from tests.html.studio import FULL, SHELL, open_studio, program
+from tests.html.browsing import FULL, SHELL, open_studio, program
 
 # Four bands of 16 rows. In each, a white bar grows 8 LEDs every 100 ms, by its own means.
 BANDS = """

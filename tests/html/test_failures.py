@@ -7,7 +7,7 @@ import pytest
 from pixelwright.errors import RenderCrashed, RenderTimeout
 from pixelwright.html.job import Job
 from pixelwright.html.runtime import runtime_script
-from tests.html.studio import TOOL, open_studio, running
+from tests.html.browsing import TOOL, open_studio, running
 from tests.support import connect, error_of, fields_of, wait_until
 
 GREEN = "<body style='background: lime'>"

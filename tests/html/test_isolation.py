@@ -12,7 +12,7 @@ from PIL import Image
 from pixelwright.html import flags, isolation
 from pixelwright.html.job import Job
 from pixelwright.html.process import BrowserProcess
-from tests.html.studio import SHELL
+from tests.html.browsing import SHELL
 from tests.support import fields_of
 
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from pixelwright.html.profile import Profile
-from tests.html.studio import FULL, SHELL, TOOL, open_studio, program, running
+from tests.html.browsing import FULL, SHELL, TOOL, open_studio, program, running
 from tests.support import COMMAND, environment, wait_until
 
 # The first frame outlasts the time between progress reports, and the second never ends.

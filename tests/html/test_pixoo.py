@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from pixelwright.html import art
+from pixelwright.html import glyphs as art
 from pixelwright.html.isolation import ART_URL
 from pixelwright.html.job import Job
 from pixelwright.scene.background import Fill

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from tests.emulated import connect_to, emulator
-from tests.html.studio import SHELL, TOOL, program
+from tests.html.browsing import SHELL, TOOL, program
 from tests.support import (
     COMMAND,
     REPO,

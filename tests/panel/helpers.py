@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pixelwright.panel.panels import Panels
+from pixelwright.panel.registry import Panels
 from pixelwright.pixels.clip import Clip
 from tests.emulated import QUICK
 from tests.support import settings_for

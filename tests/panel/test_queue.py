@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 
 from pixelwright.errors import DeviceUnreachable
-from pixelwright.panel.ledger import Ledger
 from pixelwright.panel.locks import SharedLock
 from pixelwright.panel.queue import PanelQueue, device_key
+from pixelwright.panel.record import Ledger
 from tests.emulated import QUICK, connect_to, emulator
 from tests.panel.helpers import FRAME, RESET, noise, panel_for
 from tests.support import connect_stdio, error_of, fields_of

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from pixelwright.game.installation import pyxel_folder
 from pixelwright.game.playtests.replay import run_playtest
-from pixelwright.game.pool import Games
+from pixelwright.game.process.pool import Games
 from tests.support import connect, decode, fields_of, pictures_of, settings_for
 
 FROZEN = Path(__file__).with_name("frozen")

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from pixelwright.errors import RequestError
 from pixelwright.pixels.colors import to_hex
-from pixelwright.tools.panel.compose_scene import SceneRequest
-from pixelwright.tools.schema import input_schema
+from pixelwright.render.scene import SceneRequest
+from pixelwright.schema.advertise import input_schema
 from tests.scene.drawing import DOT, call, draw, pixel
 
 SVG = "data:image/svg+xml,<svg viewBox='0 0 4 2'><circle cx='2' cy='1' r='1' fill='teal'/></svg>"

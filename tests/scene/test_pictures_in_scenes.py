@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from pixelwright.pixels import decode
-from tests.images.making import BLUE, CLEAR, GREEN, RED, WHITE, picture, save, save_animation
+from pixelwright.pixels.read import file as decode
+from tests.pixels.making import BLUE, CLEAR, GREEN, RED, WHITE, picture, save, save_animation
 from tests.scene.drawing import assert_shows, box, draw, pixel, refused
 
 EXAMPLE = Path(find_spec("pyxel").origin).parent / "examples/assets/sample.pyxres"

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 
 from pixelwright.cli.game.keyboard import read_console
 from pixelwright.cli.game.keys import Keys
-from pixelwright.game.launch import Launch
-from pixelwright.game.planning import input_names
-from pixelwright.game.pool import Games
-from pixelwright.screens.camera import Camera
+from pixelwright.game.play.validation import input_names
+from pixelwright.game.process.launch import Launch
+from pixelwright.game.process.pool import Games
+from pixelwright.render.game.camera import Camera
 from pixelwright.screens.cast import Cast
 from tests.emulated import emulator
-from tests.screens.stagecraft import color_of
+from tests.screens.schedule.manual_clock import color_of
 from tests.support import COMMAND, environment, settings_for, wait_until
 
 RIGHT, LEFT, EXACT = "\x1b[C", "\x1b[D", "\x1b[?11u"

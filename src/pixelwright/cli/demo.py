@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pixelwright.cli.options import JsonFlag, absolute
 from pixelwright.cli.output import print_json, say
-from pixelwright.cli.panel.rendering import save_clip
+from pixelwright.cli.panel.render_flags import save_clip
 
 if TYPE_CHECKING:
     from pixelwright.tools.declaration import Reply

@@ -82,7 +82,7 @@ async def _pyxel(toolbox: "Toolbox") -> str:
 
 
 async def _browser(toolbox: "Toolbox") -> Finding:
-    from pixelwright.html.search import find_browser, install_advice
+    from pixelwright.html.find_browser import find_browser, install_advice
 
     settings = toolbox.settings
     if not settings.html_enabled:
@@ -104,7 +104,7 @@ async def _screens(toolbox: "Toolbox") -> str:
 
 
 async def _panel(toolbox: "Toolbox", name: str) -> str:
-    from pixelwright.panel.panels import Panels
+    from pixelwright.panel.registry import Panels
 
     panel = toolbox.service(Panels).get(name)
     reading = await panel.read()

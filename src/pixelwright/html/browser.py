@@ -13,9 +13,9 @@ from pixelwright.errors import BrowserUnavailable, RenderCrashed, RenderTimeout
 from pixelwright.html import flags, isolation
 from pixelwright.html.capture import Screenshots
 from pixelwright.html.devtools import CommandRefused
+from pixelwright.html.find_browser import install_advice
 from pixelwright.html.job import Job
 from pixelwright.html.process import BrowserProcess
-from pixelwright.html.search import install_advice
 from pixelwright.html.tab import Tab
 from pixelwright.models import JsonObject
 

@@ -9,9 +9,9 @@ import numpy as np
 from pixelwright.errors import BrowserUnavailable, PageError, RenderTimeout
 from pixelwright.html.browser import Browser, CaptureRefused, Launch
 from pixelwright.html.capture import BeginFrames, choose_method
+from pixelwright.html.find_browser import install_advice, require_browser
 from pixelwright.html.job import Job, Limits, RenderedPage
 from pixelwright.html.sampling import to_leds
-from pixelwright.html.search import install_advice, require_browser
 from pixelwright.html.tab import Tab
 from pixelwright.pixels.clip import Clip, Pixels
 from pixelwright.settings import Settings

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from pixelwright.html.art import page_art
+from pixelwright.html.glyphs import page_art
 from pixelwright.html.isolation import GATE_URL
 
 GATE_SCRIPT = b"document.currentScript.remove()"

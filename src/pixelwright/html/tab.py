@@ -3,12 +3,13 @@
 import asyncio
 
 from pixelwright.errors import PageError, RenderCrashed
-from pixelwright.html import art, isolation
+from pixelwright.html import glyphs as art
+from pixelwright.html import isolation
 from pixelwright.html.capture import Screenshots
-from pixelwright.html.complaints import Complaints, describe_exception, shorten
 from pixelwright.html.devtools import CommandRefused, Session
 from pixelwright.html.isolation import Intercepted
 from pixelwright.html.job import Job
+from pixelwright.html.page_errors import Complaints, describe_exception, shorten
 from pixelwright.html.runtime import GATE_SCRIPT, as_document, runtime_script
 from pixelwright.models import JsonObject
 

@@ -25,7 +25,7 @@ class Playable:
 
     @cached_property
     def gif(self) -> bytes:
-        from pixelwright.pixels.gif import encode_indexed_gif
+        from pixelwright.pixels.write.gif import encode_indexed_gif
 
         indexed = self.indexed or _index_from_black(self.clip.frames)
         delays = [_gif_delay(self.clip.delay_ms)] * len(self.clip)

@@ -8,10 +8,10 @@ import time
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from pixelwright.panel.dialects import DIALECTS
-from pixelwright.panel.ledger import Ledger
 from pixelwright.panel.locks import SharedLock
-from pixelwright.panel.timing import Timing
+from pixelwright.panel.pixoo.dialects import DIALECTS
+from pixelwright.panel.pixoo.timing import Timing
+from pixelwright.panel.record import Ledger
 
 
 class PanelQueue:

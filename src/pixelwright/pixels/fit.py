@@ -11,7 +11,7 @@ from PIL import Image
 
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.colors import round_half_up
-from pixelwright.pixels.picture import Fitting, Kernel
+from pixelwright.pixels.read.picture import Fitting, Kernel
 
 ToRgba = Callable[[Image.Image], Image.Image]
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from pixelwright.errors import InvalidArguments
 from pixelwright.pixels.clip import Pixels
-from pixelwright.pixels.decode import PictureFile
-from pixelwright.pixels.picture import Fitting, Picture
+from pixelwright.pixels.read.file import PictureFile
+from pixelwright.pixels.read.picture import Fitting, Picture
 from pixelwright.scene.element import AssetElement, Origin
 
 # As much as ten playing images that each fill 800 frames of the largest panel.

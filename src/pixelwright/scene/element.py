@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import Rgb, parse_color
-from pixelwright.pixels.picture import Fitting, Picture
+from pixelwright.pixels.read.picture import Fitting, Picture
 from pixelwright.scene.anchors import Area, Box, Coordinate
 from pixelwright.scene.motion import ColorTracks, Effect, Motion, Tracks
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from pixelwright.errors import DeviceError, InvalidArguments
-from pixelwright.game.outcome import Outcome, Screen
-from pixelwright.game.plan import Capture, Plan
-from pixelwright.game.requests import InputEvent
-from pixelwright.game.session import Session
+from pixelwright.game.contract.requests import InputEvent
+from pixelwright.game.play.outcome import Outcome, Screen
+from pixelwright.game.play.plan import Capture, Plan
+from pixelwright.game.play.session import Session
 from pixelwright.pixels.clip import Pixels
-from pixelwright.screens.camera import Camera
-from pixelwright.screens.gameplay import check_followed, check_outcome
+from pixelwright.render.game.camera import Camera
+from pixelwright.render.game.recording import check_followed, check_outcome
 
 # After a longer stall the game goes on from where it was, and does not race to catch up.
 _MOST_SECONDS_BEHIND = 0.25

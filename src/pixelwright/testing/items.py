@@ -17,7 +17,7 @@ class _Player:
     """One warm interpreter for all of a pytest process's playtests."""
 
     def __init__(self) -> None:
-        from pixelwright.game.pool import Games
+        from pixelwright.game.process.pool import Games
         from pixelwright.settings import load_settings
 
         self._games = Games(load_settings())

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from pixelwright.errors import AssetNotFound, InvalidArguments, did_you_mean
 from pixelwright.models import Result
+from pixelwright.schema.repair import parse_arguments, tidy_root_keys
 from pixelwright.settings import Settings, ToolSet
-from pixelwright.tools.arguments import parse_arguments, tidy_root_keys
 from pixelwright.tools.declaration import (
     AnyTool,
     Call,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter, validators
 
 from pixelwright.cli.options import absolute
-from pixelwright.cli.panel.rendering import PanelFlag
+from pixelwright.cli.panel.render_flags import PanelFlag
 from pixelwright.errors import InvalidArguments
 
 
@@ -45,10 +45,10 @@ def cast(
     discard_files
         Let the files that the game writes, such as its saves, vanish afterwards.
     """
-    from pixelwright.cli.game.casting import Casting, run_cast
+    from pixelwright.cli.game.cast_loop import Casting, run_cast
     from pixelwright.cli.invoke import command_settings, with_toolbox
-    from pixelwright.game.requests import LaunchOptions
-    from pixelwright.screens.requests import choose_fit
+    from pixelwright.game.contract.requests import LaunchOptions
+    from pixelwright.screens.schedule.requests import choose_fit
 
     try:
         chosen = choose_fit(fit, follow_x, follow_y)

@@ -60,7 +60,7 @@ def explore(
         Keep the route, or else the first fault, as a *.playtest.json file.
     """
     from pixelwright.cli.invoke import command_settings, invoke
-    from pixelwright.game.planning import button_for
+    from pixelwright.game.play.validation import button_for
 
     arguments = {
         "script": absolute(script),

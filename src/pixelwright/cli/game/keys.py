@@ -8,7 +8,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from pixelwright.game.requests import InputEvent
+from pixelwright.game.contract.requests import InputEvent
 
 # Asks for presses, repeats and releases of every key, then whether that was understood.
 REPORT_RELEASES = "\x1b[>11u\x1b[?u"

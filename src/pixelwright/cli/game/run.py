@@ -10,7 +10,7 @@ from pixelwright.cli.options import JsonFlag, absolute, json_argument
 from pixelwright.errors import InvalidArguments
 
 if TYPE_CHECKING:
-    from pixelwright.game.results import RunResult, SnapshotResult
+    from pixelwright.game.contract.results import RunResult, SnapshotResult
     from pixelwright.tools.declaration import Reply
 
 Several = Annotated[list[str] | None, Parameter(negative=())]
@@ -113,7 +113,7 @@ def run(
 
 
 def _events(hold: list[str], taps: list[str], inputs: str | None) -> list[Any]:
-    from pixelwright.game.planning import button_for
+    from pixelwright.game.play.validation import button_for
 
     events = json_argument(inputs, "--inputs") if inputs else []
     if not isinstance(events, list):

@@ -28,7 +28,7 @@ def test(*paths: str, update: bool = False, json: JsonFlag = False) -> None:  # 
 
     from pixelwright.cli.invoke import command_settings, with_toolbox
     from pixelwright.game.playtests.replay import run_playtest
-    from pixelwright.game.pool import Games
+    from pixelwright.game.process.pool import Games
 
     files = _collect(paths or ["."])
 

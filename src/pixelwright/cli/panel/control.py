@@ -4,7 +4,7 @@ import sys
 from typing import Literal
 
 from pixelwright.cli.options import JsonFlag, without_unset
-from pixelwright.cli.panel.rendering import PanelFlag
+from pixelwright.cli.panel.render_flags import PanelFlag
 
 
 def control(

@@ -10,7 +10,7 @@ from pixelwright.cli.options import JsonFlag
 from pixelwright.errors import InvalidArguments, PixelwrightError, did_you_mean
 
 if TYPE_CHECKING:
-    from pixelwright.panel.emulator.server import Emulator
+    from pixelwright.panel.pixoo.emulator.server import Emulator
 
 
 def emulate(
@@ -47,9 +47,9 @@ def emulate(
 
     from pixelwright.cli.invoke import command_settings, with_toolbox
     from pixelwright.cli.output import print_json
-    from pixelwright.panel.dialects import DIALECTS
-    from pixelwright.panel.emulator.device import Device
-    from pixelwright.panel.emulator.server import Emulator
+    from pixelwright.panel.pixoo.dialects import DIALECTS
+    from pixelwright.panel.pixoo.emulator.device import Device
+    from pixelwright.panel.pixoo.emulator.server import Emulator
     from pixelwright.tools.failures import failure_json
 
     async def run(toolbox: object) -> None:
@@ -75,7 +75,7 @@ def emulate(
 
 
 def _known_faults(given: Sequence[str]) -> list[str]:
-    from pixelwright.panel.emulator.faults import Fault
+    from pixelwright.panel.pixoo.emulator.faults import Fault
 
     names = [name.strip().lower().replace("_", "-") for item in given for name in item.split(",")]
     for name in filter(None, names):
@@ -89,7 +89,7 @@ def _known_faults(given: Sequence[str]) -> list[str]:
 
 def _list_faults(json: bool) -> None:
     from pixelwright.cli.output import print_json, say
-    from pixelwright.panel.emulator.faults import Fault
+    from pixelwright.panel.pixoo.emulator.faults import Fault
 
     if json:
         print_json({fault.value: fault.description for fault in Fault})

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from pixelwright.cli.options import absolute, without_unset
-from pixelwright.cli.panel.rendering import RenderFlags, render
+from pixelwright.cli.panel.render_flags import RenderFlags, render
 from pixelwright.errors import AssetNotFound, InvalidArguments
 
 _DECLARED_CHARSET = re.compile(rb"(?i)<meta[^>]+charset\s*=\s*[\"']?([\w-]+)")

@@ -5,7 +5,7 @@ import sys
 from typing import Literal
 
 from pixelwright.cli.options import Dashable, absolute, without_unset
-from pixelwright.cli.panel.rendering import RenderFlags, render
+from pixelwright.cli.panel.render_flags import RenderFlags, render
 
 
 def image(
@@ -57,7 +57,7 @@ def image(
 
 def locate(source: str, folder: str = "") -> str:
     """A source as typed, with a relative path taken from `folder`."""
-    from pixelwright.pixels.sources import is_data, is_url
+    from pixelwright.pixels.read.sources import is_data, is_url
 
     # With `data`, a scene's source may be a template that stands for a whole path.
     if not source or is_url(source) or is_data(source) or source.startswith("{{"):
@@ -68,6 +68,6 @@ def locate(source: str, folder: str = "") -> str:
 def _piped() -> str:
     from base64 import b64encode
 
-    from pixelwright.pixels.sources import MAX_SOURCE_CHARACTERS
+    from pixelwright.pixels.read.sources import MAX_SOURCE_CHARACTERS
 
     return "data:;base64," + b64encode(sys.stdin.buffer.read(MAX_SOURCE_CHARACTERS)).decode()

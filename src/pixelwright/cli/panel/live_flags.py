@@ -7,7 +7,7 @@ from pixelwright.cli.options import without_unset
 from pixelwright.errors import InvalidArguments
 
 if TYPE_CHECKING:
-    from pixelwright.cli.panel.rendering import RenderFlags
+    from pixelwright.cli.panel.render_flags import RenderFlags
 
 
 def live_arguments(arguments: Mapping[str, Any], flags: "RenderFlags") -> dict[str, Any]:

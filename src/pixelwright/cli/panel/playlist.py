@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from cyclopts import App
 
 from pixelwright.cli.options import JsonFlag
-from pixelwright.cli.panel.rendering import PanelFlag
+from pixelwright.cli.panel.render_flags import PanelFlag
 from pixelwright.errors import InvalidArguments, ScreenNotFound
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def _act(action: str, json: bool, **arguments: Any) -> None:
 def _all_saved(settings: "Settings") -> list[str]:
     import asyncio
 
-    from pixelwright.screens.storage import ScreenStore
+    from pixelwright.screens.saved.store import ScreenStore
 
     if names := asyncio.run(ScreenStore(settings).names()):
         return names

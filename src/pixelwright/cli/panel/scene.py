@@ -5,7 +5,7 @@ from typing import Any
 
 from pixelwright.cli.options import Dashable, absolute, json_argument, without_unset
 from pixelwright.cli.panel.image import locate
-from pixelwright.cli.panel.rendering import RenderFlags, render
+from pixelwright.cli.panel.render_flags import RenderFlags, render
 from pixelwright.errors import InvalidArguments
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from pixelwright.cli.options import without_unset
-from pixelwright.cli.panel.rendering import RenderFlags, render
+from pixelwright.cli.panel.render_flags import RenderFlags, render
 from pixelwright.errors import InvalidArguments
 
 

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
+from pixelwright.game.check.api_calls import ApiCall, View
 from pixelwright.game.check.categories import Category, Finding
-from pixelwright.game.check.meaning import Definition, type_of
 from pixelwright.game.check.renames import replacement, still_takes
+from pixelwright.game.check.resolver import Definition, type_of
 from pixelwright.game.check.stubs import Parameter, Signature
-from pixelwright.game.check.view import ApiCall, View
 
 # What Pyxel's bindings convert to each annotated type.
 _ACCEPTED = {

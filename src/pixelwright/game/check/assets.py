@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
+from pixelwright.game.check.api_calls import ApiCall, View
 from pixelwright.game.check.categories import Category, Finding
 from pixelwright.game.check.paths import spelt_path
-from pixelwright.game.check.view import ApiCall, View
 
 _LOADERS = (
     *("pyxel.load", "pyxel.load_pal", "pyxel.Font", "Sound.pcm"),

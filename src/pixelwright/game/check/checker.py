@@ -6,15 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pixelwright.game.check import arguments, flow, keys, names, ranges, strings
+from pixelwright.game.check.anti_patterns import Habits
+from pixelwright.game.check.api_calls import View
 from pixelwright.game.check.assets import Assets
 from pixelwright.game.check.categories import Category, Finding, Severity
-from pixelwright.game.check.habits import Habits
-from pixelwright.game.check.meaning import Resolver
 from pixelwright.game.check.project import Project
+from pixelwright.game.check.resolver import Resolver
 from pixelwright.game.check.stubs import Api, installed_api
-from pixelwright.game.check.view import View
-from pixelwright.game.launch import Launch, find_entry, unpack_app
-from pixelwright.game.results import invalid
+from pixelwright.game.contract.results import invalid
+from pixelwright.game.process.launch import Launch, find_entry, unpack_app
 
 _FILE_CHECKS = (
     names.unknown_names,

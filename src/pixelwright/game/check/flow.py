@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from sys import stdlib_module_names
 
+from pixelwright.game.check.api_calls import ApiCall, View
 from pixelwright.game.check.categories import Category, Finding
-from pixelwright.game.check.meaning import Definition, Instance
+from pixelwright.game.check.resolver import Definition, Instance
 from pixelwright.game.check.source import Function, imports_of
-from pixelwright.game.check.view import ApiCall, View
 
 # The module's functions that work without `init`. Its classes and banks all do.
 _STANDALONE = frozenset(

@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
+from pixelwright.game.check.api_calls import View
 from pixelwright.game.check.categories import Category, Finding
-from pixelwright.game.check.view import View
 
 _KEY = re.compile(r"pyxel\.(KEY_|MOUSE_[A-Z]|GAMEPAD\d)")
 _AXIS = re.compile(r"_AXIS_|MOUSE_POS_|MOUSE_WHEEL_")

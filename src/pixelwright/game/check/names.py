@@ -4,12 +4,12 @@ import ast
 import builtins
 from collections.abc import Iterator
 
+from pixelwright.game.check.api_calls import View
 from pixelwright.game.check.categories import Category, Finding
-from pixelwright.game.check.meaning import PYXEL, Foreign
 from pixelwright.game.check.renames import replacement, still_works
+from pixelwright.game.check.resolver import PYXEL, Foreign
 from pixelwright.game.check.source import Source
 from pixelwright.game.check.stubs import Member
-from pixelwright.game.check.view import View
 
 _KEPT_BY_PYXEL = {
     "frame_count": "Keep your own counter.",

@@ -4,7 +4,7 @@ import ast
 import os
 from collections.abc import Callable
 
-from pixelwright.game.check.view import View
+from pixelwright.game.check.api_calls import View
 
 _DEEPEST = 20
 _SAME = ("str", "os.fspath", "os.path.abspath", "os.path.realpath", "os.path.normpath")

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from pixelwright.game.check.api_calls import ApiCall, View
 from pixelwright.game.check.categories import Category, Finding
-from pixelwright.game.check.meaning import Meaning
+from pixelwright.game.check.resolver import Meaning
 from pixelwright.game.check.stubs import Member, Parameter
-from pixelwright.game.check.view import ApiCall, View
 
 _BANKS = {"img": "images", "tm": "tilemaps", "ch": "channels", "snd": "sounds", "msc": "musics"}
 _COLORS = frozenset({"col", "col1", "col2", "colkey"})

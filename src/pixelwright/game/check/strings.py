@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
+from pixelwright.game.check.api_calls import View
 from pixelwright.game.check.categories import Category, Finding
-from pixelwright.game.check.view import View
 
 # For each argument of `Sound.set`: its grammar, without white space, and the same in words.
 _SOUND_FIELDS = {

@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError
 
 from pixelwright.errors import InvalidPlaytest, PixelwrightError, did_you_mean
 from pixelwright.files import parse_json, read_json, read_text
-from pixelwright.game.requests import Frame, InputEvent, Source, Word
+from pixelwright.game.contract.requests import Frame, InputEvent, Source, Word
 from pixelwright.models import Request
 
 FORMAT = 1

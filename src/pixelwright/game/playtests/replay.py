@@ -8,18 +8,18 @@ from pathlib import Path
 
 from pixelwright.errors import PixelwrightError
 from pixelwright.files import Scratch, confine, write_output
-from pixelwright.game.difference import compare, opaque, read_picture
-from pixelwright.game.findings import bounds, listed
+from pixelwright.game.contract.observed import bounds, listed
+from pixelwright.game.contract.requests import RunRequest
+from pixelwright.game.contract.results import Check, RunResult
 from pixelwright.game.installation import pyxel_folder
-from pixelwright.game.outcome import Outcome, Screen
-from pixelwright.game.plan import Capture, Change
+from pixelwright.game.play.outcome import Outcome, Screen
+from pixelwright.game.play.plan import Capture, Change
+from pixelwright.game.play.run import run_game
 from pixelwright.game.playtests.file import Playtest, read_playtest
-from pixelwright.game.pool import Games
-from pixelwright.game.report import Report, describe_fault
-from pixelwright.game.requests import RunRequest
-from pixelwright.game.results import Check, RunResult
-from pixelwright.game.running import run_game
-from pixelwright.pixels.png import encode_png
+from pixelwright.game.process.pool import Games
+from pixelwright.game.report.reporter import Report, describe_fault
+from pixelwright.pixels.compare import compare, opaque, read_picture
+from pixelwright.pixels.write.png import encode_png
 
 _SHOWN_SIDE = 400
 _BUNDLED = "/pyxel/examples/"

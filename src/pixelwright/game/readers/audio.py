@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pixelwright.game.pool import Games
+from pixelwright.game.process.pool import Games
 from pixelwright.game.readers.audio_picture import PlayedNote, draw_audio
 from pixelwright.game.readers.fetch import Bank, fetch
 from pixelwright.game.readers.models import MOST_SECONDS, AudioRequest, AudioResult, Note

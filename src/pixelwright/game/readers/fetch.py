@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pixelwright.game.launch import make_launch
-from pixelwright.game.link import Event
-from pixelwright.game.pool import Games
-from pixelwright.game.requests import LaunchOptions
-from pixelwright.game.results import Fault, GameFailure, invalid
+from pixelwright.game.contract.requests import LaunchOptions
+from pixelwright.game.contract.results import Fault, GameFailure, invalid
+from pixelwright.game.process.connection import Event
+from pixelwright.game.process.launch import make_launch
+from pixelwright.game.process.pool import Games
 from pixelwright.game.worker.wire import Json
 
 SECONDS_TO_LOAD = 30
@@ -37,7 +37,7 @@ async def fetch(
         launch = replace(launch, script=_RESOURCE_LOADER, args=(str(resources),))
     async with games.open(launch) as session:
         answer = await session.command(
-            f"banks.{command}", request, timeout=SECONDS_TO_LOAD + more_seconds
+            f"inspect.banks.{command}", request, timeout=SECONDS_TO_LOAD + more_seconds
         )
         if answer.result is None:
             ending = session.ending

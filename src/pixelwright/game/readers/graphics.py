@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixelwright.files import Scratch
-from pixelwright.game.findings import bounds, counted
-from pixelwright.game.link import Event
-from pixelwright.game.outcome import Screen
-from pixelwright.game.pool import Games
+from pixelwright.game.contract.observed import bounds, counted
+from pixelwright.game.contract.results import GameFailure, Region, invalid
+from pixelwright.game.play.outcome import Screen
+from pixelwright.game.process.connection import Event
+from pixelwright.game.process.pool import Games
 from pixelwright.game.readers.fetch import Bank, fetch
 from pixelwright.game.readers.models import (
     ImageRequest,
@@ -30,10 +31,9 @@ from pixelwright.game.readers.outputs import (
     save_picture,
     unwritten,
 )
-from pixelwright.game.results import GameFailure, Region, invalid
-from pixelwright.game.snapshots import MOST_PIXELS
+from pixelwright.game.report.snapshots import MOST_PIXELS
 from pixelwright.pixels.clip import Pixels
-from pixelwright.pixels.png import encode_png
+from pixelwright.pixels.write.png import encode_png
 
 MOST_LISTED = 4096
 _DEFAULT_COLORS = 16

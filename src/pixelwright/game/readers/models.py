@@ -4,9 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pixelwright.game.findings import Observed
-from pixelwright.game.requests import LaunchOptions, Word
-from pixelwright.game.results import Region
+from pixelwright.game.contract.observed import Observed
+from pixelwright.game.contract.requests import LaunchOptions, Word
+from pixelwright.game.contract.results import Region
 from pixelwright.models import Request, Result, is_empty
 
 # Pyxel's time to render grows with the square of the length.

@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 
 from pixelwright.errors import InvalidOutputPath
 from pixelwright.files import Scratch, confine, write_atomically, write_output
-from pixelwright.game.findings import Observed
-from pixelwright.game.results import Fault, GameFailure, invalid
+from pixelwright.game.contract.observed import Observed
+from pixelwright.game.contract.results import Fault, GameFailure, invalid
 
 ResultT = TypeVar("ResultT", bound=Observed)
 

@@ -4,19 +4,19 @@ import asyncio
 from dataclasses import dataclass, field
 
 from pixelwright.files import Scratch
-from pixelwright.game.contact_sheet import contact_sheet
-from pixelwright.game.findings import counted
-from pixelwright.game.outcome import Ending, Screen
-from pixelwright.game.playtests.saving import save_playtest
-from pixelwright.game.report import describe_fault
-from pixelwright.game.results import GameFailure, GameWarning, invalid
+from pixelwright.game.contract.observed import counted
+from pixelwright.game.contract.results import GameFailure, GameWarning, invalid
+from pixelwright.game.play.outcome import Ending, Screen
+from pixelwright.game.playtests.save import save_playtest
+from pixelwright.game.report.contact_sheet import contact_sheet
+from pixelwright.game.report.reporter import describe_fault
+from pixelwright.game.search.best_routes import Lead
 from pixelwright.game.search.contract import Effort, ExploreRequest, ExploreResult, Finding
-from pixelwright.game.search.leads import Lead
-from pixelwright.game.search.proof import Proof, Prover
+from pixelwright.game.search.parallel import together
+from pixelwright.game.search.replay import Proof, Prover
 from pixelwright.game.search.search import Search
-from pixelwright.game.search.team import together
 from pixelwright.game.worker.search.wire import Move
-from pixelwright.pixels.png import encode_png
+from pixelwright.pixels.write.png import encode_png
 
 MOST_REPLY_BYTES = 24_000
 _MOST_FUNCTIONS = 20

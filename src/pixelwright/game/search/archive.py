@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pixelwright.game.search.habits import MOST_VARIABLES
+from pixelwright.game.search.rollouts import Table
 from pixelwright.game.search.routes import Node
-from pixelwright.game.search.trips import Table
+from pixelwright.game.search.variable_history import MOST_VARIABLES
 from pixelwright.game.search.variables import MOST_CALM_VIEWS, Keys, Variables, View
 from pixelwright.game.worker.search.wire import LARGEST_NUMBER, MAXIMIZE, Style
 

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pixelwright.game.findings import Observed
-from pixelwright.game.requests import Source, Word
-from pixelwright.game.results import GameWarning
+from pixelwright.game.contract.observed import Observed
+from pixelwright.game.contract.requests import Source, Word
+from pixelwright.game.contract.results import GameWarning
 from pixelwright.models import JsonObject, Request, Result, is_empty
 
 

@@ -3,7 +3,7 @@
 import os
 
 from pixelwright.game.search.contract import Coverage
-from pixelwright.game.search.trips import Lines
+from pixelwright.game.search.rollouts import Lines
 from pixelwright.game.worker.wire import Json
 
 

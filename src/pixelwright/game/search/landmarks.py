@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from pixelwright.game.search.archive import Start
-from pixelwright.game.search.habits import MOST_VARIABLES
+from pixelwright.game.search.rollouts import Table
 from pixelwright.game.search.routes import Node
-from pixelwright.game.search.trips import Table
+from pixelwright.game.search.variable_history import MOST_VARIABLES
 from pixelwright.game.worker.search.wire import LARGEST_NUMBER, Style
 
 _MOST = 2000

@@ -10,13 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from pixelwright.game.search.archive import Archive, Odds, Start
+from pixelwright.game.search.best_routes import Leads, Target
+from pixelwright.game.search.core_search import Lane, Opening
 from pixelwright.game.search.coverage import LinesRun
 from pixelwright.game.search.landmarks import Landmarks
-from pixelwright.game.search.lane import Lane, Opening
-from pixelwright.game.search.leads import Leads, Target
+from pixelwright.game.search.play_styles import Inputs, next_style
+from pixelwright.game.search.rollouts import Order, Question, Trip, Wander
 from pixelwright.game.search.routes import Node
-from pixelwright.game.search.tactics import Inputs, next_style
-from pixelwright.game.search.trips import Order, Question, Trip, Wander
 from pixelwright.game.search.variables import Variables
 from pixelwright.game.worker.search.wire import GAUGE, GOAL, MAXIMIZE, REST, Move
 

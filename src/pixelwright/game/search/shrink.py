@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from pixelwright.game.search.lane import Lane
-from pixelwright.game.search.leads import Lead
+from pixelwright.game.search.best_routes import Lead
+from pixelwright.game.search.core_search import Lane
+from pixelwright.game.search.parallel import together
+from pixelwright.game.search.rollouts import Order, Trip
 from pixelwright.game.search.routes import cut, length, merged, to_events
 from pixelwright.game.search.search import Search
-from pixelwright.game.search.team import together
-from pixelwright.game.search.trips import Order, Trip
 from pixelwright.game.worker.search.wire import Move
 
 Route = list[Move]

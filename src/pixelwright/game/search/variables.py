@@ -15,8 +15,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from pixelwright.game.search.habits import MOST_VARIABLES, Habits, Numbers
-from pixelwright.game.search.trips import Table, Trip
+from pixelwright.game.search.rollouts import Table, Trip
+from pixelwright.game.search.variable_history import MOST_VARIABLES, Habits, Numbers
 from pixelwright.game.worker.search.wire import ABSENT, GAUGE, LARGEST_NUMBER, MAXIMIZE
 
 MOST_CALM_VIEWS = 6

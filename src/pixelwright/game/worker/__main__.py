@@ -25,7 +25,8 @@ def main() -> None:
     spec = importlib.util.spec_from_file_location(name, source)
     assert spec is not None
     sys.modules[name] = importlib.util.module_from_spec(spec)
-    start = importlib.import_module(name + {"fork": ".zygote", "spawn": ".spawned"}[sys.argv[1]])
+    way = {"fork": "zygote", "spawn": "spawned"}[sys.argv[1]]
+    start = importlib.import_module(f"{name}.process.{way}")
     start.main(int(sys.argv[2]), at_start_up)
 
 

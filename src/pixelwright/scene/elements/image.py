@@ -9,8 +9,8 @@ from pydantic import Field
 
 from pixelwright.errors import InvalidArguments
 from pixelwright.pixels.finish import Finish
-from pixelwright.pixels.picture import Fit, Fitting, Kernel, Picture
-from pixelwright.pixels.sources import Source
+from pixelwright.pixels.read.picture import Fit, Fitting, Kernel, Picture
+from pixelwright.pixels.read.sources import Source
 from pixelwright.scene.anchors import Box, Coordinate, Length
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Stage
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from pixelwright.pixels.colors import BLACK, WHITE, Color, Rgb, parse_color, round_half_up
-from pixelwright.pixels.picture import Fitting, Picture
-from pixelwright.pixels.sources import LocalPath
+from pixelwright.pixels.read.picture import Fitting, Picture
+from pixelwright.pixels.read.sources import LocalPath
 from pixelwright.scene.anchors import Coordinate, X, place
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Stage
 

@@ -9,14 +9,14 @@ from pydantic import Field
 
 from pixelwright.errors import AssetNotFound, InvalidImage
 from pixelwright.files import confine
-from pixelwright.game.findings import Observed, bounds
-from pixelwright.game.requests import Word
-from pixelwright.game.results import GameFailure, Region, invalid
+from pixelwright.game.contract.observed import Observed, bounds
+from pixelwright.game.contract.requests import Word
+from pixelwright.game.contract.results import GameFailure, Region, invalid
 from pixelwright.models import Request
 from pixelwright.tools.declaration import Call, Reply, Tool
 
 if TYPE_CHECKING:
-    from pixelwright.game.difference import Difference, Rgba
+    from pixelwright.pixels.compare import Difference, Rgba
 
 
 class DiffRequest(Request):
@@ -47,7 +47,7 @@ async def diff_frames(request: DiffRequest, call: Call) -> Reply[DiffResult]:
 
 
 def _diff(first: Path, second: Path, *, inline: bool) -> Reply[DiffResult]:
-    from pixelwright.game.difference import compare
+    from pixelwright.pixels.compare import compare
 
     a, b = _read(first), _read(second)
     size_a, size_b = (a.shape[1], a.shape[0]), (b.shape[1], b.shape[0])
@@ -79,7 +79,7 @@ def _describe(difference: "Difference", result: DiffResult) -> None:
 
 
 def _read(path: Path) -> "Rgba":
-    from pixelwright.game.difference import read_picture
+    from pixelwright.pixels.compare import read_picture
 
     try:
         return read_picture(path)

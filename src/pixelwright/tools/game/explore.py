@@ -6,7 +6,7 @@ from pixelwright.tools.game.play import live_games
 
 
 async def explore(request: ExploreRequest, call: Call) -> Reply[ExploreResult]:
-    from pixelwright.game.search.exploring import explore_game
+    from pixelwright.game.search.explore import explore_game
 
     answer = await explore_game(request, live_games(call), call.owner, call.progress)
     return Reply.of_json(answer.result, answer.images)

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable
 
 from pixelwright.files import Scratch
+from pixelwright.game.contract.results import GameFailure
 from pixelwright.game.readers import models
 from pixelwright.game.readers.outputs import Reading, ResultT
-from pixelwright.game.results import GameFailure
 from pixelwright.tools.declaration import Call, Reply, Tool
 
 
@@ -18,14 +18,14 @@ async def _answer(kind: type[ResultT], work: Awaitable[Reading[ResultT]]) -> Rep
 
 
 async def read_palette(request: models.PaletteRequest, call: Call) -> Reply[models.PaletteResult]:
-    from pixelwright.game.pool import Games
+    from pixelwright.game.process.pool import Games
     from pixelwright.game.readers import graphics
 
     return await _answer(models.PaletteResult, graphics.read_palette(request, call.service(Games)))
 
 
 async def read_image(request: models.ImageRequest, call: Call) -> Reply[models.ImageResult]:
-    from pixelwright.game.pool import Games
+    from pixelwright.game.process.pool import Games
     from pixelwright.game.readers import graphics
 
     work = graphics.read_image(request, call.service(Games), call.service(Scratch, Scratch))
@@ -33,7 +33,7 @@ async def read_image(request: models.ImageRequest, call: Call) -> Reply[models.I
 
 
 async def read_tilemap(request: models.TilemapRequest, call: Call) -> Reply[models.TilemapResult]:
-    from pixelwright.game.pool import Games
+    from pixelwright.game.process.pool import Games
     from pixelwright.game.readers import graphics
 
     work = graphics.read_tilemap(request, call.service(Games), call.service(Scratch, Scratch))
@@ -41,7 +41,7 @@ async def read_tilemap(request: models.TilemapRequest, call: Call) -> Reply[mode
 
 
 async def read_audio(request: models.AudioRequest, call: Call) -> Reply[models.AudioResult]:
-    from pixelwright.game.pool import Games
+    from pixelwright.game.process.pool import Games
     from pixelwright.game.readers import audio
 
     return await _answer(models.AudioResult, audio.read_audio(request, call.service(Games)))

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
 from pixelwright.errors import AssetNotFound, did_you_mean
+from pixelwright.game.contract.requests import Snapshot
+from pixelwright.game.contract.results import SnapshotResult
 from pixelwright.game.installation import bundled_examples
-from pixelwright.game.requests import Snapshot
-from pixelwright.game.results import SnapshotResult
 from pixelwright.models import JsonObject
+from pixelwright.schema.advertise import branches, full_schema
 from pixelwright.tools.declaration import Call, Resource, compact_json
-from pixelwright.tools.schema import branches, full_schema
 
 _MARKDOWN = "text/markdown"
 _SNAPSHOTS = """# Snapshots for `run` and `play`

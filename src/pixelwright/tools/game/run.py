@@ -1,13 +1,13 @@
 """`run`"""
 
-from pixelwright.game.requests import RunRequest
-from pixelwright.game.results import RunResult
+from pixelwright.game.contract.requests import RunRequest
+from pixelwright.game.contract.results import RunResult
 from pixelwright.tools.declaration import Call, Reply, Tool
 
 
 async def run(request: RunRequest, call: Call) -> Reply[RunResult]:
-    from pixelwright.game.pool import Games
-    from pixelwright.game.running import run_game
+    from pixelwright.game.play.run import run_game
+    from pixelwright.game.process.pool import Games
     from pixelwright.tools.game.save_as import played_and_saved
 
     games = call.service(Games)

@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable
 
-from pixelwright.game.pool import Games
-from pixelwright.game.report import Report, ResultT, refusal
-from pixelwright.game.requests import Steps
-from pixelwright.game.results import GameFailure
+from pixelwright.game.contract.requests import Steps
+from pixelwright.game.contract.results import GameFailure
+from pixelwright.game.process.pool import Games
+from pixelwright.game.report.reporter import Report, ResultT, refusal
 
 
 async def played_and_saved(
@@ -16,7 +16,7 @@ async def played_and_saved(
 ) -> Report[ResultT]:
     if request.save_as is None:
         return await play()
-    from pixelwright.game.playtests.saving import playtest_path, save_playtest
+    from pixelwright.game.playtests.save import playtest_path, save_playtest
 
     try:
         playtest_path(request.save_as, games.settings)

@@ -8,9 +8,9 @@ from typing import Literal
 from pydantic import Field
 
 from pixelwright.files import Scratch
-from pixelwright.game.findings import Observed, counted
-from pixelwright.game.requests import Word
-from pixelwright.game.results import GameFailure
+from pixelwright.game.contract.observed import Observed, counted
+from pixelwright.game.contract.requests import Word
+from pixelwright.game.contract.results import GameFailure
 from pixelwright.models import Request, Result, is_empty
 from pixelwright.settings import Settings
 from pixelwright.tools.declaration import Call, Reply, Tool
@@ -48,7 +48,7 @@ def check_game(script: str, settings: Settings) -> ValidateResult:
     """With every issue, however many."""
     from pixelwright.game.check.checker import review_game
     from pixelwright.game.check.project import MAX_FILES
-    from pixelwright.game.launch import find_script
+    from pixelwright.game.process.launch import find_script
 
     try:
         review = review_game(find_script(script, settings), settings.roots)

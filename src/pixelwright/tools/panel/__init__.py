@@ -1,18 +1,18 @@
 """The panel tools and resources, in the order that they are listed."""
 
+from pixelwright.render.game.loop import SHOW_GAME
+from pixelwright.render.image import PUSH_IMAGE
+from pixelwright.render.page import RENDER_HTML
+from pixelwright.render.scene import COMPOSE_SCENE
+from pixelwright.render.text import DISPLAY_TEXT
 from pixelwright.tools.declaration import AnyTool, Resource
-from pixelwright.tools.panel.compose_scene import COMPOSE_SCENE
 from pixelwright.tools.panel.control_device import CONTROL_DEVICE
 from pixelwright.tools.panel.design_brief import DESIGN_BRIEF
 from pixelwright.tools.panel.device_status import DEVICE_STATUS
 from pixelwright.tools.panel.discover_devices import DISCOVER_DEVICES
-from pixelwright.tools.panel.display_text import DISPLAY_TEXT
 from pixelwright.tools.panel.overlay_text import OVERLAY_TEXT
 from pixelwright.tools.panel.playlist import PLAYLIST
-from pixelwright.tools.panel.push_image import PUSH_IMAGE
 from pixelwright.tools.panel.reference import REFERENCE
-from pixelwright.tools.panel.render_html import RENDER_HTML
-from pixelwright.tools.panel.show_game import SHOW_GAME
 
 TOOLS: list[AnyTool] = [
     DISPLAY_TEXT,

@@ -6,23 +6,23 @@ from pydantic import Field
 
 from pixelwright.errors import DeviceError, NoDeviceConfigured
 from pixelwright.models import CamelRequest
-from pixelwright.panel import commands
-from pixelwright.panel.commands import (
+from pixelwright.panel.pixoo import commands
+from pixelwright.panel.pixoo.commands import (
     DEFAULT_BEEP_MS,
     LONGEST_BEEP_MS,
     SHORTEST_BEEP_MS,
     Command,
     StopwatchAction,
 )
-from pixelwright.panel.panels import Panels
+from pixelwright.panel.registry import Panels
 from pixelwright.panel.state import Channel, DeviceState
 from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel.render import PanelName
 from pixelwright.tools.panel.wording import name_panel
 
 if TYPE_CHECKING:
-    from pixelwright.panel.link import Reading
-    from pixelwright.panel.panel import Panel
+    from pixelwright.panel.pixoo.conversation import Reading
+    from pixelwright.panel.pixoo.device import Panel
 
 # The device keeps its numbers in 32 bits.
 _LARGEST_ID = 2**31 - 1
@@ -77,7 +77,7 @@ async def _apply(
     panel: "Panel", changes: dict[str, Command]
 ) -> "tuple[list[str], list[str], Reading]":
     """What was applied, notices of what was not, and the state afterwards."""
-    from pixelwright.panel.client import DeviceSilent
+    from pixelwright.panel.pixoo.client import DeviceSilent
 
     applied: list[str] = []
     notices: list[str] = []

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pixelwright.screens.requests import Notify
+from pixelwright.screens.schedule.requests import Notify
 from pixelwright.tools.declaration import Call
 from pixelwright.tools.panel.live import duration, stage_of
 from pixelwright.tools.panel.wording import name_panel, visibility_notices
 
 if TYPE_CHECKING:
-    from pixelwright.panel.panel import Panel, Pushed
+    from pixelwright.panel.pixoo.device import Panel, Pushed
     from pixelwright.panel.playable import Playable
 
 _DISMISS = 'pixoo_playlist {"action":"dismiss"}'

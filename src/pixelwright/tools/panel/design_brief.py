@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from pixelwright.html.search import RendererStatus, install_advice, renderer_status
+from pixelwright.html.find_browser import RendererStatus, install_advice, renderer_status
 from pixelwright.models import CamelRequest, CamelResult, JsonObject
-from pixelwright.panel.panels import Panels
+from pixelwright.panel.registry import Panels
 from pixelwright.panel.state import DIM_BRIGHTNESS, DeviceState
 from pixelwright.scene.icons.catalog import names_by_category
 from pixelwright.scene.themes import THEMES

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pixelwright.panel.panels import Panels
+from pixelwright.panel.registry import Panels
 from pixelwright.panel.state import DeviceState
 from pixelwright.tools.declaration import Call, Resource, compact_json
 

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from pixelwright.addresses import parse_address
 from pixelwright.models import CamelRequest, CamelResult
-from pixelwright.panel.discovery import FoundPanel, ask_cloud, ask_subnet, parse_subnet
+from pixelwright.panel.pixoo.discovery import FoundPanel, ask_cloud, ask_subnet, parse_subnet
 from pixelwright.settings import Settings
 from pixelwright.tools.declaration import Call, Reply, Tool, escape_markdown
 

@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import Field, WithJsonSchema
 
+from pixelwright.clock import Clock
 from pixelwright.errors import InvalidArguments
 from pixelwright.models import CamelRequest, JsonObject
-from pixelwright.screens.clock import Clock
-from pixelwright.screens.requests import Notify, Sources, WebSource
-from pixelwright.screens.saved import SavedScreen, ScreenName
-from pixelwright.screens.sources import LiveData, Stale
-from pixelwright.screens.storage import ScreenStore
-from pixelwright.tools.arguments import parse_arguments
+from pixelwright.render.sources.live_data import LiveData, Stale
+from pixelwright.schema.advertise import input_schema
+from pixelwright.schema.long_lists import refuse_long_lists
+from pixelwright.schema.repair import parse_arguments
+from pixelwright.screens.saved.format import SavedScreen, ScreenName
+from pixelwright.screens.saved.store import ScreenStore
+from pixelwright.screens.schedule.requests import Notify, Sources, WebSource
 from pixelwright.tools.declaration import Call, compact_json
-from pixelwright.tools.panel.long_lists import refuse_long_lists
-from pixelwright.tools.schema import input_schema
 
 if TYPE_CHECKING:
-    from pixelwright.panel.panel import Panel
-    from pixelwright.screens.stage import Stage
-    from pixelwright.screens.stages import Stages
+    from pixelwright.panel.pixoo.device import Panel
+    from pixelwright.screens.schedule.scheduler import Stage
+    from pixelwright.screens.schedule.schedulers import Stages
 
 # These say where a picture goes, not what it is: they are neither saved nor templates.
 DELIVERY_KEYS = frozenset({"push", "panel", "output", "notify", "saveAs"})
@@ -61,7 +61,7 @@ def live_data_of(call: Call) -> LiveData:
 
 
 def stages_of(call: Call) -> "Stages":
-    from pixelwright.screens.stages import Stages
+    from pixelwright.screens.schedule.schedulers import Stages
 
     return call.service(Stages, lambda: Stages(clock_of(call)))
 
@@ -75,7 +75,7 @@ async def expand(model: type[LiveRequest], arguments: JsonObject, call: Call) ->
     refuse_long_lists(model, arguments)
     if arguments.get("data") is None:
         return arguments
-    from pixelwright.screens.templates import Templates
+    from pixelwright.render.templates.expand import Templates
 
     live = parse_arguments(LiveRequest, _pick(arguments, ("data", "saveAs")))
     if live.save_as:

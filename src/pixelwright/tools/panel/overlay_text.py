@@ -6,9 +6,9 @@ from pydantic import Field
 
 from pixelwright.errors import InvalidArguments, PixelwrightError
 from pixelwright.models import CamelRequest, CamelResult
-from pixelwright.panel import commands
-from pixelwright.panel.commands import MOST_TEXT_BYTES, Alignment, Command, Direction
-from pixelwright.panel.panels import Panels
+from pixelwright.panel.pixoo import commands
+from pixelwright.panel.pixoo.commands import MOST_TEXT_BYTES, Alignment, Command, Direction
+from pixelwright.panel.registry import Panels
 from pixelwright.pixels.colors import Color, parse_color, to_hex
 from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel.render import PanelName

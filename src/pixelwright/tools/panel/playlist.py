@@ -8,20 +8,20 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from pixelwright.errors import InvalidScreen, PixelwrightError
 from pixelwright.models import CamelRequest, JsonObject
-from pixelwright.panel.panels import Panels
-from pixelwright.screens.requests import Seconds, Turn
-from pixelwright.screens.saved import SavedScreen, ScreenName
-from pixelwright.screens.storage import ScreenStore
-from pixelwright.tools.arguments import parse_arguments, tidy_root_keys
+from pixelwright.panel.registry import Panels
+from pixelwright.schema.long_lists import refuse_long_lists
+from pixelwright.schema.repair import parse_arguments, tidy_root_keys
+from pixelwright.screens.saved.format import SavedScreen, ScreenName
+from pixelwright.screens.saved.store import ScreenStore
+from pixelwright.screens.schedule.requests import Seconds, Turn
 from pixelwright.tools.declaration import Call, Reply, Tool, compact_json, escape_markdown
 from pixelwright.tools.panel import live
-from pixelwright.tools.panel.long_lists import refuse_long_lists
 from pixelwright.tools.panel.playlist_status import PlaylistResult, status
 from pixelwright.tools.panel.render import PanelName, RenderTool
 
 if TYPE_CHECKING:
-    from pixelwright.screens.playlist import Redrawn
-    from pixelwright.screens.stage import Stage
+    from pixelwright.screens.schedule.playlist import Redrawn
+    from pixelwright.screens.schedule.scheduler import Stage
 
 MAX_TURNS = 100
 _NAMES_LISTED = 200
@@ -113,7 +113,7 @@ async def _show(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
 
 
 async def _start(request: PlaylistRequest, call: Call, stage: "Stage") -> None:
-    from pixelwright.screens.playlist import Playlist
+    from pixelwright.screens.schedule.playlist import Playlist
 
     turns = request.screens or [Turn(name=request.name or "")]
     for name in dict.fromkeys(turn.name for turn in turns):
@@ -125,7 +125,7 @@ async def _start(request: PlaylistRequest, call: Call, stage: "Stage") -> None:
 
 async def _redraw(call: Call, size: int, name: str) -> "Redrawn":
     from pixelwright.panel.playable import make_playable
-    from pixelwright.screens.playlist import Redrawn
+    from pixelwright.screens.schedule.playlist import Redrawn
 
     tool, arguments = _open(await call.service(ScreenStore).load(name), call)
     request = parse_arguments(tool.request, await live.expand(tool.request, arguments, call))

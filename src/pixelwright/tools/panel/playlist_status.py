@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pixelwright.models import CamelResult, JsonObject
 from pixelwright.panel.state import DeviceState
-from pixelwright.screens.reports import (
+from pixelwright.screens.schedule.reports import (
     PROBLEMS_KEPT,
     NotificationReport,
     PlaylistReport,
@@ -19,8 +19,8 @@ from pixelwright.tools.panel.live import duration
 from pixelwright.tools.panel.wording import name_panel, visibility_notices
 
 if TYPE_CHECKING:
-    from pixelwright.panel.panel import Showing
-    from pixelwright.screens.stage import Stage
+    from pixelwright.panel.pixoo.device import Showing
+    from pixelwright.screens.schedule.scheduler import Stage
 
 _SECONDS_TO_ASK_THE_PANEL = 3
 _NOTIFICATIONS_TOLD = 5
@@ -57,7 +57,7 @@ class PlaylistResult(CamelResult):
 
 
 async def status(stage: "Stage", action: str, lead: str) -> Reply[PlaylistResult]:
-    from pixelwright.pixels.sheet import preview_png
+    from pixelwright.pixels.write.sheet import preview_png
 
     showing = await _ask(stage)
     report, now = stage.playlist_report(), stage.clock.now()

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from pixelwright.errors import DeviceError, NoDeviceConfigured, PanelBusy
 from pixelwright.models import CamelResult
-from pixelwright.panel.panels import Panels
+from pixelwright.panel.registry import Panels
 from pixelwright.panel.state import DeviceState
 from pixelwright.settings import Settings
 from pixelwright.tools.declaration import Call, Reply, Tool, escape_markdown
@@ -19,7 +19,7 @@ from pixelwright.tools.panel.delivery import Delivery, deliver
 
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Clip
-    from pixelwright.tools.panel.keeping import Rendered
+    from pixelwright.tools.panel.previews import Rendered
 
 PanelName = Annotated[str | None, Field(description="A name from PIXOO_PANELS.")]
 
@@ -116,7 +116,7 @@ async def _render(
     result: type[RenderResultT],
     file_prefix: str,
 ) -> Reply[RenderResultT]:
-    from pixelwright.tools.panel import keeping
+    from pixelwright.tools.panel import previews as keeping
 
     panels = call.service(Panels)
     size = panels.size(request.panel)

@@ -10,7 +10,7 @@ from pixelwright.scene.layout import LayoutEntry
 from pixelwright.tools.declaration import compact_json, escape_markdown
 
 if TYPE_CHECKING:
-    from pixelwright.panel.panel import Panel
+    from pixelwright.panel.pixoo.device import Panel
 
 
 def name_panel(panel: "Panel") -> str:

@@ -9,10 +9,10 @@ import signal
 import traceback
 from typing import NoReturn
 
-from ..clock import real_seconds
-from ..game import Game, Steps
+from ..isolation.clock import real_seconds
+from ..loop.game import Game, Steps
 from ..wire import HEADER, Json, pack
-from .scout import Scout
+from .rollout import Scout
 
 
 def prepare(game: Game, request: Json) -> None:

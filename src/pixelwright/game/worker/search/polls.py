@@ -5,7 +5,7 @@ from typing import Any
 
 import pyxel
 
-from ..game import Game
+from ..loop.game import Game
 from .wire import MOUSE, TEXT, WHEEL
 
 _BUTTON = re.compile(r"(KEY|MOUSE_BUTTON|GAMEPAD\d_BUTTON)_")

@@ -6,7 +6,7 @@ from enum import Enum
 from types import BuiltinFunctionType, FrameType, FunctionType, ModuleType
 from typing import Any
 
-from ..game import Game
+from ..loop.game import Game
 from .banks import Banks
 from .state import Reader, Row, digest
 

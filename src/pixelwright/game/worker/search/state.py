@@ -16,7 +16,7 @@ from itertools import chain, islice
 from types import FunctionType, GeneratorType, MethodType, SimpleNamespace
 from typing import Any
 
-from ..values import fields_of
+from ..inspect.values import fields_of
 from .wire import LARGEST_NUMBER
 
 Row = dict[str, float]

@@ -1,0 +1,119 @@
+"""What the commands that draw have in common: their flags, and where the picture goes."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from pixelwright.cli.options import JsonFlag, absolute
+from pixelwright.cli.panel.live_flags import live_arguments
+from pixelwright.errors import PixelwrightError
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from pixelwright.pixels.clip import Clip
+    from pixelwright.tools.declaration import Reply
+
+PanelFlag = Annotated[str | None, Parameter(name="--panel", help="A name from PIXOO_PANELS.")]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class RenderFlags:
+    panel: PanelFlag = None
+    no_push: Annotated[bool, Parameter(help="Draw without sending it to the panel.")] = False
+    output: Annotated[
+        str | None,
+        Parameter(alias="-o", help="Save it at 8x: every frame to a .gif, else the first as PNG."),
+    ] = None
+    notify: Annotated[
+        float | None, Parameter(help="Show it for this many seconds, then give the panel back.")
+    ] = None
+    hold: Annotated[bool, Parameter(help="As --notify, until Ctrl+C or `playlist dismiss`.")] = (
+        False
+    )
+    beep: Annotated[bool, Parameter(help="Beep with --notify or --hold.")] = False
+    save_as: Annotated[str | None, Parameter(help="Keep it as a screen for playlists.")] = None
+    data: Annotated[
+        list[str] | None,
+        Parameter(help="NAME=FILE or NAME=URL of JSON, for Jinja templates; `now` for time alone."),
+    ] = None
+    json: JsonFlag = False
+
+
+def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -> None:
+    """Call a render tool. With no panel configured, draw in the terminal and say so."""
+    from pixelwright.cli.invoke import command_settings, invoke
+    from pixelwright.cli.output import print_json, print_reply, say
+    from pixelwright.tools.failures import failure_json
+
+    flags = flags or RenderFlags()
+    settings = command_settings("panel")
+    output = _checked_output(flags.output, settings.roots) if flags.output else None
+    wants_push = not flags.no_push and arguments.get("push") is not False
+    given = {**live_arguments(arguments, flags), "push": wants_push and bool(settings.panels)}
+    if flags.panel:
+        given["panel"] = flags.panel
+
+    def show(reply: "Reply[Any]") -> None:
+        assert reply.clip is not None
+        if output:
+            save_clip(reply.clip, output)
+            reply.result.output_files = [*(reply.result.output_files or ()), str(output)]
+        if flags.json:
+            print_json(reply.to_json())
+            return
+        print_reply(reply)
+        if output:
+            say(f"Saved: {output}")
+        elif not (sys.stdout.isatty() or reply.result.pushed or reply.result.output_files):
+            from pixelwright.files import Scratch
+
+            say(f"Preview: {Scratch().write('preview', '.png', reply.images[0])}")
+
+    try:
+        reply = invoke(settings, tool, given, json=False, show=show)
+    except PixelwrightError as error:
+        if not flags.json:
+            raise
+        print_json(failure_json(error))
+        sys.exit(1)
+    if wants_push and not settings.panels:
+        say(
+            "No panel is configured, so this was only drawn here. Set PIXOO_IP to a panel's "
+            "address; `pixelwright panel discover` finds it.",
+            sys.stderr,
+        )
+    elif getattr(reply.result, "viewer_url", None):
+        say(
+            "That emulated panel ended with this command. `pixelwright panel emulate` runs one "
+            "that stays.",
+            sys.stderr,
+        )
+
+
+def _kind(path: "Path") -> str:
+    return "gif" if path.suffix.lower() == ".gif" else "png"
+
+
+def _checked_output(given: str, roots: "tuple[Path, ...]") -> "Path":
+    from pixelwright.files import check_replaceable, confine
+
+    path = confine(absolute(given), roots, "--output")
+    check_replaceable(path, _kind(path))
+    return path
+
+
+def save_clip(clip: "Clip", path: "Path") -> None:
+    from pixelwright.files import write_output
+    from pixelwright.pixels.write.gif import encode_gif
+    from pixelwright.pixels.write.png import encode_png
+    from pixelwright.pixels.write.sheet import PREVIEW_SCALE
+
+    if _kind(path) == "gif":
+        write_output(path, encode_gif(clip, PREVIEW_SCALE), "gif")
+    else:
+        write_output(path, encode_png(clip.frames[0], PREVIEW_SCALE), "png")

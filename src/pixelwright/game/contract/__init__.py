@@ -1,0 +1,1 @@
+"""What the tools that run a game are asked, and what they answer."""

@@ -1,0 +1,1 @@
+"""Playing a game: a plan of frames and input, and its outcome."""

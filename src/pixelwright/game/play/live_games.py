@@ -1,0 +1,222 @@
+"""Games that stay alive between calls, and their save states."""
+
+import asyncio
+import contextlib
+import secrets
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from pixelwright.errors import did_you_mean
+from pixelwright.game.contract.results import GameWarning, invalid
+from pixelwright.game.play.plan import History
+from pixelwright.game.play.session import Session
+from pixelwright.game.process.launch import Launch
+from pixelwright.game.process.pool import Games
+
+GAMES_FOR_EACH_OWNER = 8
+MOST_GAMES = 32
+MOST_SAVES = 100
+# Older saves than these give up their process, and are restored by replay.
+FORKED_SAVES = 16
+_ENDINGS_REMEMBERED = 1000
+_STANDBY_DELAY_SECONDS = 0.005
+
+
+@dataclass
+class _Save:
+    history: History
+    digest: int
+    waiting: Session | None
+
+
+class LiveGame:
+    def __init__(self, games: Games, session: Session, owner: str | None, seeded: bool) -> None:
+        self.handle = f"g-{secrets.token_hex(4)}"
+        self.owner, self.seeded = owner, seeded
+        self.session = session
+        self.history = History(session.launch)
+        self.saves: dict[str, _Save] = {}
+        self.lock = asyncio.Lock()
+        self.expiry: asyncio.TimerHandle | None = None
+        self._games = games
+        self._standby: tuple[_Save, asyncio.Task[Session | None]] | None = None
+        self._standby_wanted = asyncio.Event()
+
+    def check_save(self, name: str | None) -> None:
+        if name and name not in self.saves and len(self.saves) >= MOST_SAVES:
+            raise invalid(f"save: a game holds {MOST_SAVES} save states.", hint="Reuse a name.")
+
+    async def save(self, name: str) -> None:
+        digest = (await self.session.command("process.fork_saves.digest")).result
+        save = _Save(self.history, digest, await self.session.copy())
+        await self._dismiss_standby()
+        replaced = self.saves.pop(name, None)
+        self.saves[name] = save
+        forked = [each for each in self.saves.values() if each.waiting]
+        for old in (*filter(None, [replaced]), *forked[:-FORKED_SAVES]):
+            waiting, old.waiting = old.waiting, None
+            if waiting:
+                await waiting.close()
+        self._stand_by(save)
+
+    async def restore(self, name: str) -> list[GameWarning]:
+        if name not in self.saves:
+            raise invalid(
+                f"restore: there is no save state `{name}`.{did_you_mean(name, self.saves)}",
+                hint=f"This game has: {', '.join(self.saves) or 'none; `save` makes one'}.",
+            )
+        save = self.saves[name]
+        if not (self._standby and self._standby[0] is save):
+            await self._dismiss_standby()
+            self._stand_by(save)
+        copy = await self._take_standby()
+        if copy and not copy.alive:
+            await copy.close()
+            copy = None
+        session, same = (copy, True) if copy else await self._replay(save)
+        old, self.session, self.history = self.session, session, save.history
+        await old.close()
+        if copy:
+            await copy.resume()
+            self._stand_by(save)
+        message = (
+            f"Replaying to `{name}` did not reach the saved picture. The game's files have "
+            "changed, or it depends on something that the seed does not cover."
+        )
+        return [] if same else [GameWarning(kind="replay_differs", message=message)]
+
+    def _stand_by(self, save: _Save) -> None:
+        """Fork ahead of need: the save used last is the one most likely to be restored next."""
+
+        async def fork(waiting: Session) -> Session | None:
+            # Let this call's reply go out first.
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._standby_wanted.wait(), _STANDBY_DELAY_SECONDS)
+            return await waiting.copy()
+
+        if save.waiting:
+            self._standby_wanted.clear()
+            self._standby = (save, asyncio.create_task(fork(save.waiting)))
+
+    async def _take_standby(self) -> Session | None:
+        if not self._standby:
+            return None
+        self._standby_wanted.set()
+        await asyncio.wait([task := self._standby[1]])
+        self._standby = None
+        return None if task.exception() else task.result()
+
+    async def _dismiss_standby(self) -> None:
+        if copy := await self._take_standby():
+            await copy.close()
+
+    async def _replay(self, save: _Save) -> tuple[Session, bool]:
+        session = await self._games.start(save.history.launch)
+        try:
+            await session.advance(save.history.plan())
+            return session, (
+                await session.command("process.fork_saves.digest")
+            ).result == save.digest
+        except BaseException:
+            await session.close()
+            raise
+
+    async def close(self) -> None:
+        if self.expiry:
+            self.expiry.cancel()
+        waiting = [save.waiting for save in self.saves.values() if save.waiting]
+        self.saves = {}
+
+        async def close_all() -> None:
+            await self._dismiss_standby()
+            for session in (*waiting, self.session):
+                await session.close()
+
+        await asyncio.shield(close_all())
+
+
+class LiveGames:
+    """Get the toolbox's one with `live_games(call)` in tools/game/play.py."""
+
+    def __init__(self, games: Games) -> None:
+        self.games = games
+        # The one used longest ago comes first.
+        self._live: dict[str, LiveGame] = {}
+        self._ended: dict[tuple[str, str | None], str] = {}
+        self._expiring: set[asyncio.Task[None]] = set()
+
+    @contextlib.asynccontextmanager
+    async def start(
+        self, launch: Launch, owner: str | None, *, seeded: bool
+    ) -> AsyncIterator[LiveGame]:
+        """If the block fails, nobody learns the handle, so the game is ended."""
+        async with self.games.slot():
+            game = LiveGame(self.games, await self.games.start(launch), owner, seeded)
+            self._live[game.handle] = game
+            try:
+                async with self._held(game):
+                    await self._make_room(game)
+                    yield game
+            except BaseException:
+                await self.end(game, "failed to start")
+                raise
+
+    @contextlib.asynccontextmanager
+    async def use(self, handle: str, owner: str | None) -> AsyncIterator[LiveGame]:
+        """One call at a time has the game. Raises `GameFailure` if the owner has no such game."""
+        async with self._held(self._find(handle, owner)) as game, self.games.slot():
+            # It may have ended during the wait.
+            yield self._find(game.handle, owner)
+
+    @contextlib.asynccontextmanager
+    async def _held(self, game: LiveGame) -> AsyncIterator[LiveGame]:
+        async with game.lock:
+            if game.expiry:
+                game.expiry.cancel()
+            try:
+                yield game
+            finally:
+                if self._live.pop(game.handle, None):
+                    self._live[game.handle] = game
+                    idle = self.games.settings.game_idle_seconds
+                    game.expiry = asyncio.get_running_loop().call_later(idle, self._expire, game)
+
+    def _find(self, handle: str, owner: str | None) -> LiveGame:
+        game = self._live.get(handle)
+        if game and game.owner == owner:
+            return game
+        own = ", ".join(game.handle for game in self._live.values() if game.owner == owner)
+        why = self._ended.get((handle, owner))
+        raise invalid(
+            f"The game {handle} {why}." if why else f"There is no live game `{handle[:80]}`.",
+            hint="Start one with `script`." + (f" Still alive: {own}." if own else ""),
+        )
+
+    async def _make_room(self, newcomer: LiveGame) -> None:
+        own = [game for game in self._live.values() if game.owner == newcomer.owner]
+        if len(own) <= GAMES_FOR_EACH_OWNER and len(self._live) <= MOST_GAMES:
+            return
+        idle = next((game for game in own if not game.lock.locked()), None)
+        if idle is None:
+            raise invalid("Too many live games are in use.", hint="`close` one, or try again.")
+        await self.end(idle, f"expired to make room: {GAMES_FOR_EACH_OWNER} stay alive at most")
+
+    def _expire(self, game: LiveGame) -> None:
+        self._forget(game, f"expired after {self.games.settings.game_idle_seconds:g} s unused")
+        task = asyncio.create_task(game.close())
+        self._expiring.add(task)
+        task.add_done_callback(self._expiring.discard)
+
+    def _forget(self, game: LiveGame, why: str) -> None:
+        if self._live.pop(game.handle, None):
+            self._ended[game.handle, game.owner] = why
+            if len(self._ended) > _ENDINGS_REMEMBERED:
+                del self._ended[next(iter(self._ended))]
+
+    async def end(self, game: LiveGame, why: str) -> None:
+        self._forget(game, why)
+        await game.close()
+
+    async def aclose(self) -> None:
+        ends = [self.end(game, "was closed") for game in list(self._live.values())]
+        await asyncio.gather(*ends, *self._expiring)

@@ -1,0 +1,133 @@
+"""What a stretch of play showed, gathered from the worker's events as they come."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from pixelwright.game.contract.results import Check, Fault, GameWarning
+from pixelwright.game.play.plan import Plan
+from pixelwright.game.process.connection import Event
+from pixelwright.game.worker.wire import Json
+
+if TYPE_CHECKING:
+    from pixelwright.pixels.clip import Pixels
+    from pixelwright.pixels.indexed import Indexed
+
+MOST_CAPTURED_BYTES = 512 * 2**20
+# Parsed JSON takes about this many times the room of its text.
+_JSON_GROWTH = 8
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a game ended. A `quit` has a `reason`; the others have a `fault`."""
+
+    kind: Literal["quit", "crash", "hang"]
+    fault: Fault | None = None
+    reason: str = ""
+    exit_code: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Screen:
+    frame: int | None
+    width: int
+    height: int
+    # One palette index for each pixel, row by row.
+    pixels: bytes
+    # 0xRRGGBB
+    palette: tuple[int, ...]
+
+    def indexed(self) -> "Indexed":
+        """Colours outside the palette are black."""
+        import numpy as np
+
+        from pixelwright.pixels.indexed import Indexed
+
+        indices = np.frombuffer(self.pixels, np.uint8).reshape(self.height, self.width)
+        colors = np.zeros(max(min(len(self.palette), 256), int(indices.max()) + 1), ">u4")
+        colors[: len(self.palette)] = self.palette[:256]
+        return Indexed(indices, np.ascontiguousarray(colors.view(np.uint8).reshape(-1, 4)[:, 1:]))
+
+    def rgb(self) -> "Pixels":
+        return self.indexed().to_rgb()
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """`frame` is None at the "end" of a game that has played none."""
+
+    frame: int | None
+    fields: Json
+    blob: bytes
+
+    def to_screen(self) -> Screen:
+        width, height = self.fields["size"]
+        return Screen(self.frame, width, height, self.blob, tuple(self.fields["palette"]))
+
+
+@dataclass
+class Outcome:
+    """Frames count from the game's start."""
+
+    # Completed frames before and after.
+    first_frame: int
+    frame: int
+    fps: int = 30
+    # Why it stopped before its last frame, if the game did not end.
+    stopped: Literal["until", "until_error", "breach", "stalled", "timeout", "set"] | None = None
+    # What was wrong with the `until` or the `set`.
+    problem: str | None = None
+    ending: Ending | None = None
+    until_met: bool | None = None
+    # The last values of the names in an `until` that never held.
+    until_values: Json = field(default_factory=dict)
+    checks: list[Check] = field(default_factory=list)
+    warnings: list[GameWarning] = field(default_factory=list)
+    # For each of the plan's captures.
+    captured: list[deque[Observation]] = field(default_factory=list)
+    log: str = ""
+    seconds: float = 0.0
+
+    def screens(self, capture: int) -> list[Screen]:
+        """What the plan's `screen` capture of this number saw."""
+        return [seen.to_screen() for seen in self.captured[capture]]
+
+    def values(self, capture: int) -> list[dict[str, Any]]:
+        """What a `state` capture saw. An expression that failed is left out."""
+        return [seen.fields["values"] for seen in self.captured[capture]]
+
+
+class Collector:
+    def __init__(self, plan: Plan, frame: int) -> None:
+        captured: list[deque[Observation]] = [deque(maxlen=c.keep_last) for c in plan.captures]
+        self.outcome = Outcome(frame, frame, captured=captured)
+        self._room = MOST_CAPTURED_BYTES
+
+    def take(self, event: Event) -> None:
+        outcome, fields = self.outcome, event.fields
+        if event.name == "capture":
+            self._keep(event)
+        elif event.name == "began":
+            outcome.first_frame = fields["frame"]
+        elif event.name == "warning":
+            outcome.warnings.append(GameWarning(**fields["warning"]))
+        elif event.name == "unresolved":
+            warning = GameWarning(kind="unresolved_name", message=fields["message"])
+            if warning not in outcome.warnings:
+                outcome.warnings.append(warning)
+
+    def _keep(self, event: Event) -> None:
+        if self._room < 0:
+            return
+        fields = event.fields
+        seen, frame = self.outcome.captured[fields.pop("number")], fields.pop("frame")
+        if len(seen) != seen.maxlen:
+            self._room -= len(event.blob) + (event.size - len(event.blob)) * _JSON_GROWTH
+        if fields.get("same"):
+            seen.append(Observation(frame, seen[-1].fields, seen[-1].blob))
+        else:
+            seen.append(Observation(frame, fields, event.blob))
+        if self._room < 0:
+            message = "Captures passed 512 MiB, so later ones were dropped. Ask for fewer frames."
+            self.outcome.warnings.append(GameWarning(kind="cut", message=message, frame=frame))

@@ -1,0 +1,78 @@
+"""`run`: a game from its start to its end."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+
+from pixelwright.game.contract.requests import RunRequest
+from pixelwright.game.contract.results import GameFailure, RunResult
+from pixelwright.game.play.outcome import Outcome
+from pixelwright.game.play.plan import Capture, Change, History, Plan
+from pixelwright.game.play.session import Session
+from pixelwright.game.play.validation import make_plan
+from pixelwright.game.process.launch import make_launch
+from pixelwright.game.process.pool import Games
+from pixelwright.game.report.reporter import Report, refusal
+
+Progress = Callable[[float, float | None, str], Awaitable[None]]
+
+_PROGRESS_EVERY_SECONDS = 1
+_LEAST_SECONDS_TO_FINISH = 0.5
+
+
+async def run_game(
+    request: RunRequest,
+    games: Games,
+    *,
+    changes: Sequence[Change] = (),
+    extra: Sequence[Capture] = (),
+    progress: Progress | None = None,
+) -> Report[RunResult]:
+    """`changes` are a live game's `set`s. `extra` captures come last in the report's outcome."""
+    seed = games.seeds.choose() if request.random_seed is None else request.random_seed
+    settings, stall = games.settings, request.stall_window_frames
+    try:
+        launch = make_launch(request.script, request, settings, seed=seed, keep_files=True)
+        plan = make_plan(request, request.frames, settings, changes=changes, stall_window=stall)
+        plan = replace(plan, captures=[*plan.captures, *extra])
+        async with games.open(launch) as session:
+            outcome = await advance(session, plan, progress)
+            left = max(_LEAST_SECONDS_TO_FINISH, plan.timeout - outcome.seconds)
+            late_fault, last_prints = await session.finish(left)
+            outcome.log += last_prints
+            # Still inside the block, so that the process ends while the pictures are made.
+            snapshots = request.snapshots or ()
+            report = await games.reporter.report(RunResult, snapshots, plan, outcome, late_fault)
+    except GameFailure as failure:
+        return refusal(RunResult, failure.fault)
+    report.result.seed, report.result.seeded = seed, request.random_seed is not None
+    report.history = extend_history(History(launch), plan, outcome)
+    return report
+
+
+def extend_history(history: History, plan: Plan, outcome: Outcome) -> History:
+    if outcome.stopped == "set":
+        plan = replace(
+            plan, changes=[c for c in plan.changes if c.frame < outcome.frame - outcome.first_frame]
+        )
+    stop = outcome.frame + (outcome.ending is not None)
+    return history.followed_by(plan, outcome.first_frame, stop, outcome.seconds)
+
+
+async def advance(session: Session, plan: Plan, progress: Progress | None) -> Outcome:
+    """As `Session.advance`, telling `progress` how far a long one has got."""
+    first = session.frame
+
+    async def tell() -> None:
+        while progress:
+            await asyncio.sleep(_PROGRESS_EVERY_SECONDS)
+            played = session.frames_so_far() - first
+            with contextlib.suppress(Exception):
+                await progress(played, plan.frames, f"frame {played} of {plan.frames}")
+
+    telling = asyncio.create_task(tell())
+    try:
+        return await session.advance(plan)
+    finally:
+        telling.cancel()

@@ -1,0 +1,141 @@
+"""`save_as`: what was just played, written as a playtest."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pixelwright.errors import InvalidOutputPath
+from pixelwright.files import confine, write_atomically, write_output
+from pixelwright.game.contract.results import Fault, GameFailure, invalid
+from pixelwright.game.play.plan import History
+from pixelwright.game.playtests.file import (
+    SUFFIX,
+    USUAL_TIMEOUT,
+    Assignment,
+    Playtest,
+    has_playtest_name,
+    is_replaceable,
+)
+from pixelwright.game.playtests.replay import Verdict, folder_of, judge, last_screen, replay
+from pixelwright.game.process.pool import Games
+from pixelwright.pixels.write.png import encode_png
+from pixelwright.settings import Settings
+
+# A test machine may be this many times slower than the one that recorded.
+_SLOWER = 10
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: Path
+    # For the reply's summary.
+    sentence: str
+
+
+def playtest_path(save_as: str, settings: Settings) -> Path:
+    """Call it before playing, so that a wrong path costs nothing. Raises `GameFailure`."""
+    expanded = os.path.expanduser(save_as)
+    if not os.path.isabs(expanded):
+        raise invalid(f"`save_as` should be an absolute path, not {save_as[:200]}.")
+    path = confine(expanded, settings.roots, "save_as")
+    if not has_playtest_name(path.name):
+        example = f"{path.name.partition('.')[0] or 'level1'}{SUFFIX}"
+        raise invalid(f"`save_as` should be named like {example}, or no test run will find it.")
+    if not is_replaceable(path):
+        message = f"{path} exists and is not a playtest that can be replaced, so it is left alone."
+        raise invalid(message, path=path, hint="Choose another name.")
+    return path
+
+
+async def save_playtest(
+    save_as: str,
+    history: History,
+    games: Games,
+    *,
+    expect: Sequence[str] = (),
+    invariants: Sequence[str] = (),
+    golden: bool | None = None,
+    failing: bool = False,
+) -> Saved:
+    """Write it, having replayed it to see that it passes. Raises `GameFailure`.
+
+    `failing` says that the history ends in a crash, a hang or a failed check: the test is for
+    the day when that is mended. By default only a test with no checks has a golden picture.
+    """
+    path = playtest_path(save_as, games.settings)
+    folder, picture = folder_of(path), None
+    playtest = _record(history, folder, expect, invariants, failing=failing)
+    outlook = "It fails until the game is mended."
+    if not failing:
+        report, verdict = await replay(playtest, folder, games), Verdict(path)
+        judge(playtest, report, verdict)
+        outlook = "It passes." if verdict.passed else f"Replayed, it fails: {verdict.problems[0]}"
+        wanted = not (expect or invariants) if golden is None else golden
+        if wanted and verdict.passed and (screen := last_screen(report)):
+            picture = encode_png(screen.indexed())
+            playtest = playtest.model_copy(update={"golden": f"{path.name[: -len('.json')]}.png"})
+    _write(path, playtest, picture, games.settings)
+    beside = ", with a golden picture" if picture else ""
+    return Saved(path, f"Saved {path.name}{beside}. {outlook}")
+
+
+def _record(
+    history: History,
+    folder: Path,
+    expect: Sequence[str],
+    invariants: Sequence[str],
+    *,
+    failing: bool,
+) -> Playtest:
+    launch = history.launch
+    script = _relative(launch.script, folder)
+    # What lies in the project moves with it; anything else stays where it is.
+    project = folder.joinpath(*[".."] * Path(script).parts.count("..")).resolve()
+
+    def portable(path: Path) -> str:
+        inside = path.parent.resolve().is_relative_to(project) and project != project.parent
+        return _relative(path, folder) if inside else path.as_posix()
+
+    inputs = [
+        event.model_copy(update={"drop": [portable(Path(name)) for name in event.drop]})
+        if event.drop
+        else event
+        for event in history.inputs
+    ]
+    needed = 0 if failing else min(math.ceil(_SLOWER * history.seconds), 86_400)
+    return Playtest(
+        format=1,
+        script=script,
+        args=list(launch.args),
+        python=portable(launch.python) if launch.python else None,
+        seed=launch.seed,
+        frames=history.frames,
+        timeout=max(USUAL_TIMEOUT, needed),
+        expect=list(dict.fromkeys(expect)),
+        invariants=list(invariants),
+        set=[Assignment(**vars(change)) for change in history.changes],
+        inputs=inputs,
+    )
+
+
+def _relative(path: Path, folder: Path) -> str:
+    try:
+        # The file itself may be a link, as an environment's interpreter is.
+        return Path(os.path.relpath(path.parent.resolve() / path.name, folder)).as_posix()
+    except ValueError:
+        # On another drive.
+        return path.as_posix()
+
+
+def _write(path: Path, playtest: Playtest, picture: bytes | None, settings: Settings) -> None:
+    try:
+        if picture and playtest.golden:
+            golden = confine(folder_of(path) / playtest.golden, settings.roots, "save_as")
+            write_output(golden, picture, "png")
+        write_atomically(path, playtest.to_text().encode("utf-8", "backslashreplace"))
+    except (OSError, InvalidOutputPath) as error:
+        reason = f"Cannot write {path}: {error.strerror}." if isinstance(error, OSError) else error
+        fault = Fault(phase="artifact", message=f"save_as: {reason}", path=str(path))
+        raise GameFailure(fault) from None

@@ -1,0 +1,1 @@
+"""From what was played to a result: its summary, snapshots and pictures."""

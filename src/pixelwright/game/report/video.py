@@ -1,0 +1,82 @@
+"""A run's frames as a GIF or an MP4."""
+
+import contextlib
+import itertools
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from pixelwright.errors import InvalidOutputPath
+from pixelwright.game.play.outcome import Screen
+from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.indexed import index_closely, nearest
+from pixelwright.pixels.write.gif import encode_indexed_gif
+
+# A GIF counts in hundredths of a second, and viewers stretch a delay of 0.
+MOST_GIF_FPS = 100
+
+
+def find_ffmpeg() -> str | None:
+    return shutil.which("ffmpeg")
+
+
+def _canvas(screens: Sequence[Screen]) -> tuple[int, int]:
+    return max(screen.height for screen in screens), max(screen.width for screen in screens)
+
+
+def _padded(picture: Pixels, size: tuple[int, int]) -> Pixels:
+    """A game may resize its screen, and a video may not."""
+    if picture.shape[:2] == size:
+        return picture
+    margins = [(0, size[0] - picture.shape[0]), (0, size[1] - picture.shape[1])]
+    return np.pad(picture, margins + [(0, 0)] * (picture.ndim - 2))
+
+
+def gif_milliseconds(frames: int, fps: int) -> int:
+    """Rounding each frame's end, rather than its length, keeps the total."""
+    return round(100 * frames / min(fps, MOST_GIF_FPS)) * 10
+
+
+def encode_gif(screens: Sequence[Screen], each: Iterable[Screen], fps: int, scale: int) -> bytes:
+    """`each` yields `screens` again, and may raise to call the work off."""
+    size = _canvas(screens)
+    by_palette = {screen.palette: screen for screen in screens}
+    colors = np.concatenate([screen.indexed().palette for screen in by_palette.values()])
+    black = np.zeros((1, 3), np.uint8)
+    palette = index_closely(np.concatenate([colors, black][: 1 + (len(colors) != 256)])).palette
+
+    def indices(screen: Screen) -> Pixels:
+        indexed = screen.indexed()
+        return _padded(nearest(indexed.palette, palette).take(indexed.indices), size)
+
+    ends = [gif_milliseconds(number, fps) for number in range(len(screens) + 1)]
+    delays = [end - start for start, end in itertools.pairwise(ends)]
+    return encode_indexed_gif(map(indices, each), palette, delays, scale)
+
+
+def encode_mp4(
+    screens: Sequence[Screen], each: Iterable[Screen], fps: int, scale: int, ffmpeg: str
+) -> bytes:
+    size = _canvas(screens)
+    # H.264 needs even sides.
+    filters = f"scale=iw*{scale}:ih*{scale}:flags=neighbor,pad=ceil(iw/2)*2:ceil(ih/2)*2"
+    source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{size[1]}x{size[0]}", "-r", str(fps)]
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as errors:
+        output = Path(folder, "video.mp4")
+        command = [ffmpeg, "-v", "error", *source, "-i", "-", "-vf", filters, "-pix_fmt", "yuv420p"]
+        with subprocess.Popen(
+            [*command, str(output)], stdin=subprocess.PIPE, stdout=errors, stderr=errors, bufsize=0
+        ) as process:
+            assert process.stdin is not None
+            with contextlib.suppress(BrokenPipeError):
+                for screen in each:
+                    process.stdin.write(_padded(screen.rgb(), size).tobytes())
+        if process.returncode:
+            errors.seek(0)
+            said = errors.read().decode("utf-8", "replace").strip()[-300:]
+            raise InvalidOutputPath(f"ffmpeg failed: {said}", hint="Ask for a .gif instead.")
+        return output.read_bytes()

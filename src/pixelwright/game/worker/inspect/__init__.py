@@ -1,0 +1,1 @@
+"""Looking into a game: names, expressions, values, captures and faults."""

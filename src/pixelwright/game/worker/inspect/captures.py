@@ -1,0 +1,216 @@
+"""Observations of a frame. Each goes to the server at once, so that a crash loses none."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..loop.game import Game
+from ..pyxel.screen import Screen
+from ..wire import Json
+from .expressions import Expression
+from .scope import without_pyxels
+from .values import SCALARS, to_tree
+
+MOST_CHANGES = 1000
+MOST_SOUNDS = 1000
+NEVER = 2**62
+
+
+class Capture:
+    """`read` is quick and keeps all that `report` needs, since the next frame may never finish."""
+
+    def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
+        self.game, self.number, self.request = game, number, request
+        self.at_end: bool = request["end"]
+        spans = (range(a + first_frame, b + first_frame, step) for a, b, step in request["spans"])
+        self._frames: Iterator[int] = (frame for span in spans for frame in span)
+        self.due = next(self._frames, NEVER)
+
+    def take(self, frame: int) -> Any:
+        self.due = next(self._frames, NEVER)
+        reading = self.read()
+        self.report(frame, reading)
+        return reading
+
+    def read(self) -> Any:
+        raise NotImplementedError
+
+    def report(self, frame: int | None, reading: Any) -> None:
+        raise NotImplementedError
+
+    def signal(self, reading: Any) -> object:
+        """What must stay the same for the game to count as stalled; None if this has no say."""
+        return None
+
+    def close(self) -> None:
+        pass
+
+    def send(self, frame: int | None, blob: bytes = b"", **fields: Any) -> None:
+        self.game.send("capture", blob, number=self.number, frame=frame, **fields)
+
+
+class _Attribute:
+    def __init__(self, expression: Expression) -> None:
+        self.expression = expression
+        self.resolved = False
+        self._problem: tuple[str, str] = ("", "")
+
+    def problem(self, error: BaseException) -> str:
+        """Finding the nearest names is slow, and the same failure recurs on every frame."""
+        if self._problem[0] != repr(error):
+            words = f"`{self.expression.source}`: {self.expression.why_not(error)}"
+            self._problem = (repr(error), words)
+        return self._problem[1]
+
+
+class _OfAttributes(Capture):
+    def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
+        super().__init__(game, number, request, first_frame)
+        self._attributes = [_Attribute(game.expression(source)) for source in request["attrs"]]
+        self._last_errors: list[tuple[_Attribute, BaseException]] = []
+
+    def read(self) -> tuple[Json, list[tuple[_Attribute, BaseException]]]:
+        values, errors = {}, []
+        for attribute in self._attributes:
+            try:
+                value = attribute.expression.evaluate()
+            except BaseException as error:
+                errors.append((attribute, error))
+                continue
+            attribute.resolved = True
+            if type(value) is not bool and not (type(value) is int and -NEVER < value < NEVER):
+                value = to_tree(value)
+            values[attribute.expression.source] = value
+        self._last_errors = errors
+        return values, errors
+
+    def close(self) -> None:
+        for attribute, error in self._last_errors:
+            if not attribute.resolved:
+                self.game.send("unresolved", message=attribute.problem(error))
+
+
+class Values(_OfAttributes):
+    def report(self, frame: int | None, reading: Any) -> None:
+        values, errors = reading
+        warnings = [attribute.problem(error) for attribute, error in errors]
+        self.send(frame, values=values, warnings=warnings)
+
+    def signal(self, reading: Any) -> object:
+        return reading[0]
+
+
+class Trace(_OfAttributes):
+    def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
+        super().__init__(game, number, request, first_frame)
+        self._last: Json = {}
+        self._summaries: dict[str, Json] = {}
+
+    def report(self, frame: int | None, reading: Any) -> None:
+        changed = {}
+        for source, value in reading[0].items():
+            if source in self._last and self._last[source] == value:
+                continue
+            self._last[source] = value
+            summary = self._summaries.setdefault(source, {"count": 0})
+            summary.update(count=summary["count"] + 1, last=[frame, value])
+            if isinstance(value, int | float):
+                summary["min"] = min(summary.get("min", value), value)
+                summary["max"] = max(summary.get("max", value), value)
+            if summary["count"] < MOST_CHANGES:
+                changed[source] = value
+        if changed:
+            self.send(frame, values=changed)
+
+    def close(self) -> None:
+        super().close()
+        self.send(None, summaries=self._summaries)
+
+
+class Overview(Capture):
+    """A `state` without `attrs`."""
+
+    _names: Json | None = None
+
+    def read(self) -> Json:
+        return self.game.scope.top_level()
+
+    def signal(self, reading: Json) -> Json:
+        return {
+            name: to_tree(value)
+            for name, value in without_pyxels(reading).items()
+            if isinstance(value, SCALARS) and not str(name).startswith("_")
+        }
+
+    def report(self, frame: int | None, reading: Json) -> None:
+        scope, values = self.game.scope, self.signal(reading)
+        warnings = ["There is no App object, so these are the script's variables."]
+        fields: Json = {"values": values, "warnings": warnings if scope.app is None else []}
+        if self._names is None:
+            # Once is enough for a run of frames.
+            fields["names"] = self._names = scope.names(values)
+        self.send(frame, **fields)
+
+
+class Picture(Capture):
+    _last: Screen | None = None
+
+    def read(self) -> Screen:
+        return self.game.display.capture()
+
+    def report(self, frame: int | None, screen: Screen) -> None:
+        if screen == self._last:
+            self.send(frame, same=True)
+            return
+        self._last = screen
+        self.game.display.check_pixels(screen)
+        size = [screen.width, screen.height]
+        self.send(frame, screen.pixels, size=size, palette=screen.palette)
+
+
+class Grid(Capture):
+    def read(self) -> Screen:
+        return self.game.display.capture()
+
+    def signal(self, screen: Screen) -> tuple[list[int], bytes]:
+        x, y, w, h = self.request["bbox"] or (0, 0, screen.width, screen.height)
+        x, y = min(x, screen.width), min(y, screen.height)
+        w, h = min(w, screen.width - x), min(h, screen.height - y)
+        starts = range(y * screen.width + x, (y + h) * screen.width + x, screen.width)
+        return [x, y, w, h], b"".join(screen.pixels[start : start + w] for start in starts)
+
+    def report(self, frame: int | None, screen: Screen) -> None:
+        region, pixels = self.signal(screen)
+        self.send(frame, pixels, region=region)
+
+
+class Text(Capture):
+    def read(self) -> Any:
+        return self.game.lettering.drawn
+
+    def report(self, frame: int | None, drawn: Any) -> None:
+        self.send(frame, items=self.game.lettering.items(drawn), count=len(drawn))
+
+
+class Sounds(Capture):
+    def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
+        super().__init__(game, number, request, first_frame)
+        self._count = 0
+        self._next = game.audio.listener
+        game.audio.listener = self._hear
+
+    def _hear(self, event: Json) -> None:
+        self._count += 1
+        if self._count <= MOST_SOUNDS:
+            self.send(self.game.frame, sound=event)
+        if self._next:
+            self._next(event)
+
+    def close(self) -> None:
+        self.game.audio.listener = None
+        self.send(None, count=self._count)
+
+
+def make_capture(game: Game, number: int, request: Json, first_frame: int) -> Capture:
+    kinds = {"trace": Trace, "screen": Picture, "grid": Grid, "text": Text, "sounds": Sounds}
+    state = Overview if request["attrs"] is None else Values
+    return kinds.get(request["kind"], state)(game, number, request, first_frame)

@@ -1,0 +1,1 @@
+"""What keeps a run repeatable and harmless: time, randomness and files."""

@@ -1,0 +1,310 @@
+"""The running game, as a command sees it.
+
+The game owns the stack: a frame may end in a `pyxel.flip()` deep inside its code. So a command is
+a generator, resumed between frames. Each `yield` plays one frame, with the `Input` that it yields
+or with none; if the game ends instead, `GameOver` is raised at the `yield`.
+"""
+
+import os
+import random
+import sys
+import threading
+from collections.abc import Callable, Generator
+from time import perf_counter
+from types import FrameType
+from typing import Any, NoReturn, TypeVar
+
+import pyxel
+
+from ..inspect.expressions import Expression
+from ..inspect.faults import Ending, Faults
+from ..inspect.scope import Scope
+from ..inspect.values import clean_text
+from ..isolation.clock import Clock
+from ..isolation.file_overlay import Overlay
+from ..isolation.randomness import Chance
+from ..process.channel import Channel
+from ..process.deadline import Deadline
+from ..process.limits import Limits
+from ..process.program import Program
+from ..pyxel.audio import Audio
+from ..pyxel.input import Controls, Input
+from ..pyxel.screen import Display
+from ..pyxel.system import Restart, System
+from ..pyxel.text import Lettering
+from ..wire import Json
+from .slow_frames import READ_EVERY, Pace
+
+T = TypeVar("T")
+Steps = Generator[Input | None, None, T]
+
+_LOAD = Input()
+_MOST_WARNINGS = 20
+
+
+class GameOver(Exception):
+    """The frame did not finish. `game.ending` says why; its state can still be read."""
+
+
+class Finished(BaseException):
+    """Unwinds the script once no command is left, so that its `finally` blocks run."""
+
+
+class Game:
+    def __init__(self, program: Program, channel: Channel, limits: Limits, folder: str) -> None:
+        real = sys.modules["pyxel.pyxel_binding"]
+        self.program, self.limits = program, limits
+        # The worker's own, which is removed after it.
+        self.folder = folder
+        # None in a fork, which must not speak on its parent's.
+        self.channel: Channel | None = channel
+        # Completed frames, which is also the number of the next.
+        self.frame = 0
+        self.fps = 30
+        # Whether the script has reached `pyxel.run` or a `flip`.
+        self.loaded = False
+        # Whether a command, rather than the game, is running.
+        self.paused = True
+        # Whether the script is being unwound, with no command left.
+        self.finishing = False
+        self.ending: Ending | None = None
+        self.controls = Controls()
+        self.clock = Clock(lambda: self.paused and not self.finishing)
+        self.chance = Chance(program)
+        self.audio = Audio(self.clock, real)
+        self.display = Display(real, self.warn)
+        self.lettering = Lettering(real, self.display, self.warn)
+        self.system = System(self, real)
+        self.faults = Faults(self)
+        self.deadline = Deadline(self, limits)
+        self.pace = Pace(self)
+        self.overlay: Overlay | None = None
+        specials: dict[str, Callable[[], object]] = {
+            "pyxel": lambda: pyxel,
+            "frame": lambda: self._shown_frame,
+            "screen_text": self.lettering.screen_text,
+        }
+        self.scope = Scope(program, specials)
+        # Shared with the server, which reads it if this process dies.
+        self.frame_page: Any = [0]
+        # In a save state that waits: where its open files stood.
+        self.file_positions: list[tuple[int, int]] = []
+        self._commands: Steps[None]
+        self.leave: Callable[[Json | None], NoReturn]
+        self._first_input: Input | None = None
+        self._loading = False
+        self._shown_frame = self._frame_at_reset = 0
+        self._warned: set[object] = set()
+        self._variables = vars(pyxel)
+
+    # For commands.
+
+    def load(self) -> Steps[None]:
+        """Run the script up to `pyxel.run`. One that calls `flip` first has played frame 0."""
+        if not self.loaded:
+            yield _LOAD
+
+    def expression(self, source: str) -> Expression:
+        return Expression(source, self.scope)
+
+    def send(self, event: str, blob: bytes = b"", /, **fields: Any) -> None:
+        if self.channel:
+            self.channel.send({"event": event, **fields}, blob)
+
+    def warn(self, kind: str, message: str, stack: FrameType | None = None) -> None:
+        self.warn_at(kind, message, self.program.place_of(stack))
+
+    def warn_at(
+        self, kind: str, message: str, place: tuple[str, int] | None, *, once: bool = False
+    ) -> None:
+        """Once for each kind and place, or just `once`."""
+        key = kind if once else (kind, place)
+        if key not in self._warned and len(self._warned) < _MOST_WARNINGS:
+            self._warned.add(key)
+            path, line = (self.program.shown(place[0]), place[1]) if place else (None, None)
+            warning = {"kind": kind, "message": clean_text(message), "frame": self._shown_frame}
+            self.send("warning", warning={**warning, "path": path, "line": line})
+
+    @property
+    def can_fork(self) -> bool:
+        """A fork would lose the game's other threads."""
+        return self.limits.can_fork and threading.active_count() == 1
+
+    def fork(self) -> int:
+        """As `os.fork`. The child is the same game, with no channel and no deadline."""
+        generator = random.getstate()
+        sys.stdout.flush()
+        if self.overlay:
+            self.overlay.before_fork()
+        child = os.fork()
+        if child == 0:
+            # Python reseeds it in every child.
+            random.setstate(generator)
+            self.system.forked()
+            self.deadline.start(0)
+            if self.channel:
+                self.channel.close()
+            self.channel, self.frame_page, self.pace.read_at = None, [0], 0.0
+            if self.overlay:
+                self.overlay.after_fork()
+        return child
+
+    # For the host and the system functions.
+
+    def play(self, commands: Steps[None]) -> None:
+        """Serve commands until one wants a frame; then run the script, and them between frames."""
+        self._commands = commands
+        first = self._resume()
+        self._loading = first is _LOAD
+        self._first_input = None if self._loading else first
+        while self._run_script():
+            self.system.wipe()
+            self.scope.forget()
+            self.audio.silence()
+            self.controls.let_go()
+            self.chance.move_on()
+            self._frame_at_reset, self._variables["frame_count"] = self.frame, 0
+            self.pace.read_at = 0.0
+
+    def _run_script(self) -> bool:
+        """True to run it again."""
+        try:
+            self.program.run()
+        except BaseException as error:
+            if self.system.restarting and not self.ending:
+                return True
+            if self.paused or self.system.in_games_own_fork:
+                raise
+            ending = self._ending_of(error)
+        else:
+            if self.system.restarting and not self.ending:
+                return True
+            ending = self.ending or self._ending_of(None)
+        return self.end(ending)
+
+    def _ending_of(self, error: BaseException | None) -> Ending:
+        if error is not None and not isinstance(error, SystemExit):
+            return Ending("crash", self.faults.of_exception(error))
+        code = error.code or 0 if error else 0
+        if error and not (code == 0 and self.loaded):
+            fault = self.faults.of_exception(error)
+            said = f"with code {code}" if isinstance(code, int) else f"saying: {code}"
+            when = "" if self.loaded else " before pyxel.run()"
+            fault["message"] = clean_text(f"The game exited{when} {said}", 600)
+            return Ending("crash", fault, exit_code=code if isinstance(code, int) else 1)
+        if self.loaded:
+            reason = "The game called sys.exit(0)" if error else "The script reached its end"
+            return Ending("quit", reason=reason, exit_code=0)
+        message = "The script ended without calling pyxel.run(), flip() or show()."
+        hint = "Give the file that starts the game, and check that it creates its App."
+        return Ending("crash", self.faults.at(None, message, hint))
+
+    def opened(self, fps: int) -> None:
+        self.fps = fps
+        self.clock.set_fps(fps)
+        self.display.opened()
+        self.pace.start_sampling()
+        self.chance.seed_pyxel()
+        if self._first_input and self.program.calls_flip():
+            self._apply_first_input()
+
+    def _apply_first_input(self) -> None:
+        first, self._first_input = self._first_input, None
+        if first:
+            self.controls.apply(first)
+            self._check_quit_key()
+
+    def run(self, update: Any, draw: Any, caller: FrameType) -> NoReturn:
+        self._require_playing()
+        self.program.adopt(caller.f_globals)
+        self.scope.enter_run((update, draw), caller)
+        self.loaded = True
+        if self._loading:
+            self._loading = False
+            self._first_input = self._resume()
+        if self.frame == 0:
+            self.lettering.drawn = []
+        self._apply_first_input()
+        self.pace.read(perf_counter())
+        try:
+            while True:
+                update()
+                draw()
+                self._turn()
+        except BaseException as error:
+            if self.paused or isinstance(error, Restart) or self.system.in_games_own_fork:
+                raise
+            ending = self._ending_of(error)
+        self.end(ending)
+
+    def flip(self, caller: FrameType) -> None:
+        self._require_playing()
+        self.scope.enter_flip(caller)
+        if not self.loaded:
+            self.loaded, self._loading = True, False
+            self._apply_first_input()
+        self._turn()
+
+    def _require_playing(self) -> None:
+        if self.paused:
+            if not self.finishing:
+                raise RuntimeError("an expression cannot play frames or end the game")
+            # The script caught `Finished` and went on.
+            self.leave(None)
+
+    def _turn(self) -> None:
+        """End one frame, let the command look at it, and begin the next."""
+        if self.ending:
+            self.end(self.ending)
+        if self.display.cursor_visible:
+            self.display.draw_cursor(*self.controls.mouse_pos)
+        if (now := perf_counter()) - self.pace.read_at > READ_EVERY:
+            self.pace.judge(now)
+        frame = self.frame = self.frame_page[0] = self.frame + 1
+        change = self._resume()
+        if (now := perf_counter()) - self.pace.read_at > READ_EVERY:
+            self.pace.read(now)
+        self._shown_frame = frame
+        if self.system.counts_frames:
+            self._variables["frame_count"] = frame - self._frame_at_reset
+        lettering = self.lettering
+        lettering.drawn_before, lettering.drawn = lettering.drawn, []
+        self.clock.begin_frame(frame)
+        self.controls.begin_frame(frame, change)
+        if change is not None:
+            self._check_quit_key()
+
+    def _check_quit_key(self) -> None:
+        key = self.system.quit_key
+        if self.controls.pressed_now(key) and key != pyxel.KEY_NONE:
+            names = (n for n, code in vars(pyxel).items() if n.isupper() and code == key)
+            name = next((name for name in names if "KEY_" in name or "BUTTON_" in name), key)
+            self.end(Ending("quit", reason=f"The quit key, {name}, closed the game"))
+
+    def _resume(self) -> Input | None:
+        self.paused = True
+        try:
+            change = next(self._commands)
+        except StopIteration:
+            raise Finished from None
+        self.paused = False
+        return change
+
+    def end(self, ending: Ending, *, unwind: bool = True) -> NoReturn:
+        """No more frames. Commands go on being served from here, with the game as it stands."""
+        if threading.current_thread() is not threading.main_thread():
+            self.ending = ending
+            raise SystemExit
+        if self.system.in_games_own_fork:
+            sys.stdout.flush()
+            os._exit(0)
+        self._require_playing()
+        self.ending, self.paused = ending, True
+        self.send("ended", **ending._asdict())
+        try:
+            while True:
+                self._commands.throw(GameOver())
+        except StopIteration:
+            if not unwind or ending.kind == "hang":
+                self.leave(None)
+        raise Finished from None

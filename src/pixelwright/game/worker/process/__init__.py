@@ -1,0 +1,1 @@
+"""The worker's own life: starting, serving, limits and ending."""

@@ -1,0 +1,186 @@
+"""Pyxel's system functions, and Python's ways out of a program, as a headless game meets them."""
+
+import builtins
+import contextlib
+import inspect
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import pyxel
+
+from ..inspect.faults import Ending
+from .input import VARIABLES
+
+if TYPE_CHECKING:
+    from ..loop.game import Game
+
+_TONE_FIELDS = ("mode", "sample_bits", "gain")
+
+
+class Restart(BaseException):
+    """Unwinds the script for `pyxel.reset`."""
+
+
+class System:
+    def __init__(self, game: "Game", real: Any) -> None:
+        self._game, self._real = game, real
+        self.initialized = self.restarting = False
+        self.quit_key = pyxel.KEY_NONE
+        # Pyxel's own count is hidden for good by a value that the game assigns to it.
+        self.counts_frames = True
+        self._window_exists = False
+        self._process = os.getpid()
+        self._colors = real.colors[:]
+        self._tones = [
+            ([getattr(tone, field) for field in _TONE_FIELDS], tone.wavetable[:])
+            for tone in real.tones
+        ]
+        self._pictures = {
+            name: bytes(getattr(real, name).data_ptr()) for name in ("cursor", "font")
+        }
+
+    def replacements(self) -> dict[str, Any]:
+        real_exit, real_attribute = os._exit, self._real.__getattr__
+        variable = self._game.controls.variable
+
+        def attribute(name: str) -> Any:
+            return variable(name) if name in VARIABLES else real_attribute(name)
+
+        def exit_process(status: int) -> NoReturn:
+            if self.in_games_own_fork or self._game.paused:
+                real_exit(status)
+            message = f"The game process exited with code {status}, by os._exit()."
+            fault = self._game.faults.at(sys._getframe(1), message)
+            self._game.end(Ending("crash", fault, exit_code=status), unwind=False)
+
+        def assign(module: ModuleType, name: str, value: object) -> None:
+            if name == "frame_count":
+                self.counts_frames = False
+                message = "pyxel.frame_count stops counting once assigned. Keep your own counter."
+                self._game.warn("frame_count_assigned", message, sys._getframe(1))
+            ModuleType.__setattr__(module, name, value)
+
+        pyxel.__class__ = type("module", (ModuleType,), {"__setattr__": assign})
+        vars(os)["_exit"] = exit_process
+        vars(builtins)["input"] = _refuse_input
+        names = ("init", "run", "flip", "show", "quit", "reset")
+        return {"__getattr__": attribute, **{name: getattr(self, name) for name in names}}
+
+    def forked(self) -> None:
+        self._process = os.getpid()
+
+    @property
+    def in_games_own_fork(self) -> bool:
+        return os.getpid() != self._process
+
+    def init(
+        self,
+        width: int,
+        height: int,
+        title: str | None = None,
+        fps: int | None = None,
+        quit_key: int | None = None,
+        display_scale: int | None = None,
+        capture_scale: int | None = None,
+        capture_sec: int | None = None,
+        headless: bool | None = None,
+    ) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            message = "pyxel.init() was called in a thread, which a headless run cannot follow."
+            fault = self._game.faults.at(sys._getframe(1), message, "Call it in the main thread.")
+            self._game.end(Ending("crash", fault))
+        options = (title, fps, quit_key, display_scale, capture_scale, capture_sec)
+        if self._window_exists and not self.initialized:
+            self._real.resize(width, height)
+        else:
+            with _quiet_start():
+                self._real.init(width, height, *options, headless=True)
+        self._window_exists = self.initialized = True
+        self.quit_key = pyxel.KEY_ESCAPE if quit_key is None else quit_key
+        caller = sys._getframe(1)
+        # As Pyxel does, though it could see only this wrapper.
+        with contextlib.suppress(OSError):
+            os.chdir(os.path.dirname(caller.f_code.co_filename) or ".")
+        self._game.program.adopt(caller.f_globals)
+        self._game.opened(fps or 30)
+
+    def run(self, update: Any, draw: Any) -> NoReturn:
+        self._require_window()
+        self._game.run(update, draw, sys._getframe(1))
+
+    def flip(self) -> None:
+        self._require_window()
+        self._game.flip(sys._getframe(1))
+
+    def show(self) -> NoReturn:
+        self._require_window()
+        while True:
+            self._game.flip(sys._getframe(1))
+
+    def quit(self) -> NoReturn:
+        self._require_window()
+        self._game.end(Ending("quit", reason="The game called pyxel.quit()"))
+
+    def reset(self) -> NoReturn:
+        self._require_window()
+        self.restarting = True
+        raise Restart
+
+    def _require_window(self) -> None:
+        if self.restarting:
+            raise Restart
+        if not self._window_exists:
+            # For the real panic.
+            self._real.cls(0)
+
+    def wipe(self) -> None:
+        """Pyxel's `reset` starts a new process. Leave this one as a new one would find it."""
+        real = self._real
+        self.initialized = self.restarting = False
+        self.counts_frames = True
+        real.stop()
+        for name in ("camera", "clip", "pal"):
+            getattr(pyxel, name)()
+        real.dither(1)
+        real.cls(0)
+        pyxel.mouse(False)
+        real.colors[:] = self._colors
+        side, tiles = pyxel.IMAGE_SIZE, pyxel.TILEMAP_SIZE
+        real.images[:] = [pyxel.Image(side, side) for _ in range(pyxel.NUM_IMAGES)]
+        real.tilemaps[:] = [pyxel.Tilemap(tiles, tiles, 0) for _ in range(pyxel.NUM_TILEMAPS)]
+        real.sounds[:] = [pyxel.Sound() for _ in range(pyxel.NUM_SOUNDS)]
+        real.musics[:] = [pyxel.Music() for _ in range(pyxel.NUM_MUSICS)]
+        real.channels[:] = [pyxel.Channel() for _ in range(pyxel.NUM_CHANNELS)]
+        real.tones[:] = [pyxel.Tone() for _ in self._tones]
+        for tone, (values, wavetable) in zip(real.tones, self._tones, strict=True):
+            for field, value in zip(_TONE_FIELDS, values, strict=True):
+                # The noise tones start with a `sample_bits` that cannot be assigned, or heard.
+                with contextlib.suppress(ValueError):
+                    setattr(tone, field, value)
+            tone.wavetable[:] = wavetable
+        for name, pixels in self._pictures.items():
+            getattr(real, name).data_ptr()[:] = pixels
+
+
+def _refuse_input(prompt: object = "", /) -> NoReturn:
+    raise EOFError("input() cannot be used in a headless run; read pyxel.input_text instead")
+
+
+@contextlib.contextmanager
+def _quiet_start() -> Iterator[None]:
+    """Hide Pyxel's line about the audio device, and spare it reading the source of every caller."""
+    stack, nothing, output = inspect.stack, os.open(os.devnull, os.O_WRONLY), os.dup(1)
+    here = inspect.FrameInfo(sys._getframe(), os.path.abspath("game"), 0, "", None, None)
+    vars(inspect)["stack"] = lambda *_: [here, here]
+    os.dup2(nothing, 1)
+    try:
+        yield
+    finally:
+        os.dup2(output, 1)
+        os.close(output)
+        os.close(nothing)
+        inspect.stack = stack

@@ -1,0 +1,1 @@
+"""Divoom Pixoo panels: the client, GIF hosting, discovery and the emulator."""

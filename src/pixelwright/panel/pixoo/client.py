@@ -1,0 +1,153 @@
+"""Commands to one panel, in whichever dialect it speaks."""
+
+import asyncio
+import json
+
+from pixelwright.errors import (
+    DeviceError,
+    DeviceHttpError,
+    DeviceInvalidResponse,
+    DeviceRejected,
+    DeviceUnreachable,
+)
+from pixelwright.models import JsonObject
+from pixelwright.panel.pixoo.dialects import DIALECTS, SECOND, Dialect
+from pixelwright.panel.pixoo.http import Answer, NotConnected, NotHttp, authority, exchange
+from pixelwright.panel.pixoo.timing import Timing
+
+_RETRYABLE_STATUSES = (408, 429, 500, 502, 503, 504)
+_NO_SUCH_PATH = (404, 405, 501)
+_MOST_REPLY_BYTES = 256 * 1024
+_HANG_HINT = (
+    "The panel takes connections but does not answer. Try once more; if it stays silent it has "
+    "hung, and only unplugging it and plugging it in again helps."
+)
+
+
+class DeviceSilent(DeviceUnreachable):
+    """A timeout: unlike other failures, it is slow to find out again."""
+
+
+class _NotThere(Exception):
+    """This dialect found no panel, so the other may."""
+
+    def __init__(self, error: DeviceError, *, answered: bool) -> None:
+        self.error = error
+        self.answered = answered
+
+
+class DeviceClient:
+    """The caller sees to it that only one command is under way at a time."""
+
+    def __init__(self, host: str, port: int | None, timing: Timing) -> None:
+        self.host = host
+        self.port = port
+        self.timing = timing
+        self.dialect: Dialect | None = None
+        self._place = authority(host, port)
+
+    async def send(self, command: str, /, **fields: object) -> JsonObject:
+        """The panel's reply. A failure that may pass is tried once more."""
+        return await self._send_twice(command, fields, after_timeout=True)
+
+    async def send_briskly(self, command: str, /, **fields: object) -> JsonObject:
+        """Like `send`, but a timeout is not waited out a second time."""
+        return await self._send_twice(command, fields, after_timeout=False)
+
+    async def send_once(self, command: str, /, **fields: object) -> JsonObject:
+        misses: list[_NotThere] = []
+        for dialect in [self.dialect] if self.dialect else DIALECTS.values():
+            try:
+                reply = await self._post(dialect, {"Command": command, **fields})
+            except _NotThere as miss:
+                misses.append(miss)
+                if self.port is not None and not miss.answered:
+                    break
+            else:
+                self.dialect = dialect
+                return self._accepted(command, reply)
+        # Another model may have taken over the address.
+        self.dialect = None
+        raise max(misses, key=lambda miss: miss.answered).error from None
+
+    async def _send_twice(
+        self, command: str, fields: JsonObject, *, after_timeout: bool
+    ) -> JsonObject:
+        try:
+            return await self.send_once(command, **fields)
+        except DeviceError as error:
+            if not error.retryable or (isinstance(error, DeviceSilent) and not after_timeout):
+                raise
+        await asyncio.sleep(self.timing.retry)
+        return await self.send_once(command, **fields)
+
+    async def _post(self, dialect: Dialect, message: JsonObject) -> JsonObject:
+        if dialect is SECOND:
+            message = {**message, SECOND.code_key: 0}
+        body = json.dumps(message, ensure_ascii=False, separators=(",", ":"))
+        command = message["Command"]
+        try:
+            async with exchange(
+                self.host,
+                self.port or dialect.port,
+                dialect.path,
+                body.encode("utf-8", "replace"),
+                connect_seconds=self.timing.connect,
+                reply_seconds=self.timing.reply,
+                most_bytes=_MOST_REPLY_BYTES,
+            ) as answer:
+                return self._read(command, answer)
+        except NotConnected as problem:
+            kind = DeviceSilent if problem.timed_out else DeviceUnreachable
+            error = kind(f"Cannot reach the panel at {self._place}: {problem}.")
+            raise _NotThere(error, answered=False) from None
+        except TimeoutError:
+            raise DeviceSilent(
+                f"The panel at {self._place} did not answer {command} in {self.timing.reply:g} s.",
+                hint=_HANG_HINT,
+            ) from None
+        except OSError:
+            raise DeviceUnreachable(
+                f"The panel at {self._place} dropped the connection during {command}."
+            ) from None
+        except NotHttp as problem:
+            raise self._not_a_panel(str(problem)) from None
+
+    def _read(self, command: str, answer: Answer) -> JsonObject:
+        if not 200 <= answer.status < 300:
+            retryable = answer.status in _RETRYABLE_STATUSES
+            error = DeviceHttpError(
+                f"{self._place} answered {command} with HTTP {answer.status}.",
+                retryable=retryable,
+                hint=None if retryable else DeviceInvalidResponse.hint,
+            )
+            elsewhere = answer.status in _NO_SUCH_PATH or (self.port is None and not retryable)
+            raise _NotThere(error, answered=True) if elsewhere else error
+        try:
+            # Panels label their JSON as HTML, so the content type tells nothing.
+            reply = json.loads(answer.body.decode("utf-8-sig", "replace"))
+        except (ValueError, RecursionError):
+            raise self._not_a_panel("it is not JSON") from None
+        if not isinstance(reply, dict) or not _codes(reply):
+            raise self._not_a_panel("it has no `error_code`")
+        return reply
+
+    def _not_a_panel(self, problem: str) -> Exception:
+        error = DeviceInvalidResponse(f"The reply from {self._place} is not a Pixoo's: {problem}.")
+        return _NotThere(error, answered=True) if self.port is None else error
+
+    def _accepted(self, command: str, reply: JsonObject) -> JsonObject:
+        for code in _codes(reply):
+            if code not in (0, "0"):
+                shown = code[:100] if isinstance(code, str) else code
+                raise DeviceRejected(
+                    f"The panel at {self._place} refused {command} with code {json.dumps(shown)}.",
+                    deviceCode=shown,
+                )
+        return reply
+
+
+def _codes(reply: JsonObject) -> list[int | str]:
+    """Refusals come with words for a code."""
+    found = (reply.get(dialect.code_key) for dialect in DIALECTS.values())
+    return [code for code in found if isinstance(code, int | str) and not isinstance(code, bool)]

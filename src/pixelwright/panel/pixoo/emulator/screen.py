@@ -1,0 +1,127 @@
+"""What the emulated LEDs show: our picture, or a labelled stand-in for the device's own art."""
+
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pixelwright.panel.pixoo.emulator.faults import Fault
+from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.colors import Rgb
+from pixelwright.scene.text.layout import lay_out
+from pixelwright.scene.text.paint import paint_text
+from pixelwright.scene.text.style import Look
+
+if TYPE_CHECKING:
+    from pixelwright.panel.pixoo.emulator.device import Device, Gadget, Overlay
+
+_LABEL: Rgb = (110, 130, 170)
+_VALUE: Rgb = (255, 214, 140)
+_CORNERS = ((255, 60, 60), (60, 255, 60), (60, 60, 255), (255, 220, 60))
+_TEXT_ROW_HEIGHT = 16
+_STUTTER_MS = 80
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    pixels: Pixels
+    # What it is, in a few words.
+    label: str
+    # When an animation moves on.
+    changes_in_ms: int | None = None
+
+
+def look_at(device: "Device", frame: int | None = None) -> View:
+    """The screen now. `frame` picks that frame of an animation in place of the current one."""
+    size = device.size
+    if device.restarting:
+        return View(_black(size), "restarting")
+    if not device.screen_on and not (Fault.STAYS_LIT in device.faults and device.clip):
+        return View(_black(size), "screen off")
+    if device.loading:
+        return View(_card(size, "STAND-IN", "Loading"), "loading screen")
+    if device.gadget:
+        value = _gadget_value(device.gadget, device.now())
+        return View(_card(size, device.gadget.name.upper(), value), device.gadget.name)
+    return _picture(device, frame) if device.clip else _channel(device)
+
+
+def _picture(device: "Device", frame: int | None) -> View:
+    clip = device.clip
+    assert clip is not None
+    delay = max(clip.delay_ms, _STUTTER_MS if Fault.SLOW_LOOPS in device.faults else 1)
+    elapsed = int((device.now() - device.shown_at) * 1000)
+    pixels = clip.frames[(elapsed // delay if frame is None else frame) % len(clip)].copy()
+    if not device.downloaded:
+        for overlay in device.overlays.values():
+            _paint_overlay(pixels, overlay, device.now())
+    if Fault.DARK_LEVELS in device.faults:
+        pixels[pixels <= 4] = 0
+    if len(clip) == 1:
+        return View(pixels, "still picture")
+    return View(pixels, f"{len(clip)} frames at {clip.delay_ms} ms", delay - elapsed % delay)
+
+
+def _channel(device: "Device") -> View:
+    size = device.size
+    if device.channel == 0:
+        card = _card(size, "CLOCK", time.strftime("%H:%M"), f"FACE {device.clock_id}")
+        return View(card, "clock face (stand-in)")
+    if device.channel in (1, 2):
+        name = ("cloud", "visualizer")[device.channel - 1]
+        return View(_card(size, "STAND-IN", name), f"{name} channel (stand-in)")
+    pixels = _black(size)
+    if device.channel == 3:
+        pixels[[0, 0, -1, -1], [0, -1, 0, -1]] = _CORNERS
+    return View(pixels, "empty custom channel" if device.channel == 3 else "black channel")
+
+
+def _gadget_value(gadget: "Gadget", now: float) -> str:
+    if gadget.text:
+        return gadget.text
+    seconds = max(0, int(gadget.seconds) + gadget.pace * int(now - gadget.since))
+    return f"{seconds // 60:02}:{seconds % 60:02}"
+
+
+def _card(size: int, label: str, value: str, footnote: str = "") -> Pixels:
+    pixels = _black(size)
+    big = size == 64
+    if not big:
+        # Whole characters only, of four LEDs each.
+        value = value.replace(":", "") if size == 16 else value
+        label, value, footnote = (words[: size // 4] for words in (label, value, footnote))
+    scale = 2 if big and len(value) <= 5 else 1
+    middle = lay_out(value, font="standard" if big else "compact", scale=scale)
+    top = (size - middle.height) // 2 if size > 16 else 9
+    gap = 5 if big else 2
+    lines = (
+        (lay_out(label, font="compact"), top - gap - 5, _LABEL),
+        (middle, top, _VALUE),
+        (lay_out(footnote, font="compact"), top + middle.height + gap, _LABEL),
+    )
+    for block, y, color in lines:
+        paint_text(pixels, block, max(0, (size - block.width) // 2), y, Look(ink=color))
+    return pixels
+
+
+def _paint_overlay(pixels: Pixels, overlay: "Overlay", now: float) -> None:
+    """In our standard font, whichever was asked for. Text wider than its box scrolls."""
+    box = pixels[overlay.y : overlay.y + _TEXT_ROW_HEIGHT, overlay.x : overlay.x + overlay.width]
+    if not box.size:
+        return
+    block = lay_out(" ".join(overlay.text.splitlines()), font="standard")
+    spare = overlay.width - block.width
+    if spare >= 0:
+        x = spare * (overlay.align - 1) // 2
+    else:
+        steps = int((now - overlay.since) * 1000 / max(overlay.speed, 10))
+        travelled = (overlay.width + (-steps if overlay.rightwards else steps)) % (
+            overlay.width + block.width
+        )
+        x = overlay.width - travelled
+    paint_text(box, block, x, min(4, max(0, len(box) - block.height)), Look(ink=overlay.color))
+
+
+def _black(size: int) -> Pixels:
+    return np.zeros((size, size, 3), np.uint8)

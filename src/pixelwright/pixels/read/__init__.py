@@ -1,0 +1,1 @@
+"""Picture files of each format, decoded as a browser shows them."""

@@ -1,0 +1,1 @@
+"""Clips as files: PNG, GIF, video and preview sheets."""

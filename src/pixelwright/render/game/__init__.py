@@ -1,0 +1,1 @@
+"""A game's play, as a loop for a panel."""

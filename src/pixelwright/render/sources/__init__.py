@@ -1,0 +1,1 @@
+"""The files and addresses that give templates their data."""

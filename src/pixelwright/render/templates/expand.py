@@ -1,0 +1,215 @@
+"""Templates in a request's strings, expanded once: what they yield is never a template again."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from jinja2 import Template, TemplateAssertionError, TemplateSyntaxError, UndefinedError, nodes
+
+from pixelwright.errors import InvalidTemplate
+from pixelwright.models import JsonObject
+from pixelwright.pixels.colors import round_half_up
+from pixelwright.render.templates.helpers import Now, Place, as_text, escaped, plain
+from pixelwright.render.templates.sandbox import (
+    Sandbox,
+    apply_filter,
+    budget,
+    name_keys,
+    pay,
+    spend,
+)
+
+_COMPILED_KEPT = 256
+_MAX_DEPTH = 32
+_PAGE_KEY = "html"
+_OPENS_TEMPLATE = re.compile(r"\{[{%]")
+_RAW_TEXT_EDGE = re.compile(r"<(/?)(script|style)\b", re.I)
+_OPEN_HANDLER = re.compile(r"""\son[a-z]+\s*=\s*("[^"]*|'[^']*|[^\s"'>]*)\Z""", re.I)
+_HANDLER_REACH = 2000
+# Advertised as numbers, since text takes a fraction, though a shape does not.
+_POSITIONS = ("x", "y")
+_JSON_TYPES = {bool: {"boolean"}, int: {"integer", "number"}, float: {"integer", "number"}}
+
+
+@dataclass(frozen=True)
+class _Compiled:
+    template: Template
+    cost: int
+    # The whole string is one `{{ … }}`, which stands for its value, of whatever type.
+    stands_for_value: bool
+
+
+class Templates:
+    def __init__(self) -> None:
+        self._sandbox = Sandbox()
+        self._sandbox.filters["_escape"] = lambda value, place: pay(escaped(value, place))
+        # `{#` is common in CSS, as in `@media x{#a{…}}`, so it opens no comment.
+        self._sandbox.comment_start_string = "{#\0"
+        self._compiled = lru_cache(_COMPILED_KEPT)(self._compile)
+
+    def expand(
+        self, arguments: JsonObject, schema: JsonObject, data: Mapping[str, Any], now: datetime
+    ) -> JsonObject:
+        """`schema`, the request's advertised one, tells where text is wanted and where not."""
+        with budget():
+            expanded: JsonObject = self._walk(arguments, schema, (), {**data, "now": Now.at(now)})
+        return expanded
+
+    def _walk(
+        self, value: Any, schema: JsonObject, path: tuple[str, ...], names: dict[str, Any]
+    ) -> Any:
+        if len(path) > _MAX_DEPTH:
+            return value
+        if isinstance(value, dict):
+            return {
+                key: self._walk(item, _part(schema, key), (*path, key), names)
+                for key, item in value.items()
+            }
+        if isinstance(value, list):
+            items = _part(schema, None)
+            return [self._walk(item, items, (*path, str(i)), names) for i, item in enumerate(value)]
+        if not (isinstance(value, str) and _OPENS_TEMPLATE.search(value)):
+            return value
+        place: Place = "markup" if path == (_PAGE_KEY,) else "text"
+        types = _types(schema)
+        if "string" not in types and types & {"array", "object"}:
+            # Some clients send a list as JSON text; or a template's loop may write that text.
+            if isinstance(parsed := _parse(value), list | dict):
+                return self._walk(parsed, schema, path, names)
+            place = "script"
+        try:
+            return _fit(self._run(value, place, names), schema, path[-1])
+        except Exception as error:  # A filter can raise nearly anything.
+            raise _explain(error, ".".join(path), value, self._hint(error, names)) from None
+
+    def _hint(self, error: Exception, names: dict[str, Any]) -> str | None:
+        if isinstance(error, UndefinedError):
+            return f"Templates can read {_outline(names)}. `| default(…)` covers a missing value."
+        if isinstance(error, TemplateAssertionError):
+            return f"The filters are {', '.join(self._sandbox.filter_names)}."
+        if isinstance(error, TypeError):
+            return "A value has the wrong type. `| float` reads a number from text; null gives 0."
+        return None
+
+    def _run(self, source: str, place: Place, names: dict[str, Any]) -> Any:
+        compiled = self._compiled(source, place)
+        spend(compiled.cost)
+        if compiled.stands_for_value:
+            return plain(vars(compiled.template.make_module(names))["value"])
+        return compiled.template.render(names)
+
+    def _compile(self, source: str, place: Place) -> _Compiled:
+        tree = self._sandbox.read(source)
+        stands_for_value = place != "markup" and _keep_lone_value(tree)
+        _escape_output(tree, place)
+        cost = self._sandbox.meter(tree)
+        # Refuse a huge template before compiling it.
+        with budget():
+            spend(cost)
+        return _Compiled(self._sandbox.from_string(tree), cost, stands_for_value)
+
+
+def _keep_lone_value(tree: nodes.Template) -> bool:
+    """Rewrite a template that prints one value, after any `set`s, to keep it as `value`."""
+    *setup, last = tree.body or [nodes.Output([])]
+    if not (isinstance(last, nodes.Output) and all(map(_prints_nothing, setup))):
+        return False
+    # Spaces around a value are text, as in "{{ n }} ", unless they only lay out `set` tags.
+    printed = [part for part in last.nodes if not (setup and _prints_nothing(part))]
+    if len(printed) != 1 or isinstance(printed[0], nodes.TemplateData):
+        return False
+    tree.body[-1] = nodes.Assign(nodes.Name("value", "store"), printed[0], lineno=last.lineno)
+    return True
+
+
+def _prints_nothing(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.Output):
+        return all(map(_prints_nothing, node.nodes))
+    blank = isinstance(node, nodes.TemplateData) and not node.data.strip()
+    return blank or isinstance(node, nodes.Assign)
+
+
+def _escape_output(tree: nodes.Template, place: Place) -> None:
+    """Escape each printed value for its place, which in a page is told by the text before it."""
+    in_page = place == "markup"
+    before = ""
+    for output in tree.find_all(nodes.Output):
+        for index, part in enumerate(output.nodes):
+            if not isinstance(part, nodes.TemplateData):
+                in_handler = place == "markup" and _OPEN_HANDLER.search(before)
+                output.nodes[index] = apply_filter(
+                    "_escape", part, "handler" if in_handler else place
+                )
+            elif in_page:
+                before = (before + part.data)[-_HANDLER_REACH:]
+                place = _place_after(part.data, place)
+
+
+def _place_after(markup: str, place: Place) -> Place:
+    for closes, tag in _RAW_TEXT_EDGE.findall(markup):
+        if place == "markup" and not closes:
+            place = "script" if tag.lower() == "script" else "style"
+        elif closes and tag.lower() == place:
+            place = "markup"
+    return place
+
+
+def _fit(value: Any, schema: JsonObject, key: str) -> Any:
+    """Numbers and the like become text where only text will do, and whole where LEDs are meant."""
+    if isinstance(value, dict):
+        return {name: _fit(item, _part(schema, name), name) for name, item in value.items()}
+    if isinstance(value, list):
+        items = _part(schema, None)
+        return [_fit(item, items, key) for item in value]
+    types = _types(schema)
+    # Otherwise a bar of `{{ share * 60 }}` would draw for some readings and fail for others.
+    if type(value) is float and (key in _POSITIONS or types & _JSON_TYPES[int] == {"integer"}):
+        return round_half_up(value)
+    wants_text = "string" in types and not types & _JSON_TYPES.get(type(value), set())
+    return as_text(value) if wants_text else value
+
+
+def _branches(schema: JsonObject) -> list[JsonObject]:
+    return list(schema.get("anyOf", [schema]))
+
+
+def _types(schema: JsonObject) -> set[str]:
+    return {branch["type"] for branch in _branches(schema) if "type" in branch}
+
+
+def _part(schema: JsonObject, key: str | None) -> JsonObject:
+    """The schema of an object's key, or for None of an array's items; empty if unknown."""
+    parts = (
+        branch.get("items") if key is None else branch.get("properties", {}).get(key)
+        for branch in _branches(schema)
+    )
+    return next(filter(None, parts), {})
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _explain(error: Exception, field: str, source: str, hint: str | None) -> InvalidTemplate:
+    problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+    if isinstance(error, TemplateSyntaxError):
+        field, problem = f"{field}, line {error.lineno}", str(error.message)
+    problem = problem[:400].encode(errors="replace").decode()
+    quoted = f" `{source}`" if len(source) <= 100 else ""
+    return InvalidTemplate(
+        f"{field}: the template{quoted} failed: {problem.rstrip('.')}.", hint=hint
+    )
+
+
+def _outline(names: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name} (keys: {name_keys(value)})" if isinstance(value, dict) else name
+        for name, value in names.items()
+    )

@@ -1,0 +1,1 @@
+"""Advertising, repairing and explaining arguments."""

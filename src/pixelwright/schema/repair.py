@@ -1,0 +1,134 @@
+"""Arguments as models really send them: tidied, repaired where the intent is plain, validated."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError, to_json
+
+from pixelwright.errors import InvalidArguments
+from pixelwright.models import JsonObject, Request
+from pixelwright.schema.explain import Issue, explain, issues_of
+from pixelwright.tools.declaration import RequestT
+
+MAX_DEPTH = 32
+# JSON text can hold JSON text that holds a number as a string: each round undoes one layer.
+_REPAIR_ROUNDS = 4
+_CLIENT_KEYS = ("tool_call_description", "toolCallId")
+_UNREPAIRED = object()
+
+
+def tidy_root_keys(model: type[Request], arguments: Mapping[str, Any]) -> JsonObject:
+    """Drop what clients add for themselves, and match keys ignoring case, `-` and `_`."""
+    _check_depth(arguments)
+    known = _keys_by_spelling(model)
+    tidied: JsonObject = {}
+    for key, value in arguments.items():
+        if key.startswith("_") or key in _CLIENT_KEYS:
+            continue
+        proper = known.get(_spelling(key), key)
+        if proper in tidied:
+            raise InvalidArguments(f"`{proper}` is given twice, in two spellings.")
+        tidied[proper] = value
+    return tidied
+
+
+def parse_arguments(model: type[RequestT], arguments: JsonObject) -> RequestT:
+    """The request. Only values that fail validation are ever repaired."""
+    try:
+        encoded = to_json(arguments)
+    except PydanticSerializationError as error:
+        raise InvalidArguments(f"The arguments are not plain JSON: {error}") from None
+    for rounds_left in range(_REPAIR_ROUNDS, -1, -1):
+        try:
+            return model.model_validate_json(encoded, by_name=False)
+        except ValidationError as error:
+            arguments = json.loads(encoded)
+            issues = issues_of(error, arguments)
+        if not (rounds_left and _repair(arguments, issues)):
+            break
+        _check_depth(arguments)
+        encoded = json.dumps(arguments).encode()
+    raise explain(model, arguments, issues)
+
+
+@cache
+def _keys_by_spelling(model: type[Request]) -> dict[str, str]:
+    keys = (field.alias or name for name, field in model.model_fields.items())
+    return {_spelling(key): key for key in keys}
+
+
+def _spelling(key: str) -> str:
+    return key.replace("_", "").replace("-", "").lower()
+
+
+def _check_depth(arguments: Mapping[str, Any]) -> None:
+    level: list[Any] = list(arguments.values())
+    for _ in range(MAX_DEPTH):
+        level = [
+            child
+            for value in level
+            if isinstance(value, dict | list)
+            for child in (value.values() if isinstance(value, dict) else value)
+        ]
+        if not level:
+            return
+    raise InvalidArguments(f"The arguments are nested more than {MAX_DEPTH} deep.")
+
+
+def _repair(arguments: JsonObject, issues: list[Issue]) -> bool:
+    """Mend in place what can be mended, and say whether anything was."""
+    by_path: dict[tuple[str | int, ...], set[str]] = {}
+    for issue in issues:
+        by_path.setdefault(issue.path, set()).add(issue.kind)
+    changed = False
+    for path, kinds in by_path.items():
+        if not path or kinds & {"missing", "extra_forbidden"}:
+            continue
+        parent: Any = arguments
+        for step in path[:-1]:
+            parent = parent[step]
+        value = parent[path[-1]]
+        if value is None and isinstance(parent, dict):
+            del parent[path[-1]]
+        elif (mended := _mend(value, kinds)) is not _UNREPAIRED:
+            parent[path[-1]] = mended
+        else:
+            continue
+        changed = True
+    return changed
+
+
+def _mend(value: Any, kinds: set[str]) -> Any:
+    if isinstance(value, str):
+        return _mend_text(value, kinds)
+    if type(value) is int and "string_type" in kinds:
+        return str(value)
+    if type(value) is float and value.is_integer() and "int_type" in kinds:
+        return int(value)
+    return _UNREPAIRED
+
+
+def _mend_text(text: str, kinds: set[str]) -> Any:
+    wants_array = bool(kinds & {"list_type", "tuple_type"})
+    try:
+        parsed = json.loads(text.lower() if text.lower() in ("true", "false") else text)
+    except (ValueError, RecursionError):
+        parsed = None
+    fits = {
+        list: wants_array,
+        dict: bool(kinds & {"dict_type", "model_type", "model_attributes_type"}),
+        bool: "bool_type" in kinds,
+        int: bool(kinds & {"int_type", "float_type"}),
+        float: bool(kinds & {"int_type", "float_type"}),
+    }
+    if fits.get(type(parsed)) and not (type(parsed) is float and not math.isfinite(parsed)):
+        return parsed
+    # With a comma, or as broken JSON, it may have been meant as several items.
+    if wants_array and not re.search(r"[,\r\n]|^\s*[\[{]", text) and "string_type" not in kinds:
+        return [text]
+    return _UNREPAIRED

@@ -1,0 +1,1 @@
+"""Saved screens: their format, and the stores that keep them."""

@@ -1,0 +1,1 @@
+"""What a panel shows over time: pushes, notifications and playlists."""

@@ -1,0 +1,98 @@
+"""A render's preview, and the files that are kept of it."""
+
+import contextlib
+import os
+import re
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pixelwright.errors import InvalidOutputPath, PixelwrightError
+from pixelwright.files import check_replaceable, confine, write_atomically, write_output
+from pixelwright.panel.playable import Playable, make_playable
+from pixelwright.pixels.clip import Clip
+from pixelwright.pixels.write.png import encode_png
+from pixelwright.pixels.write.sheet import PREVIEW_SCALE, preview_png
+from pixelwright.settings import Settings
+
+
+@dataclass(frozen=True)
+class Rendered:
+    playable: Playable
+    preview: bytes
+    file: Path | None = None
+    notices: Sequence[str] = ()
+
+
+def check_output(given: str | None, settings: Settings) -> Path | None:
+    """The `output` path, judged as it was written: once resolved, any path looks normal."""
+    if not given:
+        return None
+    parts = re.split(r"[\\/]" if os.altsep else "/", os.path.splitdrive(given)[1])
+    if not Path(given).is_absolute() or any(part in ("", ".", "..") for part in parts[1:]):
+        raise InvalidOutputPath(f"output: {given[:200]} is not an absolute, normalised file path.")
+    path = confine(given, settings.roots, "output")
+    check_replaceable(path, "png")
+    return path
+
+
+def preview_and_save(clip: Clip, output: Path | None, folder: Path | None, prefix: str) -> Rendered:
+    playable = make_playable(clip)
+    preview = preview_png(playable.clip)
+    if output:
+        first = preview if len(clip) == 1 else encode_png(playable.clip.frames[0], PREVIEW_SCALE)
+        write_output(output, first, "png")
+        return Rendered(playable, preview, output)
+    if folder is None:
+        return Rendered(playable, preview)
+    try:
+        return Rendered(playable, preview, _save(playable, preview, folder, prefix))
+    except OSError as error:
+        # The caller did not ask for this copy, so its loss does not stop the push.
+        notice = f"No copy was saved: cannot write in PIXOO_OUTPUT_DIR {folder} ({error.strerror})."
+        return Rendered(playable, preview, notices=[notice])
+
+
+def attach(error: PixelwrightError, rendered: Rendered, prefix: str) -> None:
+    """Add the picture and a file of it to a failed push, so that the drawing is not lost."""
+    error.preview = rendered.preview
+    with contextlib.suppress(OSError):
+        file = rendered.file or _save(
+            rendered.playable,
+            rendered.preview,
+            Path(tempfile.mkdtemp(prefix="pixoo-preview-")),
+            prefix,
+        )
+        error.data["outputFiles"] = [str(file)]
+        error.message += f" The picture is saved at {file}"
+
+
+def _save(playable: Playable, preview: bytes, folder: Path, prefix: str) -> Path:
+    from pixelwright.pixels.write.gif import encode_gif
+
+    if len(playable.clip) == 1:
+        data, suffix = preview, ".png"
+    else:
+        data = playable.gif if playable.indexed else encode_gif(playable.clip, PREVIEW_SCALE)
+        suffix = ".gif"
+    path = _claim(folder, prefix, suffix)
+    try:
+        write_atomically(path, data)
+    except OSError:
+        path.unlink(missing_ok=True)
+        raise
+    return path
+
+
+def _claim(folder: Path, prefix: str, suffix: str) -> Path:
+    """A name of its own, even for two renders in one millisecond."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stamp = time.time_ns() // 1_000_000
+    while True:
+        path = folder / f"{prefix}-{stamp}{suffix}"
+        with contextlib.suppress(FileExistsError):
+            path.touch(exist_ok=False)
+            return path
+        stamp += 1

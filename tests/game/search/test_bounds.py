@@ -1,0 +1,71 @@
+"""A search keeps to its processes, ends when it is cancelled, and leaves files alone."""
+
+import asyncio
+import contextlib
+import json
+import shutil
+import subprocess
+
+import psutil
+import pytest
+
+from pixelwright.game.search.parallel import CHECKPOINTS_A_LANE
+from tests.game.engine_support import is_gone, write_game
+from tests.game.search.searching import GAMES, Explorer
+from tests.support import COMMAND, connect, environment, wait_until
+
+
+def processes_in(folder):
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            found += [child.pid] * (child.cwd() == str(folder))
+    return found
+
+
+async def test_its_processes_are_few_and_end_on_cancel(tmp_path):
+    (folder := tmp_path / "game").mkdir()
+    # Slow frames and endless progress, so that it wants many checkpoints.
+    update = "g.x += pyxel.btn(pyxel.KEY_D); sum(range(30_000))"
+    script = write_game(folder, update, setup="g.x = 0")
+    async with connect({"PIXELWRIGHT_GAME_WORKERS": 1}) as client:
+        explorer = Explorer(client)
+        search = asyncio.create_task(explorer.explore(script, maximize="g.x"))
+        await asyncio.to_thread(
+            wait_until, lambda: len(processes_in(folder)) >= CHECKPOINTS_A_LANE, 120
+        )
+        seen = []
+        for _ in range(50):
+            seen.append(processes_in(folder))
+            await asyncio.sleep(0.03)
+        search.cancel()
+        # Beside the checkpoints: the one on a trip, and one that is making a checkpoint.
+        assert max(map(len, seen)) <= CHECKPOINTS_A_LANE + 2
+        await asyncio.to_thread(wait_until, lambda: not processes_in(folder))
+        assert all(is_gone(pid) for pids in seen for pid in pids)
+        assert (await explorer.run(script))["ok"]
+
+
+@pytest.mark.parametrize("args", [[], ["thread"]], ids=["fork", "threaded"])
+async def test_save_files_are_read_and_never_touched(explorer, args, tmp_path):
+    script = shutil.copy(GAMES / "saver.py", tmp_path)
+    (save := tmp_path / "save.txt").write_text("5", encoding="ascii")
+    for goal in ("saved == 7", "saved == 0"):
+        await explorer.solves(script, goal, args=args, keep_files=True)
+    assert save.read_text(encoding="ascii") == "5"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["save.txt", "saver.py"]
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [
+        (["--goal", "x == 3", "--seconds", "120"], 0),
+        (["--goal", "x == 10", "--seconds", "0.5"], 1),
+        (["--goal", "x == 3", "--invariant", "x < 2", "--seconds", "120"], 1),
+    ],
+)
+def test_the_command_fails_for_a_missed_goal_or_a_fault(options, status):
+    command = [*COMMAND, "game", "explore", str(GAMES / "faulty.py"), "--json", *options]
+    ran = subprocess.run(command, env=environment(), capture_output=True, text=True)
+    assert ran.returncode == status, ran.stderr
+    assert json.loads(ran.stdout)["buttons"] == ["KEY_LEFT", "KEY_RIGHT"]
