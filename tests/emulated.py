@@ -9,11 +9,12 @@ from dataclasses import replace
 from mcp import Client
 
 from pixelwright.panel.pixoo.dialects import DIALECTS
-from pixelwright.panel.pixoo.emulator.device import Device
+from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
 from pixelwright.panel.pixoo.emulator.server import Emulator
 from pixelwright.panel.pixoo.timing import Timing
 from pixelwright.panel.registry import Panels
 from pixelwright.server.handlers import build_server
+from pixelwright.services import Services
 from pixelwright.tools.toolbox import Toolbox
 from tests.support import settings_for
 
@@ -72,7 +73,7 @@ class EmulatedPanel:
 
 @contextmanager
 def emulator(size=64, dialect="classic", faults=(), latency=False, host="127.0.0.1", port=0):
-    panel = EmulatedPanel(Device(size, DIALECTS[dialect], faults, latency))
+    panel = EmulatedPanel(EmulatedPixoo(size, DIALECTS[dialect], faults, latency))
     with loop_in_thread() as run:
         run(panel.server.start(host, port))
         try:
@@ -99,7 +100,9 @@ def loop_in_thread():
 async def connect_to(panel, env=None, timing=QUICK, **client_options):
     """The official client, talking to a server whose default panel is `panel`, if any."""
     settings = settings_for({**(panel.env if panel else {}), **(env or {})})
-    async with Toolbox(settings) as toolbox:
-        toolbox.service(Panels, lambda: Panels(settings, timing))
-        async with Client(build_server(toolbox), **client_options) as client:
-            yield client
+    services = Services(settings, panels=Panels(settings, timing))
+    async with (
+        Toolbox(settings, services) as toolbox,
+        Client(build_server(toolbox), **client_options) as client,
+    ):
+        yield client

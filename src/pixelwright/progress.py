@@ -1,16 +1,41 @@
-"""Long drawing, in a thread that reports its progress and stops when its call is cancelled."""
+"""Telling a caller how far long work has got, and stopping it when they cancel."""
 
 import asyncio
+import contextlib
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
-
-from pixelwright.tools.declaration import Call
 
 T = TypeVar("T")
 
-_SECONDS_BETWEEN_REPORTS = 0.25
+# Work done, work in all (if known), and a few words.
+Step = tuple[float, float | None, str]
+Progress = Callable[[float, float | None, str], Awaitable[None]]
+
+
+async def ignore_progress(done: float, total: float | None, message: str) -> None:
+    return None
+
+
+@contextlib.contextmanager
+def reporting(
+    progress: Progress, step: Callable[[], Step | None], every: float = 0.25
+) -> Iterator[None]:
+    """Tell `progress` what `step()` says, at this interval, while the block runs."""
+
+    async def tell() -> None:
+        while True:
+            await asyncio.sleep(every)
+            if now := step():
+                # A client that has gone must not end the work's own cleaning up.
+                with contextlib.suppress(Exception):
+                    await progress(*now)
+
+    telling = asyncio.create_task(tell())
+    try:
+        yield
+    finally:
+        telling.cancel()
 
 
 class Stopped(Exception):
@@ -18,36 +43,32 @@ class Stopped(Exception):
 
 
 class Work:
-    """The thread's view of its call."""
+    """A thread's view of its call."""
 
-    def __init__(self, call: Call) -> None:
-        self._call = call
-        self._loop = asyncio.get_running_loop()
-        self._stopped = threading.Event()
-        self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+    def __init__(self) -> None:
+        self.stopped = threading.Event()
+        self.step: Step | None = None
 
     def check(self) -> None:
         """Raise if the call was cancelled."""
-        if self._stopped.is_set():
+        if self.stopped.is_set():
             raise Stopped
 
     def report(self, done: float, total: float, message: str) -> None:
-        """As `check`, and tell the caller how far the work is, a few times a second."""
+        """As `check`, and note how far the work is."""
         self.check()
-        if time.monotonic() >= self._next_report:
-            self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-            asyncio.run_coroutine_threadsafe(self._send(done, total, message), self._loop)
-
-    def stop(self) -> None:
-        self._stopped.set()
-
-    async def _send(self, done: float, total: float, message: str) -> None:
-        await self._call.progress(done, total, message)
+        self.step = done, total, message
 
 
-async def in_thread(call: Call, job: Callable[[Work], T]) -> T:
-    work = Work(call)
+async def in_thread(progress: Progress, job: Callable[[Work], T]) -> T:
+    work = Work()
+
+    def news() -> Step | None:
+        step, work.step = work.step, None
+        return step
+
     try:
-        return await asyncio.to_thread(job, work)
+        with reporting(progress, news):
+            return await asyncio.to_thread(job, work)
     finally:
-        work.stop()
+        work.stopped.set()

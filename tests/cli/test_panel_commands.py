@@ -9,7 +9,7 @@ from PIL import Image
 
 from pixelwright.cli.app import app
 from pixelwright.errors import PixelwrightError
-from pixelwright.panel.pixoo.emulator.faults import Fault
+from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from tests.emulated import emulator
 from tests.panel.helpers import scripted
 from tests.support import COMMAND, DEFAULTS, REPO, environment, free_port
@@ -113,5 +113,5 @@ def test_emulate_refuses_bad_flags(run, flags, message):
 
 def test_the_manual_and_the_command_describe_every_fault(run):
     manual = (REPO / "docs" / "panels.md").read_text(encoding="utf-8")
-    assert list(json.loads(run("emulate", "--list-faults", "--json")[1])) == list(Fault)
-    assert [fault for fault in Fault if f"`{fault}`" not in manual] == []
+    assert list(json.loads(run("emulate", "--list-faults", "--json")[1])) == list(DeviceFault)
+    assert [fault for fault in DeviceFault if f"`{fault}`" not in manual] == []

@@ -10,7 +10,7 @@ import psutil
 from mcp import Client
 
 from pixelwright.html.job import Job
-from pixelwright.html.renderer import Renderer
+from pixelwright.html.renderer import PageRenderer
 from pixelwright.server.handlers import build_server
 from pixelwright.tools.toolbox import Toolbox
 from tests.support import require, settings_for
@@ -26,7 +26,7 @@ def program(name):
 @dataclass
 class Studio:
     client: Client
-    renderer: Renderer
+    renderer: PageRenderer
     program: Path
 
     async def call(self, html, **arguments):
@@ -70,7 +70,7 @@ class Studio:
 async def open_studio(browser, env=None):
     settings = settings_for({"PIXOO_BROWSER_PATH": program(browser), **(env or {})})
     async with Toolbox(settings) as toolbox, Client(build_server(toolbox)) as client:
-        yield Studio(client, toolbox.service(Renderer), settings.browser_path)
+        yield Studio(client, toolbox.services.browser, settings.browser_path)
 
 
 def running(processes):

@@ -15,8 +15,8 @@ from mcp_types import Implementation
 
 from pixelwright.errors import InvalidArguments
 from pixelwright.server.handlers import build_server
-from pixelwright.tools.declaration import compact_json
 from pixelwright.tools.toolbox import Toolbox
+from pixelwright.wording import compact_json
 from tests.server.serving import PING
 from tests.support import COMMAND, connect, environment, error_of, pictures_of, settings_for
 

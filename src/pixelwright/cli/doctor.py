@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     subject: str
     # "absent" is something optional that is not set up.
     status: Literal["ok", "absent", "failed"]
@@ -30,7 +30,7 @@ def doctor(*, json: JsonFlag = False) -> None:
     try:
         findings = with_toolbox(command_settings(), _examine)
     except InvalidSetting as error:
-        findings = [Finding("Settings", "failed", error.message, error.hint)]
+        findings = [Diagnosis("Settings", "failed", error.message, error.hint)]
     if json:
         print_json([asdict(finding) for finding in findings])
     else:
@@ -41,7 +41,7 @@ def doctor(*, json: JsonFlag = False) -> None:
     sys.exit(any(finding.status == "failed" for finding in findings))
 
 
-async def _examine(toolbox: "Toolbox") -> list[Finding]:
+async def _examine(toolbox: "Toolbox") -> list[Diagnosis]:
     import asyncio
 
     panels = [panel.name for panel in toolbox.settings.panels]
@@ -53,19 +53,19 @@ async def _examine(toolbox: "Toolbox") -> list[Finding]:
     )
     if not panels:
         remedy = "Set PIXOO_IP to its address (`pixelwright panel discover`), or to `virtual`."
-        findings.append(Finding("Panel", "absent", "none is configured", remedy))
+        findings.append(Diagnosis("Panel", "absent", "none is configured", remedy))
     if shutil.which("ffmpeg") is None:
         findings.append(
-            Finding("ffmpeg", "absent", "MP4 videos become GIFs", "Install ffmpeg to get MP4.")
+            Diagnosis("ffmpeg", "absent", "MP4 videos become GIFs", "Install ffmpeg to get MP4.")
         )
     return findings
 
 
-async def _attempt(subject: str, check: Awaitable[str]) -> Finding:
+async def _attempt(subject: str, check: Awaitable[str]) -> Diagnosis:
     try:
-        return Finding(subject, "ok", await check)
+        return Diagnosis(subject, "ok", await check)
     except PixelwrightError as error:
-        return Finding(subject, "failed", error.message, error.hint)
+        return Diagnosis(subject, "failed", error.message, error.hint)
 
 
 async def _pyxel(toolbox: "Toolbox") -> str:
@@ -81,15 +81,15 @@ async def _pyxel(toolbox: "Toolbox") -> str:
     return f"{version('pyxel')} plays a game without a window"
 
 
-async def _browser(toolbox: "Toolbox") -> Finding:
+async def _browser(toolbox: "Toolbox") -> Diagnosis:
     from pixelwright.html.find_browser import find_browser, install_advice
 
     settings = toolbox.settings
     if not settings.html_enabled:
-        return Finding("Browser", "absent", "PIXOO_HTML_ENABLED is false")
+        return Diagnosis("Browser", "absent", "PIXOO_HTML_ENABLED is false")
     browser = find_browser(settings)
     if browser is None and settings.browser_path is None:
-        return Finding("Browser", "absent", "only pixoo_render_html needs one", install_advice())
+        return Diagnosis("Browser", "absent", "only pixoo_render_html needs one", install_advice())
 
     async def render() -> str:
         await toolbox.call("pixoo_render_html", {"html": "<p>", "push": False})
@@ -104,9 +104,8 @@ async def _screens(toolbox: "Toolbox") -> str:
 
 
 async def _panel(toolbox: "Toolbox", name: str) -> str:
-    from pixelwright.panel.registry import Panels
 
-    panel = toolbox.service(Panels).get(name)
+    panel = toolbox.services.panels.get(name)
     reading = await panel.read()
     if reading.problem:
         raise reading.problem

@@ -89,7 +89,7 @@ async def _stay(toolbox: Toolbox, problems: logging.Handler) -> None:
         _SECONDS_BEFORE_SAYING_WHY, say, "Ctrl+C gives the panel back.", sys.stderr
     )
     try:
-        await toolbox.wait_until_idle()
+        await toolbox.services.wait_until_idle()
     finally:
         explaining.cancel()
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 from pixelwright.errors import PixelwrightError
 
 if TYPE_CHECKING:
-    from pixelwright.tools.declaration import Progress, Reply
+    from pixelwright.progress import Progress
+    from pixelwright.tools.declaration import Reply
 
 _CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MARKDOWN_MARKS = re.compile(r"\\([\\`*_\[\]<>|~&])|\*\*")

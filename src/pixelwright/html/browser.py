@@ -27,7 +27,7 @@ class CaptureRefused(Exception):
 
 
 @dataclass(frozen=True)
-class Launch:
+class BrowserLaunch:
     """What cannot change once a browser runs."""
 
     program: Path
@@ -37,7 +37,7 @@ class Launch:
 
 
 class Browser:
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: BrowserLaunch) -> None:
         self.launch = launch
         self._proxy = isolation.dead_end()
         switches = (

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from pixelwright.html import flags
-from pixelwright.html.devtools import CommandRefused, Session
+from pixelwright.html.devtools import CommandRefused, DevToolsSession
 from pixelwright.models import JsonObject
 
 _QUICK_PNG = {"format": "png", "optimizeForSpeed": True}
@@ -17,7 +17,7 @@ class Screenshots:
 
     launch_flags: ClassVar[tuple[str, ...]] = (*flags.SCREENSHOT, *flags.UNPACED)
 
-    def __init__(self, tab: Session) -> None:
+    def __init__(self, tab: DevToolsSession) -> None:
         self._tab = tab
 
     @staticmethod

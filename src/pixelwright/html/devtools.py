@@ -22,7 +22,7 @@ class CommandRefused(Exception):
     """The browser answered a command with an error."""
 
 
-class Session:
+class DevToolsSession:
     """Commands to, and events from, the browser itself or one of its tabs."""
 
     def __init__(self, write: Callable[[JsonObject], int], name: str | None) -> None:
@@ -79,19 +79,19 @@ class Connection:
         self._last_sent = 0
         self._open = self._all_read = True
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self.root = Session(self._write, None)
-        self._sessions: dict[str | None, Session] = {None: self.root}
+        self.root = DevToolsSession(self._write, None)
+        self._sessions: dict[str | None, DevToolsSession] = {None: self.root}
         self.ended = asyncio.Event()
         for work, descriptor in ((self._keep_writing, commands), (self._keep_reading, replies)):
             threading.Thread(target=work, args=(descriptor,), name="devtools", daemon=True).start()
 
-    def attach(self, name: str) -> Session:
-        session = self._sessions[name] = Session(self._write, name)
+    def attach(self, name: str) -> DevToolsSession:
+        session = self._sessions[name] = DevToolsSession(self._write, name)
         if self.root.failure:
             session.fail(self.root.failure)
         return session
 
-    def detach(self, session: Session) -> None:
+    def detach(self, session: DevToolsSession) -> None:
         del self._sessions[session.name]
 
     def fail(self, error: PixelwrightError) -> None:

@@ -8,7 +8,7 @@ import base64
 import socket
 from collections.abc import Mapping
 
-from pixelwright.html.devtools import Session
+from pixelwright.html.devtools import DevToolsSession
 from pixelwright.models import JsonObject
 
 # Never file://, from which other files could be read. The name cannot resolve.
@@ -57,7 +57,7 @@ def network_flags(proxy: socket.socket) -> tuple[str, ...]:
 class Intercepted:
     """A request that the browser holds until it is answered or aborted. None is ever let go."""
 
-    def __init__(self, browser: Session, event: JsonObject) -> None:
+    def __init__(self, browser: DevToolsSession, event: JsonObject) -> None:
         self.url: str = event["request"]["url"]
         self.frame_id: str | None = event.get("frameId")
         self.navigates: bool = event["resourceType"] == "Document"

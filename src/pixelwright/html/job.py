@@ -28,7 +28,7 @@ class RenderedPage:
 
 
 @dataclass(frozen=True)
-class Limits:
+class PageLimits:
     seconds_per_frame: float = 30
     seconds_in_all: float = 120
     idle_seconds: float = 300

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import numpy as np
 
 from pixelwright.errors import BrowserUnavailable, PageError, RenderTimeout
-from pixelwright.html.browser import Browser, CaptureRefused, Launch
+from pixelwright.html.browser import Browser, BrowserLaunch, CaptureRefused
 from pixelwright.html.capture import BeginFrames, choose_method
 from pixelwright.html.find_browser import install_advice, require_browser
-from pixelwright.html.job import Job, Limits, RenderedPage
+from pixelwright.html.job import Job, PageLimits, RenderedPage
 from pixelwright.html.sampling import to_leds
 from pixelwright.html.tab import Tab
 from pixelwright.pixels.clip import Clip, Pixels
@@ -24,15 +24,15 @@ async def _tell_nobody(done: int) -> None:
     return None
 
 
-class Renderer:
+class PageRenderer:
     """One browser is kept between renders. A render that overlaps another gets its own.
 
     Tabs cannot share: two that each drive `beginFrame` crash the graphics process, and one
     page's hang or greed would be the other's too.
     """
 
-    def __init__(self, settings: Settings, limits: Limits | None = None) -> None:
-        self.limits = limits or Limits()
+    def __init__(self, settings: Settings, limits: PageLimits | None = None) -> None:
+        self.limits = limits or PageLimits()
         self._settings = settings
         self._screenshots_only = settings.html_capture == "screenshot"
         self._turns = asyncio.Semaphore(self.limits.renders_at_once)
@@ -47,7 +47,7 @@ class Renderer:
             while True:
                 method = choose_method(program, job.html, screenshots_only=self._screenshots_only)
                 try:
-                    with self._borrow(Launch(program, method, job.scale)) as browser:
+                    with self._borrow(BrowserLaunch(program, method, job.scale)) as browser:
                         return await self._render_in_time(browser, job, on_frame)
                 except CaptureRefused as refusal:
                     if method is not BeginFrames:
@@ -106,7 +106,7 @@ class Renderer:
         )
 
     @contextmanager
-    def _borrow(self, launch: Launch) -> Iterator[Browser]:
+    def _borrow(self, launch: BrowserLaunch) -> Iterator[Browser]:
         browser = self._take_spare()
         if browser and not (browser.alive and browser.launch == launch):
             self._close(browser)

@@ -6,7 +6,7 @@ from pixelwright.errors import PageError, RenderCrashed
 from pixelwright.html import glyphs as art
 from pixelwright.html import isolation
 from pixelwright.html.capture import Screenshots
-from pixelwright.html.devtools import CommandRefused, Session
+from pixelwright.html.devtools import CommandRefused, DevToolsSession
 from pixelwright.html.isolation import Intercepted
 from pixelwright.html.job import Job
 from pixelwright.html.page_errors import Complaints, describe_exception, shorten
@@ -20,7 +20,9 @@ _CAPTURE_ATTEMPTS = 20
 
 
 class Tab:
-    def __init__(self, session: Session, main_frame: str, capture: Screenshots, job: Job) -> None:
+    def __init__(
+        self, session: DevToolsSession, main_frame: str, capture: Screenshots, job: Job
+    ) -> None:
         self.complaints = Complaints()
         self.frame_ids = {main_frame}
         self._session = session

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pixelwright.pixels.size import Size
+
 Pixels = NDArray[np.uint8]
 
 
@@ -30,6 +32,10 @@ class Clip:
     @property
     def height(self) -> int:
         return int(self.frames.shape[1])
+
+    @property
+    def size(self) -> Size:
+        return Size(self.width, self.height)
 
     def looks_like(self, other: "Clip") -> bool:
         same_pace = len(self) == 1 or self.delay_ms == other.delay_ms

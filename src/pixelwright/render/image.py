@@ -45,7 +45,9 @@ async def _draw(request: ImageRequest, size: int, call: Call) -> Drawing:
     from pixelwright.render.picture_sources import open_source
 
     async with open_source(request.source, call.settings.roots) as file:
-        return await in_thread(call, lambda work: _fit(file.picture(), request, size, work))
+        return await in_thread(
+            call.progress, lambda work: _fit(file.picture(), request, size, work)
+        )
 
 
 def _fit(picture: Picture, request: ImageRequest, size: int, work: Work) -> Drawing:

@@ -11,8 +11,9 @@ from pydantic import Field
 from pixelwright.html.job import SUPERSAMPLE_SCALE, Job, RenderedPage
 from pixelwright.html.page_errors import MOST_ERRORS
 from pixelwright.pixels.finish import FINISH_DESCRIPTION, Finish
-from pixelwright.tools.declaration import Call, escape_markdown
+from pixelwright.tools.declaration import Call
 from pixelwright.tools.panel.render import Drawing, OutputRequest, RenderResult, render_tool
+from pixelwright.wording import escape_markdown
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 
@@ -46,8 +47,6 @@ class HtmlResult(RenderResult):
 
 
 async def draw(request: HtmlRequest, size: int, call: Call) -> Drawing:
-    from pixelwright.html.renderer import Renderer
-
     last_report = time.monotonic()
 
     async def report(done: int) -> None:
@@ -58,7 +57,7 @@ async def draw(request: HtmlRequest, size: int, call: Call) -> Drawing:
 
     scale = SUPERSAMPLE_SCALE if request.sampling == "supersample" else 1
     job = Job(request.html, size, request.frames, request.speed, scale)
-    page = await call.service(Renderer).render(job, report)
+    page = await call.services.browser.render(job, report)
     clip = page.clip
     if request.finish:
         clip = replace(clip, frames=await asyncio.to_thread(request.finish.apply, clip.frames))

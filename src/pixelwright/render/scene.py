@@ -46,7 +46,7 @@ async def _draw(scene: SceneRequest, size: int, call: Call) -> Drawing:
             on_step=lambda done: work.report(done, len(scene.elements), "Painting elements"),
         )
 
-    painting = await in_thread(call, job)
+    painting = await in_thread(call.progress, job)
     notices = (missing_characters(painting.missing), _motionless(scene, painting))
     return Drawing(
         painting.clip,
@@ -74,7 +74,7 @@ async def _load_pictures(scene: Scene, size: int, call: Call) -> Mapping[int, Se
     async def load(elements: dict[int, AssetElement]) -> None:
         source, field, *_ = next(iter(elements.values())).origin
         async with opening, open_source(source, call.settings.roots, field) as file, decoding:
-            await in_thread(call, lambda work: assets.load(file, elements, work.check))
+            await in_thread(call.progress, lambda work: assets.load(file, elements, work.check))
 
     loads = [asyncio.create_task(load(elements)) for elements in by_source.values()]
     try:

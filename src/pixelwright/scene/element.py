@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Blend = Literal["normal", "add", "screen", "multiply"]
 
 
-class Stage(NamedTuple):
+class Surface(NamedTuple):
     """What an element is drawn for."""
 
     size: int
@@ -30,8 +30,8 @@ class Stage(NamedTuple):
     pictures: Sequence["Pixels"] = ()
 
     @staticmethod
-    def whole(size: int) -> "Stage":
-        return Stage(size, Area(0, 0, size, size))
+    def whole(size: int) -> "Surface":
+        return Surface(size, Area(0, 0, size, size))
 
     def color(self, own: str) -> Rgb:
         return self.tint or parse_color(own)
@@ -79,7 +79,7 @@ class Element(CamelRequest):
             return self.effect.motion(frames, seed=index)
         return self.animate.motion(frames) if self.animate else Motion()
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         raise NotImplementedError
 
 
@@ -99,7 +99,7 @@ class Origin(NamedTuple):
 
 
 class AssetElement(Element):
-    """An element that draws from a file. It says what it needs, and gets it as `Stage.pictures`."""
+    """An element that draws from a file. It says what it needs, and gets it as `Surface.pictures`."""
 
     @property
     def origin(self) -> Origin:

@@ -14,7 +14,7 @@ from pixelwright.pixels.colors import BLACK, WHITE
 from pixelwright.scene.anchors import Area
 from pixelwright.scene.background import Fill
 from pixelwright.scene.canvas import Canvas
-from pixelwright.scene.element import Drawing, Element, Stage
+from pixelwright.scene.element import Drawing, Element, Surface
 from pixelwright.scene.layout import LayoutBox, LayoutEntry
 from pixelwright.scene.motion import Motion
 from pixelwright.scene.stamp import Stamp
@@ -71,7 +71,7 @@ class _Painter:
 
     def add_still(self, index: int, element: Element, pictures: Sequence[Pixels]) -> None:
         dx, dy = element.dx, element.dy
-        drawing = element.draw(Stage(self._size, self._window(dx, dy, dx, dy), None, pictures))
+        drawing = element.draw(Surface(self._size, self._window(dx, dy, dx, dy), None, pictures))
         self._record(index, element, drawing, (dx, dy) if element.visible else None)
         if element.visible and element.opacity:
             self.canvas.lay(drawing.stamp, (dx, dy), None, element.opacity / 100, element.blend)
@@ -84,7 +84,7 @@ class _Painter:
         window = self._window(min(path.dx), min(path.dy), max(path.dx), max(path.dy))
         roams = element.keeps_to_window and window.width * window.height > _LARGEST_WINDOW
         tint = BLACK if motion.color else None
-        stage = Stage(self._size, Area(0, 0, 0, 0) if roams else window, tint, pictures)
+        stage = Surface(self._size, Area(0, 0, 0, 0) if roams else window, tint, pictures)
         drawing, white = element.draw(stage), _in_white(element, stage)
         self._record(index, element, drawing, (path.dx[0], path.dy[0]) if path.visible[0] else None)
         if not path.shown:
@@ -128,7 +128,7 @@ class _Painter:
             )
 
 
-def _in_white(element: Element, stage: Stage) -> Stamp | None:
+def _in_white(element: Element, stage: Surface) -> Stamp | None:
     """Drawn in black and in white, an element can take any colour without a third drawing."""
     return element.draw(stage._replace(tint=WHITE)).stamp if stage.tint else None
 

@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 from pixelwright.errors import InvalidArguments, PixelwrightError, did_you_mean
 from pixelwright.models import JsonObject, Request
 from pixelwright.schema.advertise import branches, full_schema
-from pixelwright.tools.declaration import compact_json
+from pixelwright.wording import compact_json
 
 MAX_ISSUES_TOLD = 6
 _TAGS = ("type", "kind")

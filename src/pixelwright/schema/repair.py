@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_json
@@ -13,7 +13,8 @@ from pydantic_core import PydanticSerializationError, to_json
 from pixelwright.errors import InvalidArguments
 from pixelwright.models import JsonObject, Request
 from pixelwright.schema.explain import Issue, explain, issues_of
-from pixelwright.tools.declaration import RequestT
+
+RequestT = TypeVar("RequestT", bound=Request)
 
 MAX_DEPTH = 32
 # JSON text can hold JSON text that holds a number as a string: each round undoes one layer.

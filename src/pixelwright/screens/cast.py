@@ -8,9 +8,9 @@ from typing import Protocol
 
 from pixelwright.errors import DeviceError, InvalidArguments
 from pixelwright.game.contract.requests import InputEvent
-from pixelwright.game.play.outcome import Outcome, Screen
+from pixelwright.game.play.outcome import PlayOutcome, Screen
 from pixelwright.game.play.plan import Capture, Plan
-from pixelwright.game.play.session import Session
+from pixelwright.game.play.session import GameSession
 from pixelwright.pixels.clip import Pixels
 from pixelwright.render.game.camera import Camera
 from pixelwright.render.game.recording import check_followed, check_outcome
@@ -23,7 +23,7 @@ _SECONDS_TO_RETRY = 1
 _SECONDS_TO_FIND_THE_PLAYER = 3
 
 
-class Display(Protocol):
+class CastTarget(Protocol):
     async def ready(self) -> None: ...
     async def show(self, frame: Pixels) -> bool: ...
 
@@ -37,9 +37,9 @@ class Tally:
 class Cast:
     def __init__(
         self,
-        session: Session,
+        session: GameSession,
         camera: Camera,
-        display: Display,
+        display: CastTarget,
         read_input: Callable[[], InputEvent | None],
         warn: Callable[[str], None],
     ) -> None:
@@ -79,7 +79,7 @@ class Cast:
             due = max(due + 1 / session.fps, clock() - _MOST_SECONDS_BEHIND)
             await asyncio.sleep(due - clock())
 
-    def _take(self, outcome: Outcome) -> None:
+    def _take(self, outcome: PlayOutcome) -> None:
         self.tally.played = outcome.frame
         if self._camera.expressions:
             for values in outcome.values(1):

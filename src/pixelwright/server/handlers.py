@@ -11,10 +11,11 @@ from mcp.shared.exceptions import MCPError
 
 from pixelwright import __version__
 from pixelwright.errors import InternalError, PixelwrightError
+from pixelwright.progress import Progress
 from pixelwright.schema.advertise import input_schema, output_schema
 from pixelwright.server import results
 from pixelwright.server.records import CallRecord
-from pixelwright.tools.declaration import AnyTool, Progress
+from pixelwright.tools.declaration import AnyTool
 from pixelwright.tools.toolbox import Toolbox
 
 Context = ServerRequestContext[Any]

@@ -6,8 +6,9 @@ from mcp_types import CallToolResult, ContentBlock, ImageContent, TextContent
 
 from pixelwright.errors import PixelwrightError
 from pixelwright.models import Result
-from pixelwright.tools.declaration import Reply, compact_json
+from pixelwright.tools.declaration import Reply
 from pixelwright.tools.failures import failure_json, failure_text
+from pixelwright.wording import compact_json
 
 
 def success(reply: Reply[Result], *, structured: bool) -> CallToolResult:

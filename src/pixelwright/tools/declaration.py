@@ -1,34 +1,26 @@
 """What a tool is, what its handler is given, and what it gives back."""
 
-import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pixelwright.models import JsonObject, Request, Result
+from pixelwright.progress import Progress, ignore_progress
+from pixelwright.services import Services
 from pixelwright.settings import Settings
 
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Clip
-    from pixelwright.tools.toolbox import Toolbox
 
 RequestT = TypeVar("RequestT", bound=Request)
 ResultT = TypeVar("ResultT", bound=Result, covariant=True)
-ServiceT = TypeVar("ServiceT")
-
-# Work done, work in all (if known), and a few words.
-Progress = Callable[[float, float | None, str], Awaitable[None]]
-
-
-async def ignore_progress(done: float, total: float | None, message: str) -> None:
-    return None
 
 
 @dataclass(frozen=True)
 class Call:
     """One call's surroundings."""
 
-    toolbox: "Toolbox"
+    services: Services
     # The arguments as sent, before any expansion or repair but with their root keys tidied.
     arguments: JsonObject = field(default_factory=dict)
     progress: Progress = ignore_progress
@@ -37,16 +29,7 @@ class Call:
 
     @property
     def settings(self) -> Settings:
-        return self.toolbox.settings
-
-    def service(
-        self, kind: Callable[..., ServiceT], make: Callable[[], ServiceT] | None = None
-    ) -> ServiceT:
-        """The toolbox's one `kind`, made on first use by `make()`, or else `kind(settings)`.
-
-        If it has an `aclose` method, that is awaited at shutdown, the newest service first.
-        """
-        return self.toolbox.service(kind, make)
+        return self.services.settings
 
 
 @dataclass(frozen=True)
@@ -114,12 +97,3 @@ class Resource:
     mime_type: str = "application/json"
     # How long a client may keep it.
     cache_seconds: int = 24 * 3600
-
-
-def compact_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def escape_markdown(text: str) -> str:
-    """Users' text, made inert for a reply's Markdown."""
-    return " ".join("".join(f"\\{c}" if c in "\\`*_[]<>|~&" else c for c in text).splitlines())

@@ -1,27 +1,20 @@
-"""The tools that the settings allow, and the long-lived services behind them."""
+"""The tools that the settings allow, and the one way to call them."""
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack
+from collections.abc import Mapping
 from functools import cached_property
 from importlib import import_module
-from typing import Any, Self, cast, get_args
+from typing import Any, Self, get_args
 from urllib.parse import unquote
 
 from pixelwright.errors import AssetNotFound, InvalidArguments, did_you_mean
 from pixelwright.models import Result
+from pixelwright.progress import Progress, ignore_progress
 from pixelwright.schema.repair import parse_arguments, tidy_root_keys
+from pixelwright.services import Services
 from pixelwright.settings import Settings, ToolSet
-from pixelwright.tools.declaration import (
-    AnyTool,
-    Call,
-    Progress,
-    Reply,
-    Resource,
-    ServiceT,
-    ignore_progress,
-)
+from pixelwright.tools.declaration import AnyTool, Call, Reply, Resource
 
 _SECONDS_TO_WIND_DOWN = 5
 
@@ -29,10 +22,9 @@ _SECONDS_TO_WIND_DOWN = 5
 class Toolbox:
     """The server, the command line and the library each call tools through one of these."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, services: Services | None = None) -> None:
         self.settings = settings
-        self._services: dict[object, object] = {}
-        self._closing = AsyncExitStack()
+        self.services = services or Services(settings)
         self._running: set[asyncio.Task[Reply[Result]]] = set()
 
     async def __aenter__(self) -> Self:
@@ -44,10 +36,7 @@ class Toolbox:
                 task.cancel()
         if self._running:
             await asyncio.wait(self._running, timeout=_SECONDS_TO_WIND_DOWN)
-        # Those that work between calls end first, or they would start the others up again.
-        for service in self._background_services():
-            self._closing.push_async_callback(service.aclose)
-        await self._closing.aclose()
+        await self.services.aclose()
 
     @cached_property
     def tools(self) -> dict[str, AnyTool]:
@@ -57,20 +46,6 @@ class Toolbox:
     @cached_property
     def resources(self) -> list[Resource]:
         return [resource for index in self._indexes() for resource in index.RESOURCES]
-
-    def service(
-        self, kind: Callable[..., ServiceT], make: Callable[[], ServiceT] | None = None
-    ) -> ServiceT:
-        if kind not in self._services:
-            service = self._services[kind] = make() if make else kind(self.settings)
-            if close := getattr(service, "aclose", None):
-                self._closing.push_async_callback(close)
-        return cast(ServiceT, self._services[kind])
-
-    async def wait_until_idle(self) -> None:
-        """Wait out what services go on doing after a call, which closing would cut short."""
-        for service in self._background_services():
-            await service.wait_until_idle()
 
     def find_tool(self, name: str) -> AnyTool:
         if name not in self.tools:
@@ -93,7 +68,7 @@ class Toolbox:
         given = tidy_root_keys(tool.request, arguments)
         # The SDK cancels again at every await. In a task of its own, a handler is cancelled once
         # and can still clean up.
-        task = asyncio.create_task(_run(tool, Call(self, given, progress, owner)))
+        task = asyncio.create_task(_run(tool, Call(self.services, given, progress, owner)))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         try:
@@ -106,14 +81,11 @@ class Toolbox:
             pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+)", re.escape(resource.uri))
             if match := re.fullmatch(pattern, uri):
                 values = {name: unquote(value) for name, value in match.groupdict().items()}
-                return resource, await resource.read(values, Call(self))
+                return resource, await resource.read(values, Call(self.services))
         known = [resource.uri for resource in self.resources]
         raise AssetNotFound(
             f"There is no resource {uri[:200]}.", hint=f"Read one of: {', '.join(known)}."
         )
-
-    def _background_services(self) -> list[Any]:
-        return [each for each in self._services.values() if hasattr(each, "wait_until_idle")]
 
     def _indexes(self) -> list[Any]:
         # By name, so that a set which is switched off is never imported.

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pixelwright.panel.pixoo.dialects import CLASSIC, SECOND
 from pixelwright.panel.pixoo.emulator.api import ILLEGAL, Api
-from pixelwright.panel.pixoo.emulator.device import Device
+from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
 from pixelwright.panel.pixoo.emulator.screen import look_at
 from tests.panel.helpers import RESET, frames_of, noise
 
@@ -15,7 +15,7 @@ from tests.panel.helpers import RESET, frames_of, noise
 class Bench:
     def __init__(self, *faults, size=16, dialect=CLASSIC, latency=False):
         self.time = 0.0
-        self.device = Device(size, dialect, faults, latency, lambda: self.time)
+        self.device = EmulatedPixoo(size, dialect, faults, latency, lambda: self.time)
         self.fetched = []
         self.api = Api(self.device, self.fetched.append)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from pixelwright.errors import DeviceError, DeviceRejected, DeviceUnreachable, InvalidArguments
-from pixelwright.panel.pixoo.emulator.faults import Fault
+from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.panel.pixoo.emulator.screen import look_at
 from pixelwright.panel.pixoo.timing import Timing
 from tests.emulated import IMPATIENT, QUICK, emulator
@@ -14,7 +14,7 @@ from tests.panel.helpers import DROP, FRAME, RESET, http, noise, on, panel_for, 
 
 # Under these the panel takes nothing, takes it late by design, or wants real pauses.
 TESTED_APART = {"hang", "offline", "gif-blocked", "gif-refused", "burst-reset", "held-stills"}
-LIVEABLE = sorted(set(Fault) - TESTED_APART)
+LIVEABLE = sorted(set(DeviceFault) - TESTED_APART)
 
 
 @pytest.mark.parametrize("dialect", ["classic", "ii"])

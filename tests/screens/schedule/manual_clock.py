@@ -10,6 +10,7 @@ from mcp import Client
 from pixelwright.clock import Clock
 from pixelwright.panel.registry import Panels
 from pixelwright.server.handlers import build_server
+from pixelwright.services import Services
 from pixelwright.tools.toolbox import Toolbox
 from tests.emulated import QUICK
 from tests.support import fields_of, settings_for
@@ -99,11 +100,9 @@ class Server:
 async def serve(panel, env=None, timing=QUICK):
     own = {"STORAGE_FILESYSTEM_PATH": "store", **(panel.env if panel else {})}
     settings, clock = settings_for(own | (env or {})), ManualClock()
-    async with Toolbox(settings) as toolbox:
-        toolbox.service(Panels, lambda: Panels(settings, timing))
-        toolbox.service(Clock, lambda: clock)
-        async with Client(build_server(toolbox)) as client:
-            yield Server(client, clock)
+    services = Services(settings, clock=clock, panels=Panels(settings, timing))
+    async with Toolbox(settings, services) as toolbox, Client(build_server(toolbox)) as client:
+        yield Server(client, clock)
 
 
 def color_of(device):

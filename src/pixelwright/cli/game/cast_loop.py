@@ -16,15 +16,12 @@ from pixelwright.cli.terminal import to_ansi
 from pixelwright.game.contract.requests import InputEvent, LaunchOptions
 from pixelwright.game.play.validation import check_expressions
 from pixelwright.game.process.launch import make_launch
-from pixelwright.game.process.pool import Games
-from pixelwright.panel.registry import Panels
 from pixelwright.pixels.clip import Pixels
 from pixelwright.render.game.camera import Camera
 from pixelwright.render.game.recording import as_tool_errors
-from pixelwright.screens.cast import Cast, Display
+from pixelwright.screens.cast import Cast, CastTarget
 from pixelwright.screens.schedule.requests import Fit
 from pixelwright.tools.declaration import Call
-from pixelwright.tools.panel.live import stage_of
 from pixelwright.tools.toolbox import Toolbox
 
 _HOW_TO_END = "Esc or Ctrl+C ends it."
@@ -43,9 +40,9 @@ class Casting:
 
 
 async def run_cast(casting: Casting, toolbox: Toolbox) -> None:
-    call = Call(toolbox)
-    games = call.service(Games)
-    camera = Camera(casting.fit, call.service(Panels).size(casting.panel), casting.follow)
+    call = Call(toolbox.services)
+    games = call.services.games
+    camera = Camera(casting.fit, call.services.panels.size(casting.panel), casting.follow)
     seed = games.seeds.choose() if casting.seed is None else casting.seed
     async with contextlib.AsyncExitStack() as stack:
         with as_tool_errors():
@@ -72,15 +69,15 @@ async def run_cast(casting: Casting, toolbox: Toolbox) -> None:
 
 
 @contextlib.asynccontextmanager
-async def _display(casting: Casting, call: Call) -> AsyncIterator[tuple[Display, asyncio.Event]]:
+async def _display(casting: Casting, call: Call) -> AsyncIterator[tuple[CastTarget, asyncio.Event]]:
     """Where the pictures go, and the event that ends the game."""
-    panels, name = call.service(Panels), Path(casting.script).name
+    panels, name = call.services.panels, Path(casting.script).name
     if panels.find(casting.panel) is None and sys.stdout.isatty():
         say(f"No panel is configured (PIXOO_IP), so {name} shows here. {_HOW_TO_END}")
         yield _Terminal(), asyncio.Event()
         return
     panel = panels.get(casting.panel)
-    stage = stage_of(call, panel)
+    stage = call.services.schedulers.of(panel)
     if stage.board.taken("notification"):
         say("Waiting for a notification to end; `pixelwright panel playlist dismiss` ends it.")
     async with stage.lend(f"the game {name}") as dismissed, panel.stream() as stream:

@@ -28,12 +28,11 @@ def test(*paths: str, update: bool = False, json: JsonFlag = False) -> None:  # 
 
     from pixelwright.cli.invoke import command_settings, with_toolbox
     from pixelwright.game.playtests.replay import run_playtest
-    from pixelwright.game.process.pool import Games
 
     files = _collect(paths or ["."])
 
     async def play_all(toolbox: "Toolbox") -> list["Verdict"]:
-        games = toolbox.service(Games)
+        games = toolbox.services.games
 
         async def play(file: Path) -> "Verdict":
             # Waiting for a turn is no part of a test's time.

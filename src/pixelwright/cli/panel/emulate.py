@@ -48,12 +48,14 @@ def emulate(
     from pixelwright.cli.invoke import command_settings, with_toolbox
     from pixelwright.cli.output import print_json
     from pixelwright.panel.pixoo.dialects import DIALECTS
-    from pixelwright.panel.pixoo.emulator.device import Device
+    from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
     from pixelwright.panel.pixoo.emulator.server import Emulator
     from pixelwright.tools.failures import failure_json
 
     async def run(toolbox: object) -> None:
-        emulator = Emulator(Device(size or settings.size, DIALECTS[dialect], faults, latency))
+        emulator = Emulator(
+            EmulatedPixoo(size or settings.size, DIALECTS[dialect], faults, latency)
+        )
         await emulator.start(host, port)
         try:
             _announce(emulator, json)
@@ -75,11 +77,11 @@ def emulate(
 
 
 def _known_faults(given: Sequence[str]) -> list[str]:
-    from pixelwright.panel.pixoo.emulator.faults import Fault
+    from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 
     names = [name.strip().lower().replace("_", "-") for item in given for name in item.split(",")]
     for name in filter(None, names):
-        if name not in list(Fault):
+        if name not in list(DeviceFault):
             raise InvalidArguments(
                 f'--fault: there is none named "{name[:60]}".{did_you_mean(name, Fault)}',
                 hint="--list-faults describes them all.",
@@ -89,17 +91,17 @@ def _known_faults(given: Sequence[str]) -> list[str]:
 
 def _list_faults(json: bool) -> None:
     from pixelwright.cli.output import print_json, say
-    from pixelwright.panel.pixoo.emulator.faults import Fault
+    from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 
     if json:
-        print_json({fault.value: fault.description for fault in Fault})
+        print_json({fault.value: fault.description for fault in DeviceFault})
     else:
-        say("\n".join(f"{fault.value:18}{fault.description}" for fault in Fault))
+        say("\n".join(f"{fault.value:18}{fault.description}" for fault in DeviceFault))
 
 
 def _announce(emulator: "Emulator", json: bool) -> None:
     from pixelwright.cli.output import say
-    from pixelwright.tools.declaration import compact_json
+    from pixelwright.wording import compact_json
 
     size = emulator.device.size
     if json:

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from pixelwright.game.check.api_calls import View
-from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.api_calls import ApiCalls
+from pixelwright.game.check.categories import Category, Mistake
 from pixelwright.game.check.flow import Views, callbacks, covers_screen
 from pixelwright.game.check.resolver import NUMBERS, type_of
 
@@ -18,7 +18,7 @@ _TRIGONOMETRY = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2")
 _RADIANS = frozenset({"math.pi", "math.tau", "math.radians", "math.atan2"})
 
 
-class Habits:
+class AntiPatterns:
     def __init__(self, views: Views) -> None:
         self._views = views
         self._draws = {function.node for function in callbacks(views, "draw")}
@@ -27,7 +27,7 @@ class Habits:
         keyed = sum("colkey" in call.arguments for call in blits)
         self._knows_colkey = keyed >= _HABITUAL or len(blits) >= _DELIBERATE
 
-    def find(self, view: View) -> Iterator[Finding]:
+    def find(self, view: ApiCalls) -> Iterator[Mistake]:
         yield from self._missing_colkey(view)
         yield from self._update_in_draw(view)
         yield from self._assets_in_update(view)
@@ -36,16 +36,16 @@ class Habits:
         yield from _btn_one_shot(view)
         yield from _degree_radian_mix(view)
 
-    def _in_draw(self, view: View, node: ast.AST) -> bool:
+    def _in_draw(self, view: ApiCalls, node: ast.AST) -> bool:
         function = view.source.scopes[node]
         return function in self._draws or getattr(function, "name", "") == "draw"
 
-    def _in_callback(self, view: View, node: ast.AST) -> bool:
+    def _in_callback(self, view: ApiCalls, node: ast.AST) -> bool:
         function = view.source.scopes[node]
         is_update = function in self._updates or getattr(function, "name", "") == "update"
         return is_update or self._in_draw(view, node)
 
-    def _missing_colkey(self, view: View) -> Iterator[Finding]:
+    def _missing_colkey(self, view: ApiCalls) -> Iterator[Mistake]:
         for call in view.calls_to("pyxel.blt"):
             if call.spread or "colkey" in call.arguments or "h" not in call.arguments:
                 continue
@@ -61,25 +61,25 @@ class Habits:
             large = any(abs(view.integer(size) or 0) > _LARGEST_SPRITE for size in sizes)
             message = "pyxel.blt draws this in a solid box. Pass colkey (None if that is meant)."
             doubtful = large or self._knows_colkey
-            yield Finding(call.node, Category.MISSING_COLKEY, message, "info" if doubtful else None)
+            yield Mistake(call.node, Category.MISSING_COLKEY, message, "info" if doubtful else None)
 
-    def _update_in_draw(self, view: View) -> Iterator[Finding]:
+    def _update_in_draw(self, view: ApiCalls) -> Iterator[Mistake]:
         for node in view.source.nodes(ast.Attribute):
             of_self = isinstance(node.ctx, ast.Store) and getattr(node.value, "id", "") == "self"
             if of_self and self._in_draw(view, node) and not _lowers_a_flag(view, node):
                 message = f"draw changes self.{node.attr}, and can be skipped. Do it in update."
-                yield Finding(node, Category.UPDATE_IN_DRAW, message)
+                yield Mistake(node, Category.UPDATE_IN_DRAW, message)
 
-    def _assets_in_update(self, view: View) -> Iterator[Finding]:
+    def _assets_in_update(self, view: ApiCalls) -> Iterator[Mistake]:
         loaders = ("Image.set", "Image.load", "Tilemap.set", "Tilemap.load")
         for call in view.calls_to(*loaders, "Image.from_image", "pyxel.load", "pyxel.Font"):
             on_screen = view.qualified(getattr(call.node.func, "value", None)) == "pyxel.screen"
             each_frame = self._in_callback(view, call.node) and not view.is_conditional(call.node)
             if each_frame and not on_screen:
                 message = f"{call.name} runs on every frame. Do it once, before pyxel.run."
-                yield Finding(call.node, Category.ASSETS_IN_UPDATE, message)
+                yield Mistake(call.node, Category.ASSETS_IN_UPDATE, message)
 
-    def _palette_animation(self, view: View) -> Iterator[Finding]:
+    def _palette_animation(self, view: ApiCalls) -> Iterator[Mistake]:
         for item in view.source.nodes(ast.Subscript):
             if isinstance(item.ctx, ast.Store) and view.qualified(item.value) == "pyxel.colors":
                 around = [outer for outer, _ in view.within_function(item)]
@@ -88,10 +88,10 @@ class Habits:
                 loops = (ast.For, ast.While) if in_play else ast.While
                 if any(isinstance(outer, loops) for outer in around):
                     message = "This loop recolours the whole screen. pyxel.pal changes one drawing."
-                    yield Finding(item, Category.PALETTE_ANIMATION, message)
+                    yield Mistake(item, Category.PALETTE_ANIMATION, message)
 
 
-def _lowers_a_flag(view: View, target: ast.Attribute) -> bool:
+def _lowers_a_flag(view: ApiCalls, target: ast.Attribute) -> bool:
     """`if self.flash: self.flash = False` is how draw marks something as shown."""
     lowered = getattr(view.source.assigned(target), "value", None) is False
     read = (node for node in view.source.nodes(ast.Attribute) if isinstance(node.ctx, ast.Load))
@@ -99,7 +99,7 @@ def _lowers_a_flag(view: View, target: ast.Attribute) -> bool:
     return lowered and any(n.attr == target.attr and view.source.scopes[n] is here for n in read)
 
 
-def _iter_modify(view: View) -> Iterator[Finding]:
+def _iter_modify(view: ApiCalls) -> Iterator[Mistake]:
     changes: list[tuple[ast.expr, ast.expr]] = [
         (call, call.func.value)
         for call in view.source.nodes(ast.Call)
@@ -112,7 +112,7 @@ def _iter_modify(view: View) -> Iterator[Finding]:
                 name = ast.unparse(changed)
                 if _walked(outer) == name and not _leaves(view, change, outer):
                     message = f"{name} changes while this loop walks it. Loop over list({name})."
-                    yield Finding(change, Category.ITER_MODIFY, message)
+                    yield Mistake(change, Category.ITER_MODIFY, message)
                     break
 
 
@@ -122,7 +122,7 @@ def _walked(loop: ast.For) -> str:
             return ast.unparse(walked)
 
 
-def _leaves(view: View, change: ast.AST, loop: ast.For) -> bool:
+def _leaves(view: ApiCalls, change: ast.AST, loop: ast.For) -> bool:
     """Whether the loop is sure to end once the change is made."""
     nearest_loop: ast.AST | None = None
     for outer, inner in view.within_function(change):
@@ -139,7 +139,7 @@ def _leaves(view: View, change: ast.AST, loop: ast.For) -> bool:
     return False
 
 
-def _btn_one_shot(view: View) -> Iterator[Finding]:
+def _btn_one_shot(view: ApiCalls) -> Iterator[Mistake]:
     held: dict[ast.expr, None] = {}
     for play in view.calls_to("pyxel.play"):
         for outer, inner in view.within_function(play.node):
@@ -154,10 +154,10 @@ def _btn_one_shot(view: View) -> Iterator[Finding]:
                 break
     for test in held:
         message = "The sound restarts on every frame that the key is held. Use pyxel.btnp."
-        yield Finding(test, Category.BTN_ONE_SHOT, message)
+        yield Mistake(test, Category.BTN_ONE_SHOT, message)
 
 
-def _degree_radian_mix(view: View) -> Iterator[Finding]:
+def _degree_radian_mix(view: ApiCalls) -> Iterator[Mistake]:
     in_degrees = [call.node for call in view.calls_to("pyxel.sin", "pyxel.cos", "pyxel.atan2")]
     if not in_degrees:
         return
@@ -169,18 +169,18 @@ def _degree_radian_mix(view: View) -> Iterator[Finding]:
     ]
     for call in in_radians:
         message = f"{view.qualified(call.func)} uses radians; this file also uses Pyxel's degrees."
-        yield Finding(call, Category.DEGREE_RADIAN_MIX, message)
+        yield Mistake(call, Category.DEGREE_RADIAN_MIX, message)
     for call in in_degrees:
         name, mentioned = view.qualified(call.func), _mentioned(view, call)
         if mentioned & _RADIANS and "math.degrees" not in mentioned and not _has_180(call):
             message = f"{name} takes degrees, and is given radians. Convert with math.degrees."
-            yield Finding(call, Category.DEGREE_RADIAN_MIX, message)
+            yield Mistake(call, Category.DEGREE_RADIAN_MIX, message)
         elif in_radians:
             message = f"{name} uses degrees; this file also uses math's radians."
-            yield Finding(call, Category.DEGREE_RADIAN_MIX, message)
+            yield Mistake(call, Category.DEGREE_RADIAN_MIX, message)
 
 
-def _converts(view: View, call: ast.Call) -> bool:
+def _converts(view: ApiCalls, call: ast.Call) -> bool:
     """Whether the author shows that they know this call works in radians."""
     outer = view.source.parents[call]
     if isinstance(outer, ast.Call) and view.qualified(outer.func) == "math.degrees":
@@ -188,7 +188,7 @@ def _converts(view: View, call: ast.Call) -> bool:
     return bool(_mentioned(view, call) & _RADIANS)
 
 
-def _mentioned(view: View, call: ast.Call) -> set[str]:
+def _mentioned(view: ApiCalls, call: ast.Call) -> set[str]:
     """The library names in its arguments, and in what is assigned to the variables there."""
     nodes = [node for given in call.args for node in ast.walk(given)]
     for name in [node for node in nodes if isinstance(node, ast.Name)]:

@@ -29,7 +29,7 @@ class ApiCall:
         return str(self.member)
 
 
-class View:
+class ApiCalls:
     def __init__(self, source: Source, resolver: Resolver) -> None:
         self.source = source
         self.resolver = resolver

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from pixelwright.game.check.api_calls import ApiCall, View
-from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.api_calls import ApiCall, ApiCalls
+from pixelwright.game.check.categories import Category, Mistake
 from pixelwright.game.check.renames import replacement, still_takes
 from pixelwright.game.check.resolver import Definition, type_of
 from pixelwright.game.check.stubs import Parameter, Signature
@@ -22,26 +22,26 @@ _CONVERSIONS = {
 }
 
 
-def wrong_arguments(view: View) -> Iterator[Finding]:
+def wrong_arguments(view: ApiCalls) -> Iterator[Mistake]:
     for call in view.calls.values():
         findings = [*_keywords(call)] or [*_count(call)] or [*_types(view, call)]
         if findings and not view.is_guarded(call.node):
             yield from findings
 
 
-def wrong_callbacks(view: View) -> Iterator[Finding]:
+def wrong_callbacks(view: ApiCalls) -> Iterator[Mistake]:
     for run in view.calls_to("pyxel.run"):
         for role, given in run.arguments.items():
             called = view.meaning(given.func) if isinstance(given, ast.Call) else None
             if isinstance(called, Definition) and _returns_nothing(called):
                 message = f"pyxel.run needs the {role} function itself. Drop its parentheses."
-                yield Finding(given, Category.WRONG_TYPE, message)
+                yield Mistake(given, Category.WRONG_TYPE, message)
             elif needed := _needed(view, given):
                 message = f"Pyxel calls {role} with no arguments, and this one needs `{needed[0]}`."
-                yield Finding(given, Category.ARGUMENTS, message)
+                yield Mistake(given, Category.ARGUMENTS, message)
 
 
-def _needed(view: View, callback: ast.expr) -> list[str]:
+def _needed(view: ApiCalls, callback: ast.expr) -> list[str]:
     """The parameters that it has no value for."""
     function = view.meaning(callback)
     if not isinstance(function, Definition) or isinstance(function.node, ast.ClassDef):
@@ -59,26 +59,26 @@ def _returns_nothing(function: Definition) -> bool:
     return all(function.source.scopes[node] is not function.node for node in returns)
 
 
-def _keywords(call: ApiCall) -> Iterator[Finding]:
+def _keywords(call: ApiCall) -> Iterator[Mistake]:
     signature = call.member.signatures[-1]
     names = [parameter.name for parameter in signature.parameters]
     by_place = [] if call.spread else names[: len(call.node.args)]
     for keyword in (keyword.arg for keyword in call.node.keywords if keyword.arg):
         if keyword in by_place:
             message = f"`{keyword}` is given twice. The form is {call.name}{signature}."
-            yield Finding(call.node, Category.ARGUMENTS, message)
+            yield Mistake(call.node, Category.ARGUMENTS, message)
         elif keyword not in names:
             meant = replacement(keyword, names)
             advice = f"Use `{meant}`." if meant else f"The form is {call.name}{signature}."
             if still_takes(call.member, keyword):
                 message = f"`{keyword}` of {call.name} is deprecated. {advice}"
-                yield Finding(call.node, Category.DEPRECATED, message)
+                yield Mistake(call.node, Category.DEPRECATED, message)
             else:
                 message = f"{call.name} has no keyword `{keyword}`. {advice}"
-                yield Finding(call.node, Category.ARGUMENTS, message)
+                yield Mistake(call.node, Category.ARGUMENTS, message)
 
 
-def _count(call: ApiCall) -> Iterator[Finding]:
+def _count(call: ApiCall) -> Iterator[Mistake]:
     # Where there are overloads, the last signature is only their sum.
     forms = call.member.signatures[:-1] or call.member.signatures
     if call.spread or any(_fits(call, form) for form in forms):
@@ -87,7 +87,7 @@ def _count(call: ApiCall) -> Iterator[Finding]:
     missing = ", ".join(f"`{name}`" for name in _missing(call, widest))
     problem = f"lacks {missing}" if missing else f"is given {len(call.node.args)} arguments"
     usage = " or ".join(f"{call.member.name}{form}" for form in forms)
-    yield Finding(call.node, Category.ARGUMENTS, f"{call.name} {problem}. The form is {usage}.")
+    yield Mistake(call.node, Category.ARGUMENTS, f"{call.name} {problem}. The form is {usage}.")
 
 
 def _missing(call: ApiCall, form: Signature) -> list[str]:
@@ -99,7 +99,7 @@ def _fits(call: ApiCall, form: Signature) -> bool:
     return not _missing(call, form) and (form.variadic or given <= len(form.parameters))
 
 
-def _types(view: View, call: ApiCall) -> Iterator[Finding]:
+def _types(view: ApiCalls, call: ApiCall) -> Iterator[Mistake]:
     for parameter in call.member.signatures[-1].parameters:
         given = call.arguments.get(parameter.name)
         actual = type_of(view.meaning(given))
@@ -109,7 +109,7 @@ def _types(view: View, call: ApiCall) -> Iterator[Finding]:
             if wanted[0] == "int" and actual != "float":
                 advice = " Use a pyxel.KEY_ constant." if parameter.name == "key" else ""
             message = f"`{parameter.name}` of {call.name} must be {' or '.join(wanted)}"
-            yield Finding(given, Category.WRONG_TYPE, f"{message}, not {actual}.{advice}")
+            yield Mistake(given, Category.WRONG_TYPE, f"{message}, not {actual}.{advice}")
 
 
 def _accepts(parameter: Parameter, actual: str) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from pixelwright.game.check.api_calls import ApiCall, View
-from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.api_calls import ApiCall, ApiCalls
+from pixelwright.game.check.categories import Category, Mistake
 from pixelwright.game.check.paths import spelt_path
 
 _LOADERS = (
@@ -21,15 +21,15 @@ _FILE_VERBS = frozenset(
 _FOLDERS_SEARCHED = 50
 
 
-class Assets:
-    def __init__(self, views: Sequence[View]) -> None:
+class AssetFiles:
+    def __init__(self, views: Sequence[ApiCalls]) -> None:
         self._views = views
         self._project = views[0].resolver.project
         # `pyxel.init` moves to its caller's folder; until then the game is in the script's.
         starters = (view.source.path for view in views if any(view.calls_to("pyxel.init")))
         self._folders = list(dict.fromkeys(p.parent for p in (*starters, self._project.script)))
 
-    def missing(self, view: View) -> Iterator[Finding]:
+    def missing(self, view: ApiCalls) -> Iterator[Mistake]:
         for call, name in _loads(view):
             paths = [folder / name for folder in self._folders]
             if not all(map(self._project.may_read, paths)):
@@ -39,7 +39,7 @@ class Assets:
             if not (view.is_guarded(call.node) or self._may_appear(name)):
                 name = name.removeprefix(f"{self._folders[0]}{os.sep}")
                 message = f"{call.name} cannot find {name!r}.{self._advice(name)}"
-                yield Finding(call.node, Category.MISSING_ASSET, message)
+                yield Mistake(call.node, Category.MISSING_ASSET, message)
 
     def bring_a_palette(self) -> bool:
         """Whether loading a resource file may also load the `.pyxpal` beside it."""
@@ -79,7 +79,7 @@ class Assets:
                     yield Path(folder, file).relative_to(base).as_posix()
 
 
-def _loads(view: View) -> Iterator[tuple[ApiCall, str]]:
+def _loads(view: ApiCalls) -> Iterator[tuple[ApiCall, str]]:
     for call in view.calls_to(*_LOADERS):
         name = spelt_path(view, call.arguments.get("filename"))
         if name and "\0" not in name:

@@ -161,7 +161,7 @@ class Category(_Kind, Enum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Mistake:
     """One issue at a node of the file being checked."""
 
     node: ast.expr | ast.stmt

@@ -6,13 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pixelwright.game.check import arguments, flow, keys, names, ranges, strings
-from pixelwright.game.check.anti_patterns import Habits
-from pixelwright.game.check.api_calls import View
-from pixelwright.game.check.assets import Assets
-from pixelwright.game.check.categories import Category, Finding, Severity
+from pixelwright.game.check.anti_patterns import AntiPatterns
+from pixelwright.game.check.api_calls import ApiCalls
+from pixelwright.game.check.assets import AssetFiles
+from pixelwright.game.check.categories import Category, Mistake, Severity
 from pixelwright.game.check.project import Project
 from pixelwright.game.check.resolver import Resolver
-from pixelwright.game.check.stubs import Api, installed_api
+from pixelwright.game.check.stubs import PyxelApi, installed_api
 from pixelwright.game.contract.results import invalid
 from pixelwright.game.process.launch import Launch, find_entry, unpack_app
 
@@ -33,7 +33,7 @@ _FILE_CHECKS = (
 
 
 @dataclass(frozen=True)
-class Issue:
+class SourceIssue:
     severity: Severity
     line: int
     col: int | None
@@ -45,7 +45,7 @@ class Issue:
 @dataclass(frozen=True)
 class Review:
     # File by file, the script first, and in each by line.
-    issues: Sequence[Issue]
+    issues: Sequence[SourceIssue]
     files: int
     # Whether the game has more files than are followed.
     cut_short: bool
@@ -65,10 +65,10 @@ def review_game(script: Path, roots: Sequence[Path] = ()) -> Review:
     return replace(review, issues=issues)
 
 
-def review_script(script: Path, roots: Sequence[Path] = (), api: Api | None = None) -> Review:
+def review_script(script: Path, roots: Sequence[Path] = (), api: PyxelApi | None = None) -> Review:
     project = Project(script, roots)
     resolver = Resolver(project, api or installed_api())
-    views = {path: View(source, resolver) for path, source in project.sources.items()}
+    views = {path: ApiCalls(source, resolver) for path, source in project.sources.items()}
     issues = [_syntax_issue(path, error) for path, error in project.broken.items()]
     if script in views:
         issues += [_issue(view, finding) for view, finding in _findings(views, views[script])]
@@ -78,8 +78,8 @@ def review_script(script: Path, roots: Sequence[Path] = (), api: Api | None = No
     return Review(issues, len(project.sources) + len(project.broken), project.cut_short)
 
 
-def _findings(views: flow.Views, script: View) -> Iterator[tuple[View, Finding]]:
-    assets, habits = Assets(list(views.values())), Habits(views)
+def _findings(views: flow.Views, script: ApiCalls) -> Iterator[tuple[ApiCalls, Mistake]]:
+    assets, habits = AssetFiles(list(views.values())), AntiPatterns(views)
     resized = ranges.resized_banks(list(views.values()))
     if assets.bring_a_palette():
         resized.add("colors")
@@ -91,17 +91,17 @@ def _findings(views: flow.Views, script: View) -> Iterator[tuple[View, Finding]]
     yield from flow.uncleared_screen(views)
 
 
-def _issue(view: View, finding: Finding) -> Issue:
+def _issue(view: ApiCalls, finding: Mistake) -> SourceIssue:
     node, category = finding.node, finding.category
     severity = finding.severity or category.severity
-    return Issue(
+    return SourceIssue(
         severity, node.lineno, node.col_offset, category.label, finding.message, view.source.path
     )
 
 
-def _syntax_issue(path: Path, error: SyntaxError) -> Issue:
+def _syntax_issue(path: Path, error: SyntaxError) -> SourceIssue:
     message = f"{error.msg}."
     if "codec can't decode" in message or "Non-UTF-8" in message:
         message = "The file is not UTF-8 and names no other encoding. Save it as UTF-8."
     column = error.offset if error.offset and error.offset > 0 else None
-    return Issue("error", error.lineno or 1, column, Category.SYNTAX.label, message, path)
+    return SourceIssue("error", error.lineno or 1, column, Category.SYNTAX.label, message, path)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from sys import stdlib_module_names
 
-from pixelwright.game.check.api_calls import ApiCall, View
-from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.api_calls import ApiCall, ApiCalls
+from pixelwright.game.check.categories import Category, Mistake
 from pixelwright.game.check.resolver import Definition, Instance
 from pixelwright.game.check.source import Function, imports_of
 
@@ -22,15 +22,15 @@ _PAINTERS = frozenset(
 )
 _DEEPEST = 40
 
-Views = Mapping[Path, View]
+Views = Mapping[Path, ApiCalls]
 
 
 @dataclass(frozen=True)
 class Step:
-    view: View
+    view: ApiCalls
     node: ast.Call
     # The calls and imports that led here, outermost first.
-    route: tuple[tuple[View, ast.AST], ...]
+    route: tuple[tuple[ApiCalls, ast.AST], ...]
 
     @property
     def call(self) -> ApiCall | None:
@@ -53,7 +53,7 @@ class Flow:
         self._entered: set[ast.AST] = set()
 
     def steps(
-        self, view: View, scope: ast.AST, route: tuple[tuple[View, ast.AST], ...] = ()
+        self, view: ApiCalls, scope: ast.AST, route: tuple[tuple[ApiCalls, ast.AST], ...] = ()
     ) -> Iterator[Step]:
         """The calls that running `scope` makes. Each function is entered once."""
         if scope in self._entered or len(route) > _DEEPEST:
@@ -73,14 +73,14 @@ class Flow:
                     yield from self.steps(module, module.source.tree, inner)
 
 
-def init_order(views: Views, script: View) -> Iterator[tuple[View, Finding]]:
+def init_order(views: Views, script: ApiCalls) -> Iterator[tuple[ApiCalls, Mistake]]:
     early: Step | None = None
     first: Step | None = None
     for step in Flow(views).steps(script, script.source.tree):
         if step.name == "pyxel.init":
             if first and first.is_certain and step.is_certain:
                 message = f"pyxel.init already ran at {_place(first, step)}. Call it only once."
-                yield step.view, Finding(step.node, Category.INIT, message)
+                yield step.view, Mistake(step.node, Category.INIT, message)
             first = first or step
         elif not (first or early) and _needs_init(step) and step.is_certain:
             early = step
@@ -88,13 +88,13 @@ def init_order(views: Views, script: View) -> Iterator[tuple[View, Finding]]:
             break
     if early and first:
         message = f"{early.name} runs before pyxel.init ({_place(first, early)}). Move it after."
-        yield early.view, Finding(early.node, Category.INIT, message)
+        yield early.view, Mistake(early.node, Category.INIT, message)
     elif early and not any(map(_may_init, views.values())):
         message = f"{early.name} needs pyxel.init(width, height), which is never called."
-        yield early.view, Finding(early.node, Category.INIT, message)
+        yield early.view, Mistake(early.node, Category.INIT, message)
 
 
-def unreachable(view: View) -> Iterator[Finding]:
+def unreachable(view: ApiCalls) -> Iterator[Mistake]:
     """Set-up below `pyxel.run`. A farewell there, such as `pyxel.quit()`, does no harm."""
     parents = view.source.parents
     for call in view.calls_to("pyxel.run", "pyxel.show"):
@@ -104,17 +104,17 @@ def unreachable(view: View) -> Iterator[Finding]:
             later = (s for s in block[block.index(statement) + 1 :] if _sets_up(view, s))
             if first := next(later, None):
                 message = f"This never runs: {call.name} does not return. Move it above that call."
-                yield Finding(first, Category.UNREACHABLE, message)
+                yield Mistake(first, Category.UNREACHABLE, message)
 
 
-def _sets_up(view: View, statement: ast.stmt) -> bool:
+def _sets_up(view: ApiCalls, statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
         name = view.qualified(call.func)
         return bool(_called(view, call)) or (call in view.calls and name != "pyxel.quit")
     return isinstance(statement, ast.Assign | ast.AnnAssign | ast.FunctionDef | ast.ClassDef)
 
 
-def uncleared_screen(views: Views) -> Iterator[tuple[View, Finding]]:
+def uncleared_screen(views: Views) -> Iterator[tuple[ApiCalls, Mistake]]:
     clears = [(view, call) for view in views.values() for call in view.calls_to("pyxel.cls")]
     updates = {function.node for function in callbacks(views, "update")}
     if any(view.source.scopes[call.node] in updates for view, call in clears):
@@ -134,7 +134,7 @@ def uncleared_screen(views: Views) -> Iterator[tuple[View, Finding]]:
                 keeps_canvas = clears and not step.is_certain
                 if not keeps_canvas and not covers_screen(views, step.view, step.call):
                     message = f"{step.name} paints over the last frame. Call pyxel.cls first."
-                    yield step.view, Finding(step.node, Category.CLS_MISSING, message)
+                    yield step.view, Mistake(step.node, Category.CLS_MISSING, message)
                 break
 
 
@@ -146,7 +146,7 @@ def callbacks(views: Views, role: str) -> Iterator[Definition]:
                 yield function
 
 
-def covers_screen(views: Views, view: View, call: ApiCall) -> bool:
+def covers_screen(views: Views, view: ApiCalls, call: ApiCall) -> bool:
     """Whether it starts at the corner and is as large as the screen, for all that can be seen."""
     if call.member.name not in ("rect", "blt", "bltm", "blt3d", "bltm3d") or call.spread:
         return False
@@ -169,7 +169,7 @@ def _may_draw(step: Step) -> bool:
     return any(word in spelt for word in ("draw", "render", "clear", "scene", "["))
 
 
-def _called(view: View, call: ast.Call) -> Definition | None:
+def _called(view: ApiCalls, call: ast.Call) -> Definition | None:
     called = view.meaning(call.func)
     if isinstance(called, Definition) and isinstance(called.node, ast.ClassDef):
         called = view.resolver.attribute(Instance(called), "__init__")
@@ -197,7 +197,7 @@ def _needs_init(step: Step) -> bool:
     return member.name not in _STANDALONE and not step.view.is_guarded(step.node)
 
 
-def _may_init(view: View) -> bool:
+def _may_init(view: ApiCalls) -> bool:
     """Whether it calls `init`, or imports a library that might."""
     project, source = view.resolver.project, view.source
     for statement in source.imports:

@@ -4,8 +4,8 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from pixelwright.game.check.api_calls import View
-from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.api_calls import ApiCalls
+from pixelwright.game.check.categories import Category, Mistake
 from pixelwright.game.check.renames import replacement, still_works
 from pixelwright.game.check.resolver import PYXEL, Foreign
 from pixelwright.game.check.source import Source
@@ -19,7 +19,7 @@ _KEPT_BY_PYXEL = {
 }
 
 
-def unknown_names(view: View) -> Iterator[Finding]:
+def unknown_names(view: ApiCalls) -> Iterator[Mistake]:
     for node in view.source.nodes(ast.Attribute):
         owner = view.resolver.owner(view.meaning(node.value))
         if owner and node.attr not in view.api.owners[owner]:
@@ -31,7 +31,7 @@ def unknown_names(view: View) -> Iterator[Finding]:
                     yield from _unknown(view, statement, "pyxel", alias.name)
 
 
-def unbound_names(view: View) -> Iterator[Finding]:
+def unbound_names(view: ApiCalls) -> Iterator[Mistake]:
     """`pyxel` never imported, or a name that `from pyxel import *` does not bring."""
     source = view.source
     stars = _star_origins(view, source, set())
@@ -42,35 +42,35 @@ def unbound_names(view: View) -> Iterator[Finding]:
             continue
         if node.id == "pyxel":
             message = "`pyxel` is not imported in this file. Add `import pyxel`."
-            yield Finding(node, Category.UNKNOWN_NAME, message)
+            yield Mistake(node, Category.UNKNOWN_NAME, message)
             return
         if node.id not in view.api.module and not hasattr(builtins, node.id):
             yield from _unknown(view, node, "pyxel", node.id)
 
 
-def misused_names(view: View) -> Iterator[Finding]:
+def misused_names(view: ApiCalls) -> Iterator[Mistake]:
     for call in view.source.nodes(ast.Call):
         member = view.meaning(call.func)
         if isinstance(member, Member) and not member.signatures and member.name != member.type:
             is_list = member.type.startswith("list")
             remedy = f"Write {member}[...]." if is_list else "Drop the parentheses."
-            yield Finding(call, Category.WRONG_TYPE, f"{member} is not a function. {remedy}")
+            yield Mistake(call, Category.WRONG_TYPE, f"{member} is not a function. {remedy}")
     for item in view.source.nodes(ast.Subscript):
         member = view.meaning(item.value)
         if isinstance(member, Member) and member.signatures:
             message = f"{member} is a function. Write {member}{member.signatures[-1]}."
-            yield Finding(item, Category.WRONG_TYPE, message)
+            yield Mistake(item, Category.WRONG_TYPE, message)
 
 
-def assigned_variables(view: View) -> Iterator[Finding]:
+def assigned_variables(view: ApiCalls) -> Iterator[Mistake]:
     for node in view.source.nodes(ast.Attribute):
         kept = isinstance(node.ctx, ast.Store) and node.attr in _KEPT_BY_PYXEL
         if kept and view.meaning(node.value) == PYXEL:
             message = f"pyxel.{node.attr} is no longer kept up to date once assigned."
-            yield Finding(node, Category.READ_ONLY, f"{message} {_KEPT_BY_PYXEL[node.attr]}")
+            yield Mistake(node, Category.READ_ONLY, f"{message} {_KEPT_BY_PYXEL[node.attr]}")
 
 
-def _unknown(view: View, node: ast.expr | ast.stmt, owner: str, name: str) -> Iterator[Finding]:
+def _unknown(view: ApiCalls, node: ast.expr | ast.stmt, owner: str, name: str) -> Iterator[Mistake]:
     is_submodule = owner == "pyxel" and name in view.api.submodules
     if name.startswith("__") or is_submodule or view.is_guarded(node):
         return
@@ -86,26 +86,26 @@ def _unknown(view: View, node: ast.expr | ast.stmt, owner: str, name: str) -> It
     if not works or (meant and isinstance(parent, ast.Subscript) and owner == "pyxel"):
         if not meant and name in ("pi", "tan", "radians", "degrees", "hypot"):
             advice = f" Use math.{name}."
-        yield Finding(node, Category.UNKNOWN_NAME, f"{owner}.{name} does not exist.{advice}")
+        yield Mistake(node, Category.UNKNOWN_NAME, f"{owner}.{name} does not exist.{advice}")
     elif meant:
-        yield Finding(node, Category.DEPRECATED, f"{owner}.{name} is deprecated.{advice}")
+        yield Mistake(node, Category.DEPRECATED, f"{owner}.{name} is deprecated.{advice}")
 
 
-def _added_by_game(view: View, name: str) -> bool:
+def _added_by_game(view: ApiCalls, name: str) -> bool:
     """A game may add to the module and to its classes, though not to their instances."""
     resolver = view.resolver
     holders = (resolver.of(source, node.value) for source, node in resolver.stores.get(name, []))
     return any(h == PYXEL or (isinstance(h, Member) and h.name == h.type) for h in holders)
 
 
-def _starred(view: View, source: Source) -> Iterator[Source | Foreign]:
+def _starred(view: ApiCalls, source: Source) -> Iterator[Source | Foreign]:
     project = view.resolver.project
     for star in source.star_imports:
         path = project.locate(source, star)
         yield (path and project.sources.get(path)) or Foreign(star.module)
 
 
-def _star_origins(view: View, source: Source, seen: set[Source]) -> set[str]:
+def _star_origins(view: ApiCalls, source: Source, seen: set[Source]) -> set[str]:
     """The outside modules whose names `import *` brings in, through the game's own too."""
     seen.add(source)
     origins = set()
@@ -117,7 +117,7 @@ def _star_origins(view: View, source: Source, seen: set[Source]) -> set[str]:
     return origins
 
 
-def _is_bound(view: View, source: Source, node: ast.Name, seen: set[Source]) -> bool:
+def _is_bound(view: ApiCalls, source: Source, node: ast.Name, seen: set[Source]) -> bool:
     if node.id.startswith("__"):
         return True
     if source.bound_in(source.tree, node.id) if seen else source.bindings(node):

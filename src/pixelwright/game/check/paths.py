@@ -4,7 +4,7 @@ import ast
 import os
 from collections.abc import Callable
 
-from pixelwright.game.check.api_calls import View
+from pixelwright.game.check.api_calls import ApiCalls
 
 _DEEPEST = 20
 _SAME = ("str", "os.fspath", "os.path.abspath", "os.path.realpath", "os.path.normpath")
@@ -15,7 +15,7 @@ _FUNCTIONS: dict[str, Callable[..., str]] = {
 _JOINERS = ("os.path.join", "pathlib.Path")
 
 
-def spelt_path(view: View, node: ast.AST | None, depth: int = 0) -> str | None:
+def spelt_path(view: ApiCalls, node: ast.AST | None, depth: int = 0) -> str | None:
     """None if any part of it is known only at run time."""
     if node is None or depth > _DEEPEST:
         return None

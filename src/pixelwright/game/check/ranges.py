@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from pixelwright.game.check.api_calls import ApiCall, View
-from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.api_calls import ApiCall, ApiCalls
+from pixelwright.game.check.categories import Category, Mistake
 from pixelwright.game.check.resolver import Meaning
 from pixelwright.game.check.stubs import Member, Parameter
 
@@ -15,7 +15,7 @@ _DEFAULT_COLORS = 16
 _SEQUENCE = Parameter("snd", ("list[int]",), required=False, bounds=None)
 
 
-def resized_banks(views: Sequence[View]) -> set[str]:
+def resized_banks(views: Sequence[ApiCalls]) -> set[str]:
     """The module's lists that the game may lengthen: any that it does more with than index."""
     resized = set()
     for view in views:
@@ -41,14 +41,14 @@ def resized_banks(views: Sequence[View]) -> set[str]:
     return resized
 
 
-def out_of_range(view: View, resized: set[str]) -> Iterator[Finding]:
+def out_of_range(view: ApiCalls, resized: set[str]) -> Iterator[Mistake]:
     for node, bank, index in _bank_items(view):
         if isinstance(bank, Member) and bank.owner == "pyxel" and bank.name not in resized:
             bounds = range(_DEFAULT_COLORS) if bank.name == "colors" else bank.bounds
             number = _certain(view, index)
             if bounds and number is not None and not -len(bounds) <= number < len(bounds):
                 message = f"{bank} has no item {number}. Use {_span(bounds)}."
-                yield Finding(node, Category.RANGE, message)
+                yield Mistake(node, Category.RANGE, message)
     for call in view.calls.values():
         for parameter, given in _arguments(call):
             for node in given.elts if isinstance(given, ast.List) else [given]:
@@ -56,7 +56,7 @@ def out_of_range(view: View, resized: set[str]) -> Iterator[Finding]:
                     yield from _judge(view, call, parameter, node, number, resized)
 
 
-def _bank_items(view: View) -> Iterator[tuple[ast.expr, Meaning, ast.expr]]:
+def _bank_items(view: ApiCalls) -> Iterator[tuple[ast.expr, Meaning, ast.expr]]:
     for item in view.source.nodes(ast.Subscript):
         yield item, view.meaning(item.value), item.slice
     for call in view.source.nodes(ast.Call):
@@ -72,7 +72,7 @@ def _arguments(call: ApiCall) -> Iterator[tuple[Parameter, ast.expr]]:
             yield parameter, given
 
 
-def _certain(view: View, node: ast.expr) -> int | None:
+def _certain(view: ApiCalls, node: ast.expr) -> int | None:
     """Its value, unless it is tested first, as a -1 that stands for "none" would be."""
     number = view.integer(node)
     if number is None or not isinstance(node, ast.Name | ast.Attribute):
@@ -82,27 +82,32 @@ def _certain(view: View, node: ast.expr) -> int | None:
 
 
 def _judge(
-    view: View, call: ApiCall, parameter: Parameter, node: ast.expr, number: int, resized: set[str]
-) -> Iterator[Finding]:
+    view: ApiCalls,
+    call: ApiCall,
+    parameter: Parameter,
+    node: ast.expr,
+    number: int,
+    resized: set[str],
+) -> Iterator[Mistake]:
     name = parameter.name
     if name in _POSITIVE.get(call.name, ()) and number < 1:
-        yield Finding(node, Category.RANGE, f"`{name}` of {call.name} is {number}. Use 1 or more.")
+        yield Mistake(node, Category.RANGE, f"`{name}` of {call.name} is {number}. Use 1 or more.")
     elif name in _COLORS:
         if not 0 <= number <= 255:
             advice = "Use None for no transparency" if name == "colkey" else "Use 0 to 15"
             message = f"`{name}` of {call.name} is {number}, which is no palette index. {advice}."
-            yield Finding(node, Category.RANGE, message)
+            yield Mistake(node, Category.RANGE, message)
         elif number >= _DEFAULT_COLORS and name in ("col", "col2") and "colors" not in resized:
             message = (
                 f"Colour {number} is outside the palette. Use 0 to 15, or extend pyxel.colors."
             )
-            yield Finding(node, Category.RANGE, message, "warning")
+            yield Mistake(node, Category.RANGE, message, "warning")
     else:
         bank = view.api.module.get(_BANKS.get(name, ""))
         bounds = bank.bounds if bank else parameter.bounds
         if bounds and number not in bounds and (number < 0 or _BANKS.get(name) not in resized):
             message = f"`{name}` of {call.name} is {number}. Use {_span(bounds)}."
-            yield Finding(node, Category.RANGE, message)
+            yield Mistake(node, Category.RANGE, message)
 
 
 def _span(bounds: range) -> str:

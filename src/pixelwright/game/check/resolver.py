@@ -14,7 +14,7 @@ from typing import Any
 
 from pixelwright.game.check.project import Project
 from pixelwright.game.check.source import Binding, Imported, Source
-from pixelwright.game.check.stubs import Api, Member
+from pixelwright.game.check.stubs import Member, PyxelApi
 
 NUMBERS = frozenset({"int", "float", "bool", "number"})
 _DEEPEST = 60
@@ -69,7 +69,7 @@ def type_of(meaning: Meaning) -> str | None:
 
 
 class Resolver:
-    def __init__(self, project: Project, api: Api) -> None:
+    def __init__(self, project: Project, api: PyxelApi) -> None:
         self.project = project
         self.api = api
         self._known: dict[object, Meaning] = {}
@@ -96,7 +96,7 @@ class Resolver:
         return meaning
 
     def owner(self, meaning: Meaning) -> str | None:
-        """The key in `Api.owners` under which the attributes of this are listed."""
+        """The key in `PyxelApi.owners` under which the attributes of this are listed."""
         if meaning == PYXEL:
             return "pyxel"
         is_class = isinstance(meaning, Member) and meaning.name == meaning.type

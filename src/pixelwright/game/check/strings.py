@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from pixelwright.game.check.api_calls import View
-from pixelwright.game.check.categories import Category, Finding
+from pixelwright.game.check.api_calls import ApiCalls
+from pixelwright.game.check.categories import Category, Mistake
 
 # For each argument of `Sound.set`: its grammar, without white space, and the same in words.
 _SOUND_FIELDS = {
@@ -17,7 +17,7 @@ _SOUND_FIELDS = {
 _SOUND_SETTERS = ("Sound.set", *(f"Sound.set_{field}" for field in _SOUND_FIELDS))
 
 
-def bad_sounds(view: View) -> Iterator[Finding]:
+def bad_sounds(view: ApiCalls) -> Iterator[Mistake]:
     for call in view.calls_to(*_SOUND_SETTERS):
         for field, (grammar, allowed) in _SOUND_FIELDS.items():
             given = call.arguments.get(field)
@@ -26,16 +26,16 @@ def bad_sounds(view: View) -> Iterator[Finding]:
             if given and good and good.end() < len(text):
                 bad = text[good.end() :][: 3 if field == "notes" else 1]
                 message = f"`{field}` of {call.name} cannot be read at {bad!r}. Use {allowed}."
-                yield Finding(given, Category.DATA, message)
+                yield Mistake(given, Category.DATA, message)
 
 
-def bad_mml(view: View) -> Iterator[Finding]:
+def bad_mml(view: ApiCalls) -> Iterator[Mistake]:
     for call in view.calls_to("Sound.mml", "pyxel.play", "Channel.play"):
         given = call.arguments.get("code") or call.arguments.get("snd")
         code = view.text(given)
         # These mark the older dialect, of which Pyxel's parser would complain on standard output.
         if given and code and not re.search("[xX~]", code) and (problem := _mml_problem(code)):
-            yield Finding(given, Category.DATA, f"{call.name} cannot read this. {problem}.")
+            yield Mistake(given, Category.DATA, f"{call.name} cannot read this. {problem}.")
 
 
 def _mml_problem(code: str) -> str | None:
@@ -48,27 +48,27 @@ def _mml_problem(code: str) -> str | None:
     return None
 
 
-def bad_rows(view: View) -> Iterator[Finding]:
+def bad_rows(view: ApiCalls) -> Iterator[Mistake]:
     for call in view.calls_to("Image.set", "Tilemap.set"):
         texts = [view.text(item) for item in view.items(call.arguments.get("data"))]
         rows = ["".join(text.split()) for text in texts if text is not None]
         widths = sorted({len(row) for row in rows})
         if stray := re.search("[^0-9a-fA-F]", "".join(rows)):
             message = f"The data of {call.name} holds {stray[0]!r}. Use hexadecimal digits."
-            yield Finding(call.node, Category.DATA, message)
+            yield Mistake(call.node, Category.DATA, message)
         if call.name == "Image.set":
             if len(widths) > 1:
                 message = f"The rows are {widths[0]} to {widths[-1]} pixels long. Make them equal."
-                yield Finding(call.node, Category.RAGGED_IMAGE_SET, message)
+                yield Mistake(call.node, Category.RAGGED_IMAGE_SET, message)
         elif len(widths) > 1 or any(width % 4 for width in widths):
             message = "Tilemap.set needs rows of one length, with four digits for each tile."
-            yield Finding(call.node, Category.DATA, message)
+            yield Mistake(call.node, Category.DATA, message)
         elif any("0000" in re.findall("....", row) for row in rows):
             message = "This data uses tile (0, 0), which every unset cell shows too. Keep it blank."
-            yield Finding(call.node, Category.TILEMAP_ZERO_ZERO, message)
+            yield Mistake(call.node, Category.TILEMAP_ZERO_ZERO, message)
 
 
-def missing_glyphs(view: View) -> Iterator[Finding]:
+def missing_glyphs(view: ApiCalls) -> Iterator[Mistake]:
     for call in view.calls_to("pyxel.text", "Image.text"):
         given = call.arguments.get("s")
         if given is None or call.spread or "font" in call.arguments:
@@ -76,7 +76,7 @@ def missing_glyphs(view: View) -> Iterator[Finding]:
         text = "".join(view.text(part) or "" for part in _parts(given))
         if lacking := "".join(dict.fromkeys(letter for letter in text if ord(letter) > 127)):
             message = f"The built-in font draws nothing for {lacking[:12]!r}. Pass a pyxel.Font."
-            yield Finding(given, Category.GLYPHS, message)
+            yield Mistake(given, Category.GLYPHS, message)
 
 
 def _parts(text: ast.expr) -> Iterator[ast.expr]:

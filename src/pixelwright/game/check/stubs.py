@@ -50,7 +50,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Api:
+class PyxelApi:
     owners: Mapping[str, Mapping[str, Member]]
     submodules: frozenset[str] = field(default_factory=frozenset)
 
@@ -60,12 +60,12 @@ class Api:
 
 
 @cache
-def installed_api() -> Api:
+def installed_api() -> PyxelApi:
     submodules = frozenset(entry.name.partition(".")[0] for entry in pyxel_folder().iterdir())
     return replace(parse_stubs(stubs_path().read_text(encoding="utf-8")), submodules=submodules)
 
 
-def parse_stubs(text: str) -> Api:
+def parse_stubs(text: str) -> PyxelApi:
     body = parse_module(text).body
     module = _members("pyxel", body)
     owners = {"pyxel": module}
@@ -74,7 +74,7 @@ def parse_stubs(text: str) -> Api:
             members = owners[node.name] = _members(node.name, node.body)
             made = members["__init__"].signatures if "__init__" in members else ()
             module[node.name] = Member("pyxel", node.name, node.name, made)
-    return Api(owners)
+    return PyxelApi(owners)
 
 
 def _members(owner: str, body: list[ast.stmt]) -> dict[str, Member]:

@@ -73,7 +73,7 @@ class StateResult(Result):
     names: dict[str, str] | None = Field(default=None, exclude_if=lambda names: names is None)
 
 
-class ImageResult(Result):
+class ScreenImageResult(Result):
     kind: Literal["screen_image"] = "screen_image"
     frame: int | None
     path: str
@@ -128,7 +128,7 @@ class TextItem(Result):
     clipped: bool
 
 
-class TextResult(Result):
+class ScreenTextResult(Result):
     kind: Literal["text"] = "text"
     frame: int | None
     items: list[TextItem]
@@ -153,12 +153,12 @@ class SoundsResult(Result):
 
 SnapshotResult = (
     StateResult
-    | ImageResult
+    | ScreenImageResult
     | GridResult
     | VideoResult
     | SheetResult
     | TraceResult
-    | TextResult
+    | ScreenTextResult
     | SoundsResult
 )
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pixelwright.errors import did_you_mean
 from pixelwright.game.contract.results import GameWarning, invalid
 from pixelwright.game.play.plan import History
-from pixelwright.game.play.session import Session
+from pixelwright.game.play.session import GameSession
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.pool import Games
 
@@ -26,11 +26,11 @@ _STANDBY_DELAY_SECONDS = 0.005
 class _Save:
     history: History
     digest: int
-    waiting: Session | None
+    waiting: GameSession | None
 
 
 class LiveGame:
-    def __init__(self, games: Games, session: Session, owner: str | None, seeded: bool) -> None:
+    def __init__(self, games: Games, session: GameSession, owner: str | None, seeded: bool) -> None:
         self.handle = f"g-{secrets.token_hex(4)}"
         self.owner, self.seeded = owner, seeded
         self.session = session
@@ -39,7 +39,7 @@ class LiveGame:
         self.lock = asyncio.Lock()
         self.expiry: asyncio.TimerHandle | None = None
         self._games = games
-        self._standby: tuple[_Save, asyncio.Task[Session | None]] | None = None
+        self._standby: tuple[_Save, asyncio.Task[GameSession | None]] | None = None
         self._standby_wanted = asyncio.Event()
 
     def check_save(self, name: str | None) -> None:
@@ -88,7 +88,7 @@ class LiveGame:
     def _stand_by(self, save: _Save) -> None:
         """Fork ahead of need: the save used last is the one most likely to be restored next."""
 
-        async def fork(waiting: Session) -> Session | None:
+        async def fork(waiting: GameSession) -> GameSession | None:
             # Let this call's reply go out first.
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._standby_wanted.wait(), _STANDBY_DELAY_SECONDS)
@@ -98,7 +98,7 @@ class LiveGame:
             self._standby_wanted.clear()
             self._standby = (save, asyncio.create_task(fork(save.waiting)))
 
-    async def _take_standby(self) -> Session | None:
+    async def _take_standby(self) -> GameSession | None:
         if not self._standby:
             return None
         self._standby_wanted.set()
@@ -110,7 +110,7 @@ class LiveGame:
         if copy := await self._take_standby():
             await copy.close()
 
-    async def _replay(self, save: _Save) -> tuple[Session, bool]:
+    async def _replay(self, save: _Save) -> tuple[GameSession, bool]:
         session = await self._games.start(save.history.launch)
         try:
             await session.advance(save.history.plan())
@@ -136,7 +136,7 @@ class LiveGame:
 
 
 class LiveGames:
-    """Get the toolbox's one with `live_games(call)` in tools/game/play.py."""
+    """Get the toolbox's one with `call.services.live_games` in tools/game/play.py."""
 
     def __init__(self, games: Games) -> None:
         self.games = games

@@ -67,7 +67,7 @@ class Observation:
 
 
 @dataclass
-class Outcome:
+class PlayOutcome:
     """Frames count from the game's start."""
 
     # Completed frames before and after.
@@ -101,7 +101,7 @@ class Outcome:
 class Collector:
     def __init__(self, plan: Plan, frame: int) -> None:
         captured: list[deque[Observation]] = [deque(maxlen=c.keep_last) for c in plan.captures]
-        self.outcome = Outcome(frame, frame, captured=captured)
+        self.outcome = PlayOutcome(frame, frame, captured=captured)
         self._room = MOST_CAPTURED_BYTES
 
     def take(self, event: Event) -> None:

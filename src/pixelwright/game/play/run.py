@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from pixelwright.game.contract.requests import RunRequest
 from pixelwright.game.contract.results import GameFailure, RunResult
-from pixelwright.game.play.outcome import Outcome
+from pixelwright.game.play.outcome import PlayOutcome
 from pixelwright.game.play.plan import Capture, Change, History, Plan
-from pixelwright.game.play.session import Session
+from pixelwright.game.play.session import GameSession
 from pixelwright.game.play.validation import make_plan
 from pixelwright.game.process.launch import make_launch
 from pixelwright.game.process.pool import Games
@@ -51,7 +51,7 @@ async def run_game(
     return report
 
 
-def extend_history(history: History, plan: Plan, outcome: Outcome) -> History:
+def extend_history(history: History, plan: Plan, outcome: PlayOutcome) -> History:
     if outcome.stopped == "set":
         plan = replace(
             plan, changes=[c for c in plan.changes if c.frame < outcome.frame - outcome.first_frame]
@@ -60,8 +60,8 @@ def extend_history(history: History, plan: Plan, outcome: Outcome) -> History:
     return history.followed_by(plan, outcome.first_frame, stop, outcome.seconds)
 
 
-async def advance(session: Session, plan: Plan, progress: Progress | None) -> Outcome:
-    """As `Session.advance`, telling `progress` how far a long one has got."""
+async def advance(session: GameSession, plan: Plan, progress: Progress | None) -> PlayOutcome:
+    """As `GameSession.advance`, telling `progress` how far a long one has got."""
     first = session.frame
 
     async def tell() -> None:

@@ -8,9 +8,9 @@ from typing import Any
 
 from pixelwright.errors import InternalError
 from pixelwright.game.contract.results import Check, Fault
-from pixelwright.game.play.outcome import Collector, Ending, Outcome
+from pixelwright.game.play.outcome import Collector, Ending, PlayOutcome
 from pixelwright.game.play.plan import Plan
-from pixelwright.game.process.connection import Event, Link
+from pixelwright.game.process.connection import Event, WorkerConnection
 from pixelwright.game.process.launch import Launch, find_entry, unpack_app
 from pixelwright.game.process.post_mortem import explain_death, frames_completed
 from pixelwright.game.process.workers import ForkedWorker, Worker
@@ -24,7 +24,7 @@ _CHORE_SECONDS = 30
 
 
 @dataclass
-class Answer:
+class CommandReply:
     """`result` is None if the game ended under the command; the session's `ending` says how."""
 
     result: Any = None
@@ -32,11 +32,11 @@ class Answer:
     log: str = ""
 
 
-class Session:
+class GameSession:
     def __init__(
         self,
         worker: Worker,
-        link: Link,
+        link: WorkerConnection,
         launch: Launch,
         release: Callable[[Worker], Awaitable[None]],
     ) -> None:
@@ -72,7 +72,7 @@ class Session:
         world = {"seed": launch.seed, "start_date": launch.start_date, "memory_mb": memory_mb}
         self._link.send({**program, **world, "args": launch.args, "keep_files": launch.keep_files})
 
-    async def advance(self, plan: Plan) -> Outcome:
+    async def advance(self, plan: Plan) -> PlayOutcome:
         """Play. Whatever becomes of the game is told in the outcome, not raised."""
         collector, started = Collector(plan, self.frame), time.monotonic()
         answer = await self.command(
@@ -94,12 +94,12 @@ class Session:
         *,
         timeout: float = 10,
         on_event: Callable[[Event], None] | None = None,
-    ) -> Answer:
+    ) -> CommandReply:
         """Call `module.function` of the worker package. Without `on_event`, events are kept.
 
         A cancelled command kills the process.
         """
-        answer = Answer()
+        answer = CommandReply()
         if not self.alive and self.ending:
             return answer
         self._worker.log.expect_mark()
@@ -108,7 +108,7 @@ class Session:
         return answer
 
     async def _listen(
-        self, answer: Answer, timeout: float, on_event: Callable[[Event], None]
+        self, answer: CommandReply, timeout: float, on_event: Callable[[Event], None]
     ) -> None:
         loop, log = asyncio.get_running_loop(), self._worker.log
         killer = loop.call_later(timeout + _KILL_AFTER_SECONDS, self._worker.kill, self._link)
@@ -139,7 +139,7 @@ class Session:
         self.frame, self.fps = event.fields["frame"], event.fields["fps"]
         answer.result, answer.log = event.fields["result"], log.take()
 
-    async def _note_death(self, answer: Answer, killed_after: float | None) -> None:
+    async def _note_death(self, answer: CommandReply, killed_after: float | None) -> None:
         # Its last prints are in the pipe, but may not have been read yet.
         await asyncio.sleep(0.01)
         folder, answer.log = self._worker.folder, self._worker.log.take()
@@ -167,7 +167,7 @@ class Session:
         update = {"phase": "script_exit", "frame": None}
         return (fault.model_copy(update=update) if fault else None), answer.log
 
-    async def copy(self) -> "Session | None":
+    async def copy(self) -> "GameSession | None":
         """The same game in a new process, which waits for `resume`. None where it cannot fork.
 
         It leaves the log alone, so another copy of the game may be playing meanwhile.
@@ -197,7 +197,7 @@ class Session:
             return None
         link.pid = event.fields["result"]
         worker.match_exits()
-        twin = Session(worker, link, self.launch, self._release)
+        twin = GameSession(worker, link, self.launch, self._release)
         twin.frame, twin.fps, twin._memory_mb = self.frame, self.fps, self._memory_mb
         return twin
 

@@ -12,7 +12,7 @@ from pixelwright.game.contract.observed import bounds, listed
 from pixelwright.game.contract.requests import RunRequest
 from pixelwright.game.contract.results import Check, RunResult
 from pixelwright.game.installation import pyxel_folder
-from pixelwright.game.play.outcome import Outcome, Screen
+from pixelwright.game.play.outcome import PlayOutcome, Screen
 from pixelwright.game.play.plan import Capture, Change
 from pixelwright.game.play.run import run_game
 from pixelwright.game.playtests.file import Playtest, read_playtest
@@ -115,7 +115,7 @@ def judge(playtest: Playtest, report: Report[RunResult], verdict: Verdict) -> No
         verdict.details.append(f"The game printed:\n{result.log.rstrip()}")
 
 
-def _unmet(playtest: Playtest, outcome: Outcome) -> list[str]:
+def _unmet(playtest: Playtest, outcome: PlayOutcome) -> list[str]:
     failed = [check for check in outcome.checks if not check.passed]
     # A breach stops the play, so the `expect`s that fail with it are only its consequence.
     problems = [*map(_failure, failed[-1:] if outcome.stopped == "breach" else failed)]

@@ -20,7 +20,7 @@ class Event:
     size: int
 
 
-class Link(asyncio.Protocol):
+class WorkerConnection(asyncio.Protocol):
     def __init__(self, raw: socket.socket | None = None) -> None:
         self.pid = 0
         self.exited = False

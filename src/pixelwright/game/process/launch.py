@@ -103,14 +103,14 @@ def _find_python(given: str, settings: Settings) -> Path | None:
 
 
 @dataclass(frozen=True)
-class Entry:
+class EntryPoint:
     """The file to execute, and the package that it must run as part of."""
 
     file: Path
     package: str | None = None
 
 
-def find_entry(script: Path) -> Entry:
+def find_entry(script: Path) -> EntryPoint:
     if script.is_dir():
         starts = (script / name for name in ("__main__.py", "main.py"))
         file = next((start for start in starts if start.is_file()), None)
@@ -130,11 +130,11 @@ def find_entry(script: Path) -> Entry:
             hint="Give the script that loads it, or look at it with read_image.",
         )
     if script.suffix != ".py" or "." in script.parent.name + script.stem:
-        return Entry(script)
+        return EntryPoint(script)
     parts, folder = [script.parent.name], script.parent.parent
     while (folder / "__init__.py").is_file() and folder.name.isidentifier():
         parts, folder = [folder.name, *parts], folder.parent
-    return Entry(script, ".".join(parts) if _needs_its_package(script, parts[0]) else None)
+    return EntryPoint(script, ".".join(parts) if _needs_its_package(script, parts[0]) else None)
 
 
 def _needs_its_package(script: Path, top: str) -> bool:
@@ -153,7 +153,7 @@ def _needs_its_package(script: Path, top: str) -> bool:
     return bool(in_package and own_import and not namesake)
 
 
-def unpack_app(app: Path, folder: Path) -> Entry:
+def unpack_app(app: Path, folder: Path) -> EntryPoint:
     try:
         with zipfile.ZipFile(app) as archive:
             if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
@@ -162,7 +162,7 @@ def unpack_app(app: Path, folder: Path) -> Entry:
         for marker in folder.glob(f"*/{_STARTUP_FILE}"):
             name = marker.read_text(encoding="utf-8-sig").strip().replace("\\", "/")
             if (marker.parent / name).is_file():
-                return Entry(marker.parent / name)
+                return EntryPoint(marker.parent / name)
         problem = "it names no start-up script"
     except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         problem = str(error)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
 
-from pixelwright.game.play.session import Session
+from pixelwright.game.play.session import GameSession
 from pixelwright.game.process.launch import Launch, Seeds
 from pixelwright.game.process.workers import (
     ForkedWorker,
@@ -23,7 +23,7 @@ WARM_INTERPRETERS = 4
 
 
 class Games:
-    """Starts games. Get the toolbox's one with `call.service(Games)`."""
+    """Starts games. Get the toolbox's one with `call.services.games`."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -52,7 +52,7 @@ class Games:
                 self._has_slot.set(False)
 
     @contextlib.asynccontextmanager
-    async def open(self, launch: Launch) -> AsyncIterator[Session]:
+    async def open(self, launch: Launch) -> AsyncIterator[GameSession]:
         """A game whose script has not begun. It ends, with its children, when the block does."""
         async with self.slot():
             session = await self.start(launch)
@@ -61,11 +61,11 @@ class Games:
             finally:
                 await session.close()
 
-    async def start(self, launch: Launch) -> Session:
+    async def start(self, launch: Launch) -> GameSession:
         """As `open`, for a game that outlives the call. The caller closes it."""
         python = str(launch.python or sys.executable)
         worker = await self._take(python)
-        session = Session(worker, worker.link, launch, self._release)
+        session = GameSession(worker, worker.link, launch, self._release)
         try:
             await session.begin(self.settings.game_memory_mb)
         except BaseException:

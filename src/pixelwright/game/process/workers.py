@@ -15,7 +15,7 @@ from pathlib import Path
 
 from pixelwright.game.contract.results import GameFailure, invalid
 from pixelwright.game.play.prints import Log
-from pixelwright.game.process.connection import Link
+from pixelwright.game.process.connection import WorkerConnection
 
 WORKER_FOLDER = Path(__file__).parents[1] / "worker"
 _START_SECONDS = 60
@@ -47,11 +47,11 @@ class Worker:
     def __init__(self) -> None:
         self.folder = Path(os.path.realpath(tempfile.mkdtemp(prefix="pixelwright-game-")))
         self.log = Log()
-        self.link = Link()
+        self.link = WorkerConnection()
         # The sessions that still need it: a live game, and its save states.
         self.users = 0
 
-    def kill(self, link: Link) -> None:
+    def kill(self, link: WorkerConnection) -> None:
         """End one process and its process group."""
         raise NotImplementedError
 
@@ -130,7 +130,7 @@ class ForkedWorker(Worker, asyncio.Protocol):
 
     def __init__(self) -> None:
         super().__init__()
-        self._links: list[Link] = []
+        self._links: list[WorkerConnection] = []
         self._exits: dict[int, int] = {}
         self._reports = b""
         self._lifeline: asyncio.Transport | None = None
@@ -156,10 +156,10 @@ class ForkedWorker(Worker, asyncio.Protocol):
             raise _cannot_start(zygote.python, self.log.take() or zygote.last_words())
         self.match_exits()
 
-    async def new_link(self) -> tuple[Link, socket.socket]:
+    async def new_link(self) -> tuple[WorkerConnection, socket.socket]:
         """A link, and the socket for the process at its other end."""
         ours, theirs = socket.socketpair()
-        link = Link(ours)
+        link = WorkerConnection(ours)
         self._links = [*(each for each in self._links if not each.exited), link]
         await asyncio.get_running_loop().create_unix_connection(lambda: link, sock=ours)
         return link, theirs
@@ -184,7 +184,7 @@ class ForkedWorker(Worker, asyncio.Protocol):
                 self.kill(link)
             link.process_exited(None)
 
-    def kill(self, link: Link) -> None:
+    def kill(self, link: WorkerConnection) -> None:
         if link.pid and not link.exited:
             for send in (os.killpg, os.kill):
                 with contextlib.suppress(ProcessLookupError):
@@ -245,7 +245,7 @@ class SpawnedWorker(Worker, asyncio.SubprocessProtocol):
         self._gone.set()
         self.link.process_exited(self._process.get_returncode() if self._process else None)
 
-    def kill(self, link: Link) -> None:
+    def kill(self, link: WorkerConnection) -> None:
         if self._process and not self._gone.is_set():
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 if sys.platform == "win32":

@@ -15,7 +15,7 @@ from pixelwright.game.process.pool import Games
 from pixelwright.game.readers.audio_picture import PlayedNote, draw_audio
 from pixelwright.game.readers.fetch import Bank, fetch
 from pixelwright.game.readers.models import MOST_SECONDS, AudioRequest, AudioResult, Note
-from pixelwright.game.readers.outputs import Reading, output_path, save, unwritten
+from pixelwright.game.readers.outputs import BankReading, output_path, save, unwritten
 
 MOST_NOTES = 2000
 _ENDLESS_SECONDS = 10
@@ -56,7 +56,7 @@ class Sound:
         )
 
 
-async def read_audio(request: AudioRequest, games: Games) -> Reading[AudioResult]:
+async def read_audio(request: AudioRequest, games: Games) -> BankReading[AudioResult]:
     path = output_path(request.output_path, "output_path", (".wav",), games.settings.roots)
     target = request.target
     kind, index = ("music", target.music) if target.sound is None else ("sound", target.sound)
@@ -69,7 +69,7 @@ async def read_audio(request: AudioRequest, games: Games) -> Reading[AudioResult
     return await asyncio.to_thread(_read, request, name, bank, path)
 
 
-def _read(request: AudioRequest, name: str, bank: Bank, path: Path) -> Reading[AudioResult]:
+def _read(request: AudioRequest, name: str, bank: Bank, path: Path) -> BankReading[AudioResult]:
     data = bank.blobs["wav"].blob
     save(data, path, "wav")
     with wave.open(io.BytesIO(data)) as file:
@@ -89,7 +89,7 @@ def _read(request: AudioRequest, name: str, bank: Bank, path: Path) -> Reading[A
         notes=[sound.note(step) for step in range(len(sound.notes))[:MOST_NOTES]] if sound else [],
         warnings=[*_warnings(request, name, sound, seconds, peak)],
     )
-    reading = Reading(result)
+    reading = BankReading(result)
     if request.inline:
         notes = [*_played(tracks, seconds)] if peak else []
         reading.show(draw_audio(samples[::channels].astype(np.float32), rate, notes))

@@ -16,8 +16,8 @@ from pixelwright.game.process.connection import Event
 from pixelwright.game.process.pool import Games
 from pixelwright.game.readers.fetch import Bank, fetch
 from pixelwright.game.readers.models import (
-    ImageRequest,
-    ImageResult,
+    ImageBankRequest,
+    ImageBankResult,
     PaletteRequest,
     PaletteResult,
     TilemapRequest,
@@ -26,7 +26,7 @@ from pixelwright.game.readers.models import (
 )
 from pixelwright.game.readers.outputs import (
     PICTURE_SUFFIXES,
-    Reading,
+    BankReading,
     output_path,
     save_picture,
     unwritten,
@@ -41,12 +41,12 @@ _TILE = 8
 # The tiles across and down that are drawn of a map with nothing in it.
 _EMPTY_MAP_SIDE = 64
 
-PictureT = TypeVar("PictureT", ImageResult, TilemapResult)
+PictureT = TypeVar("PictureT", ImageBankResult, TilemapResult)
 # (height, width, 2): each cell's u and v.
 Tiles = NDArray[np.uint16]
 
 
-async def read_palette(request: PaletteRequest, games: Games) -> Reading[PaletteResult]:
+async def read_palette(request: PaletteRequest, games: Games) -> BankReading[PaletteResult]:
     bank = await fetch(games, request.script, request, "palette", {})
     colors = bank.fields["colors"]
     pixels = np.frombuffer(bank.blobs["pixels"].blob, np.uint8)
@@ -61,23 +61,25 @@ async def read_palette(request: PaletteRequest, games: Games) -> Reading[Palette
         palette_size=len(colors),
         used_indices=used,
     )
-    reading = Reading(result)
+    reading = BankReading(result)
     reading.add_fault(bank.late_fault)
     return reading
 
 
-async def read_image(request: ImageRequest, games: Games, scratch: Scratch) -> Reading[ImageResult]:
+async def read_image(
+    request: ImageBankRequest, games: Games, scratch: Scratch
+) -> BankReading[ImageBankResult]:
     path = _render_path(request, games)
     bank = await fetch(games, request.script, request, "image", {"index": request.image})
 
-    def read() -> Reading[ImageResult]:
+    def read() -> BankReading[ImageBankResult]:
         whole = _pixels(bank.blobs["pixels"])
         region = _cut(request, whole.shape, f"image {request.image}")
         pixels = whole[_slices(region)]
         counts = {
             str(n): int(count) for n, count in enumerate(np.bincount(pixels.ravel())) if count
         }
-        result = ImageResult(
+        result = ImageBankResult(
             summary=_describe_image(request.image, pixels, region, len(counts)),
             image_index=request.image,
             bank_size=(whole.shape[1], whole.shape[0]),
@@ -102,11 +104,11 @@ def _describe_image(index: int, pixels: Pixels, region: Region, colors: int) -> 
 
 async def read_tilemap(
     request: TilemapRequest, games: Games, scratch: Scratch
-) -> Reading[TilemapResult]:
+) -> BankReading[TilemapResult]:
     path = _render_path(request, games)
     bank = await fetch(games, request.script, request, "tilemap", {"index": request.tilemap})
 
-    def read() -> Reading[TilemapResult]:
+    def read() -> BankReading[TilemapResult]:
         sent = bank.blobs["tiles"]
         size = (sent.fields["width"], sent.fields["height"])
         whole = np.frombuffer(sent.blob, np.uint16).reshape(size[1], size[0], 2)
@@ -178,8 +180,8 @@ def _with_picture(
     draw: Callable[[], Pixels],
     path: Path | None,
     scratch: Scratch,
-) -> Reading[PictureT]:
-    reading = Reading(result)
+) -> BankReading[PictureT]:
+    reading = BankReading(result)
     try:
         if path or request.inline:
             pixels = draw()

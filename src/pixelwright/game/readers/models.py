@@ -38,7 +38,7 @@ class _Image(_Script):
     image: Index = Field(description="Bank number.")
 
 
-class ImageRequest(LaunchOptions, Window, _Image):
+class ImageBankRequest(LaunchOptions, Window, _Image):
     pass
 
 
@@ -85,7 +85,7 @@ class PaletteResult(Observed):
     used_indices: list[int] = Field(default_factory=list)
 
 
-class ImageResult(Observed):
+class ImageBankResult(Observed):
     image_index: int = -1
     bank_size: tuple[int, int] = (0, 0)
     region: Region = Field(default_factory=_nothing)

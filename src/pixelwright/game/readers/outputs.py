@@ -29,7 +29,7 @@ PICTURE_SUFFIXES = (".png", *_OTHER_PICTURES)
 
 
 @dataclass
-class Reading(Generic[ResultT]):
+class BankReading(Generic[ResultT]):
     result: ResultT
     images: list[bytes] = field(default_factory=list)
 

@@ -13,14 +13,14 @@ from pixelwright.game.contract.results import (
     ExitStatus,
     Fault,
     GameWarning,
-    ImageResult,
     RunResult,
+    ScreenImageResult,
     SheetResult,
 )
-from pixelwright.game.play.outcome import Outcome
+from pixelwright.game.play.outcome import PlayOutcome
 from pixelwright.game.play.plan import History, Plan
 from pixelwright.game.play.validation import plan_warnings
-from pixelwright.game.report.snapshots import Rendered, Renderer
+from pixelwright.game.report.snapshots import SnapshotWriter, WrittenSnapshots
 from pixelwright.game.worker.wire import Json
 from pixelwright.settings import Settings
 
@@ -42,7 +42,7 @@ class Report(Generic[ResultT]):
 
     result: ResultT
     images: list[bytes] = field(default_factory=list)
-    outcome: Outcome | None = None
+    outcome: PlayOutcome | None = None
     history: History | None = None
 
 
@@ -59,10 +59,10 @@ class Reporter:
         kind: type[ResultT],
         snapshots: Sequence[Snapshot],
         plan: Plan,
-        outcome: Outcome,
+        outcome: PlayOutcome,
         late_fault: Fault | None = None,
     ) -> Report[ResultT]:
-        renderer = Renderer(outcome, self._scratch, self._roots)
+        renderer = SnapshotWriter(outcome, self._scratch, self._roots)
 
         def build() -> Report[ResultT]:
             rendered = renderer.render(snapshots)
@@ -76,7 +76,7 @@ class Reporter:
         finally:
             renderer.called_off.set()
 
-    def _fit(self, result: RunResult, rendered: Rendered) -> list[bytes]:
+    def _fit(self, result: RunResult, rendered: WrittenSnapshots) -> list[bytes]:
         """Move what is too big to a file, and choose the pictures that go inline."""
         size = len(result.model_dump_json().encode()) if result.snapshots else 0
         too_big = size > MOST_JSON_BYTES
@@ -85,7 +85,7 @@ class Reporter:
         for snapshot in result.snapshots:
             png = rendered.pictures.get(id(snapshot))
             if png and len(images) < MOST_INLINE_PICTURES and len(png) <= room:
-                assert isinstance(snapshot, ImageResult | SheetResult)
+                assert isinstance(snapshot, ScreenImageResult | SheetResult)
                 snapshot.inline, room = True, room - len(png)
                 images.append(png)
         if len(images) < len(rendered.pictures):
@@ -113,7 +113,7 @@ class Reporter:
         result.summary += " The result was too big, and is whole only in `result_path`."
 
 
-def _is_light(snapshots: Sequence[Snapshot], outcome: Outcome) -> bool:
+def _is_light(snapshots: Sequence[Snapshot], outcome: PlayOutcome) -> bool:
     """Whether the result takes less time to make than a thread does to wake."""
     if sum(map(len, outcome.captured)) > _FEW_OBSERVATIONS:
         return False
@@ -126,7 +126,11 @@ def _is_light(snapshots: Sequence[Snapshot], outcome: Outcome) -> bool:
 
 
 def _result(
-    kind: type[ResultT], plan: Plan, outcome: Outcome, rendered: Rendered, late: Fault | None
+    kind: type[ResultT],
+    plan: Plan,
+    outcome: PlayOutcome,
+    rendered: WrittenSnapshots,
+    late: Fault | None,
 ) -> ResultT:
     ending = outcome.ending
     errors = [*filter(None, [_fault_of(plan, outcome), late]), *rendered.errors]
@@ -153,7 +157,7 @@ def _result(
     return result
 
 
-def _fault_of(plan: Plan, outcome: Outcome) -> Fault | None:
+def _fault_of(plan: Plan, outcome: PlayOutcome) -> Fault | None:
     if outcome.ending and outcome.ending.fault:
         return outcome.ending.fault
     if outcome.stopped == "set":
@@ -172,7 +176,7 @@ def _fault_of(plan: Plan, outcome: Outcome) -> Fault | None:
     return None
 
 
-def _status(outcome: Outcome, errors: list[Fault]) -> ExitStatus:
+def _status(outcome: PlayOutcome, errors: list[Fault]) -> ExitStatus:
     if outcome.stopped == "timeout" or (outcome.ending and outcome.ending.kind == "hang"):
         return "timeout"
     if errors:
@@ -182,7 +186,7 @@ def _status(outcome: Outcome, errors: list[Fault]) -> ExitStatus:
     return "ok" if all(check.passed for check in outcome.checks) else "failed"
 
 
-def _finding(plan: Plan, outcome: Outcome, result: RunResult) -> str:
+def _finding(plan: Plan, outcome: PlayOutcome, result: RunResult) -> str:
     last = outcome.frame - 1
     if outcome.stopped == "timeout":
         return result.errors[0].message

@@ -11,7 +11,7 @@ from pixelwright.errors import InvalidOutputPath, PixelwrightError
 from pixelwright.files import Scratch, confine, write_output
 from pixelwright.game.contract import requests, results
 from pixelwright.game.contract.results import Fault, GameWarning, SnapshotResult
-from pixelwright.game.play.outcome import Observation, Outcome, Screen
+from pixelwright.game.play.outcome import Observation, PlayOutcome, Screen
 from pixelwright.game.play.validation import DEFAULT_TILES, MOST_TILES, spread_to_last
 
 MOST_PIXELS = 2**26
@@ -20,7 +20,7 @@ _AT_END, _OF_RUN, _VIDEO = 2**62, 2**62 + 1, 2**62 + 2
 
 
 @dataclass
-class Rendered:
+class WrittenSnapshots:
     snapshots: list[SnapshotResult] = field(default_factory=list)
     # The PNG of each snapshot that asked to be inline, by `id`.
     pictures: dict[int, bytes] = field(default_factory=dict)
@@ -32,13 +32,13 @@ class _CalledOff(Exception):
     pass
 
 
-class Renderer:
-    def __init__(self, outcome: Outcome, scratch: Scratch, roots: Sequence[Path]) -> None:
+class SnapshotWriter:
+    def __init__(self, outcome: PlayOutcome, scratch: Scratch, roots: Sequence[Path]) -> None:
         self._outcome, self._scratch, self._roots = outcome, scratch, roots
-        self._rendered = Rendered()
+        self._rendered = WrittenSnapshots()
         self.called_off = threading.Event()
 
-    def render(self, snapshots: Sequence[requests.Snapshot]) -> Rendered:
+    def render(self, snapshots: Sequence[requests.Snapshot]) -> WrittenSnapshots:
         """In frame order, then the "end" ones, then those of the whole run, then videos."""
         placed: list[tuple[int, SnapshotResult]] = []
         for number, snapshot in enumerate(snapshots):
@@ -84,7 +84,7 @@ class Renderer:
                 raise _CalledOff
             yield screen
 
-    def _image(self, snapshot: requests.ImageSnapshot, screen: Screen) -> results.ImageResult:
+    def _image(self, snapshot: requests.ImageSnapshot, screen: Screen) -> results.ScreenImageResult:
         from pixelwright.pixels.write.png import encode_png
 
         _check_size([screen], snapshot.scale)
@@ -92,7 +92,7 @@ class Renderer:
         given = snapshot.output or (snapshot.output_pattern or "").replace("{frame}", number)
         path = self._write(given, png, "png", screen.frame, stem=f"frame-{number}")
         size = (screen.width * snapshot.scale, screen.height * snapshot.scale)
-        result = results.ImageResult(frame=screen.frame, path=path, size=size, inline=False)
+        result = results.ScreenImageResult(frame=screen.frame, path=path, size=size, inline=False)
         if snapshot.inline:
             self._rendered.pictures[id(result)] = png
         return result
@@ -192,10 +192,10 @@ def _grid(snapshot: requests.GridSnapshot, seen: Observation) -> results.GridRes
     )
 
 
-def _text(seen: Observation) -> results.TextResult:
+def _text(seen: Observation) -> results.ScreenTextResult:
     items, count = seen.fields["items"], seen.fields["count"]
     cut = [f"These are the first {len(items)} of {count}."] * (count > len(items))
-    return results.TextResult(frame=seen.frame, items=items, warnings=cut)
+    return results.ScreenTextResult(frame=seen.frame, items=items, warnings=cut)
 
 
 def _trace(seen: Sequence[Observation]) -> results.TraceResult:

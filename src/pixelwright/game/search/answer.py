@@ -25,22 +25,22 @@ _MOST_PICTURE_BYTES = 600_000
 
 
 @dataclass
-class Answer:
+class SearchAnswer:
     result: ExploreResult
     images: list[bytes] = field(default_factory=list)
 
 
-def cannot_start(ending: Ending, seed: int) -> Answer:
+def cannot_start(ending: Ending, seed: int) -> SearchAnswer:
     if ending.fault is None:
         fault = invalid(f"{ending.reason} before any input, so there is nothing to search.").fault
-        return Answer(ExploreResult.failed(fault))
+        return SearchAnswer(ExploreResult.failed(fault))
     summary = describe_fault(ending.fault, hang=ending.kind == "hang")
-    return Answer(ExploreResult(summary=summary, ok=False, errors=[ending.fault], seed=seed))
+    return SearchAnswer(ExploreResult(summary=summary, ok=False, errors=[ending.fault], seed=seed))
 
 
 async def conclude(
     request: ExploreRequest, search: Search, prover: Prover, lanes: int, warnings: list[GameWarning]
-) -> Answer:
+) -> SearchAnswer:
     result = ExploreResult(
         summary="",
         seed=prover.origin.launch.seed,
@@ -206,7 +206,7 @@ def _holds_in(result: ExploreResult, invariant: str) -> bool:
     return not any(f"`{invariant[:200]}`" in warning.message for warning in result.warnings)
 
 
-def _finish(result: ExploreResult, tour: list[Screen], ends: list[Screen]) -> Answer:
+def _finish(result: ExploreResult, tour: list[Screen], ends: list[Screen]) -> SearchAnswer:
     """The sheet shows the route, and then the last frame of each other finding."""
     scratch, images = Scratch(), []
     if screens := [*tour, *ends][:_MOST_TILES]:
@@ -222,7 +222,7 @@ def _finish(result: ExploreResult, tour: list[Screen], ends: list[Screen]) -> An
         if more := functions[_MOST_FUNCTIONS:]:
             functions[_MOST_FUNCTIONS:] = [f"… {len(more)} more in `result_path`"]
         _leave_out_bulk(result)
-    return Answer(result, images)
+    return SearchAnswer(result, images)
 
 
 def _leave_out_bulk(result: ExploreResult) -> None:

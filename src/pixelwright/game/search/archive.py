@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pixelwright.game.search.rollouts import Table
 from pixelwright.game.search.routes import Node
 from pixelwright.game.search.variable_history import MOST_VARIABLES
-from pixelwright.game.search.variables import MOST_CALM_VIEWS, Keys, Variables, View
+from pixelwright.game.search.variables import MOST_CALM_VIEWS, CellView, Keys, Variables
 from pixelwright.game.worker.search.wire import LARGEST_NUMBER, MAXIMIZE, Style
 
 MOST_STATES = 100_000
@@ -39,7 +39,7 @@ class Start:
 class _Level:
     """One view's cells."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: CellView) -> None:
         self.view = view
         self.room = _MOST_CELLS if view.calm else _MOST_RESTLESS_CELLS
         self.cells: dict[int, int] = {}

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from pixelwright.game.play.outcome import Ending
 from pixelwright.game.play.plan import History, Plan
-from pixelwright.game.play.session import Answer, Session
+from pixelwright.game.play.session import CommandReply, GameSession
 from pixelwright.game.process.pool import Games
 from pixelwright.game.search.rollouts import Lines, Order, Question, Trip
 from pixelwright.game.search.routes import Node
@@ -70,8 +70,8 @@ class Lane:
         self.most_checkpoints = 0
         self._games, self._history, self._question, self._root = games, history, question, root
         # The one used longest ago comes first.
-        self._checkpoints: dict[Node, Session] = {}
-        self._unused: Session | None = None
+        self._checkpoints: dict[Node, GameSession] = {}
+        self._unused: GameSession | None = None
         self._first_frame = 0
 
     async def open(self) -> Opening:
@@ -118,7 +118,7 @@ class Lane:
             await session.close()
         return answer.result["problems"] if answer.result else {}
 
-    async def _start(self) -> tuple[Session, Opening]:
+    async def _start(self) -> tuple[GameSession, Opening]:
         history = self._history
         session = await self._games.start(history.launch)
         try:
@@ -137,7 +137,7 @@ class Lane:
     def _loading(self) -> Plan:
         return Plan(0, changes=self._history.changes, timeout=_LOAD_SECONDS)
 
-    async def _fresh(self) -> Session:
+    async def _fresh(self) -> GameSession:
         session, self._unused = self._unused, None
         return session or (await self._start())[0]
 
@@ -156,7 +156,7 @@ class Lane:
             return await self._travel_in(await self._fresh(), self._root, order)
         return await self._travel_in(twin, base, order)
 
-    async def _travel_in(self, session: Session, base: Node, order: Order) -> Trip:
+    async def _travel_in(self, session: GameSession, base: Node, order: Order) -> Trip:
         try:
             request = order.to_json(order.start.moves_since(base))
             allowance = self._allowance(base, order)
@@ -171,7 +171,7 @@ class Lane:
             trip = replace(trip, stop=ending.kind, fault=f"{fault.path}:{fault.line}")
         return trip
 
-    def _trip_in(self, answer: Answer, order: Order) -> Trip | None:
+    def _trip_in(self, answer: CommandReply, order: Order) -> Trip | None:
         for event in answer.events:
             if event.name == "trip":
                 return Trip.of_report(order, event.fields, event.blob, self._first_frame)
@@ -210,7 +210,7 @@ class Lane:
             await checkpoints.pop(site).close()
         return site in checkpoints
 
-    async def _follow(self, session: Session, route: list[Move]) -> Answer:
+    async def _follow(self, session: GameSession, route: list[Move]) -> CommandReply:
         request = {"route": route, "patience": _LOAD_SECONDS}
         timeout = _LOAD_SECONDS + 10 * self.costs.frame * sum(move.frames for move in route)
         return await session.command("search.commands.follow", request, timeout=timeout)

@@ -15,7 +15,7 @@ from pixelwright.game.play.validation import check_buttons, check_expressions, i
 from pixelwright.game.playtests.save import playtest_path
 from pixelwright.game.process.launch import make_launch
 from pixelwright.game.process.pool import Games
-from pixelwright.game.search.answer import Answer, cannot_start, conclude
+from pixelwright.game.search.answer import SearchAnswer, cannot_start, conclude
 from pixelwright.game.search.contract import ExploreRequest, ExploreResult
 from pixelwright.game.search.core_search import CannotStart, Lane
 from pixelwright.game.search.parallel import open_lanes, together
@@ -32,7 +32,7 @@ _SHRINK_SECONDS, _LEAST_SHRINK_SECONDS = 3.0, 1.5
 
 async def explore_game(
     request: ExploreRequest, live: LiveGames, owner: str | None, progress: Progress | None = None
-) -> Answer:
+) -> SearchAnswer:
     games = live.games
     question = Question(
         request.goal, request.maximize, request.avoid, [*dict.fromkeys(request.invariants or ())]
@@ -48,7 +48,7 @@ async def explore_game(
             finally:
                 telling.cancel()
     except GameFailure as failure:
-        return Answer(ExploreResult.failed(failure.fault))
+        return SearchAnswer(ExploreResult.failed(failure.fault))
     except CannotStart as failure:
         return cannot_start(failure.ending, origin.launch.seed)
 
@@ -113,7 +113,7 @@ class _Expedition:
         faults = f", faults: {len(search.leads.faults)}" if search.leads.faults else ""
         return f"{self._doing}: {search.archive.states} states{best}{faults}"
 
-    async def run(self, warnings: list[GameWarning]) -> Answer:
+    async def run(self, warnings: list[GameWarning]) -> SearchAnswer:
         request, question, origin, root = self._request, self._question, self._origin, Node()
         began = time.monotonic()
         seed = origin.launch.seed if request.random_seed is None else request.random_seed

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pixelwright.game.contract.requests import InputEvent
-from pixelwright.game.play.outcome import Outcome, Screen
+from pixelwright.game.play.outcome import PlayOutcome, Screen
 from pixelwright.game.play.plan import Capture, History
 from pixelwright.game.process.pool import Games
 from pixelwright.game.report.reporter import describe_fault
@@ -27,7 +27,7 @@ class Proof:
     history: History
     inputs: list[Json]
     from_here: Continuation | None
-    outcome: Outcome
+    outcome: PlayOutcome
 
     @property
     def screens(self) -> list[Screen]:
@@ -118,7 +118,7 @@ class Prover:
         history = replace(history, seconds=0 if hangs else outcome.seconds)
         return Proof(history, inputs, onward if self.live else None, outcome)
 
-    async def _play(self, history: History, expect: Sequence[str], hangs: bool) -> Outcome:
+    async def _play(self, history: History, expect: Sequence[str], hangs: bool) -> PlayOutcome:
         first, frames = self.first_frame, history.frames
         tiles = sorted(
             {first + (frames - 1 - first) * n // (_TILES - 1) for n in range(_TILES - 1)}

@@ -21,7 +21,7 @@ Numbers = NDArray[np.float64]
 Marks = NDArray[np.bool_]
 
 
-class Habits:
+class VariableHistory:
     """Every array has an entry for each variable."""
 
     def __init__(self) -> None:

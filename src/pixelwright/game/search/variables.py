@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixelwright.game.search.rollouts import Table, Trip
-from pixelwright.game.search.variable_history import MOST_VARIABLES, Habits, Numbers
+from pixelwright.game.search.variable_history import MOST_VARIABLES, Numbers, VariableHistory
 from pixelwright.game.worker.search.wire import ABSENT, GAUGE, LARGEST_NUMBER, MAXIMIZE
 
 MOST_CALM_VIEWS = 6
@@ -38,7 +38,7 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class View:
+class CellView:
     """One way to tell states apart. A `calm` one holds nothing that moves by itself."""
 
     features: frozenset[Feature]
@@ -55,7 +55,7 @@ class Variables:
         self._baseline = baseline
         self.defaults = np.zeros(MOST_VARIABLES, np.float32)
         self._salts = np.random.default_rng(0).integers(2**62, size=MOST_VARIABLES, dtype=np.uint64)
-        self.habits = Habits()
+        self.habits = VariableHistory()
 
     def column(self, name: str) -> int | None:
         return self._columns.get(name)
@@ -91,7 +91,7 @@ class Variables:
         terms: Keys = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
         return terms
 
-    def views(self, states: Table) -> list[View]:
+    def views(self, states: Table) -> list[CellView]:
         """From coarse to fine, going by how many of these states each tells apart."""
         sample = states[:: len(states) // _SAMPLE + 1]
         rates, restless = self._features()
@@ -102,8 +102,8 @@ class Variables:
         # Where nearly all of the sample differ, there are many more to be seen.
         counts = [1, *(count / max(1 - (count - 1) / len(sample), 0.2) for count in seen)]
         sizes = _cuts([rates[each] for each in calm], counts)
-        views = [View(frozenset(features[:size]), True) for size in sizes]
-        return [*views, View(frozenset(features), False)] if restless else views
+        views = [CellView(frozenset(features[:size]), True) for size in sizes]
+        return [*views, CellView(frozenset(features), False)] if restless else views
 
     def _features(self) -> tuple[dict[Feature, float], list[Feature]]:
         """The calm ones with their rates; and coarse forms of a few that move by themselves."""

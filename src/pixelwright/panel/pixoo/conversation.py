@@ -28,7 +28,7 @@ class Reading:
     problem: DeviceError | None = None
 
 
-class Link:
+class Conversation:
     """Callers hold a turn of `queue` around each method."""
 
     def __init__(self, client: DeviceClient, queue: PanelQueue, gif_host: GifHost) -> None:

@@ -12,7 +12,7 @@ from pixelwright.errors import DeviceError, DeviceUnreachable, InvalidArguments
 from pixelwright.panel.pixoo import commands
 from pixelwright.panel.pixoo.client import DeviceClient
 from pixelwright.panel.pixoo.commands import CUSTOM_INDEX, DEFAULT_BEEP_MS, Command
-from pixelwright.panel.pixoo.conversation import Link, Reading
+from pixelwright.panel.pixoo.conversation import Conversation, Reading
 from pixelwright.panel.pixoo.gif_host import GifHost
 from pixelwright.panel.pixoo.timing import Timing
 from pixelwright.panel.pixoo.upload import Progress
@@ -61,7 +61,7 @@ class Panel:
         self.emulator: Emulator | None = None
         self._interval = settings.push_interval_ms / 1000
         self._gif_host = gif_host
-        self._link: Link | None = None
+        self._link: Conversation | None = None
         self._opening = asyncio.Lock()
 
     @property
@@ -163,28 +163,28 @@ class Panel:
             )
 
     @asynccontextmanager
-    async def _turn(self) -> AsyncIterator[Link]:
+    async def _turn(self) -> AsyncIterator[Conversation]:
         link = await self._open()
         async with link.queue.turn():
             yield link
 
-    async def _open(self) -> Link:
+    async def _open(self) -> Conversation:
         async with self._opening:
             if self._link is None:
                 self._link = await (self._emulate() if self.address.virtual else self._reach())
             return self._link
 
-    async def _reach(self) -> Link:
+    async def _reach(self) -> Conversation:
         host, port = self.address.host, self.address.port
         key = device_key(await resolve(host, self.timing.connect) or host, port)
         queue = PanelQueue(key, self._interval, self.timing)
-        return Link(DeviceClient(host, port, self.timing), queue, self._gif_host)
+        return Conversation(DeviceClient(host, port, self.timing), queue, self._gif_host)
 
-    async def _emulate(self) -> Link:
-        from pixelwright.panel.pixoo.emulator.device import Device
+    async def _emulate(self) -> Conversation:
+        from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
         from pixelwright.panel.pixoo.emulator.server import CannotListen, Emulator
 
-        emulator = Emulator(Device(self.size))
+        emulator = Emulator(EmulatedPixoo(self.size))
         try:
             await emulator.start(port=self.address.port or 0)
         except CannotListen as error:
@@ -193,13 +193,13 @@ class Panel:
         client = DeviceClient(emulator.host, emulator.port, self.timing)
         queue = PanelQueue(None, self._interval, self.timing)
         # PIXOO_SERVE_HOST and PIXOO_SERVE_PORT describe the way in from a real panel.
-        return Link(client, queue, GifHost(None, None, self.timing))
+        return Conversation(client, queue, GifHost(None, None, self.timing))
 
 
 class Stream:
     """Stills at the rate that a panel can take, with no read-back and no retry."""
 
-    def __init__(self, panel: Panel, link: Link) -> None:
+    def __init__(self, panel: Panel, link: Conversation) -> None:
         self._panel = panel
         self._link = link
         self._due = 0.0

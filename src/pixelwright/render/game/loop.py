@@ -80,11 +80,10 @@ async def _draw(request: ShowGameRequest, size: int, call: Call) -> Drawing:
     from pixelwright.game.play.plan import Plan
     from pixelwright.game.play.validation import check_expressions, check_inputs
     from pixelwright.game.process.launch import make_launch
-    from pixelwright.game.process.pool import Games
     from pixelwright.render.game.camera import Camera
     from pixelwright.render.game.recording import as_tool_errors, record
 
-    games = call.service(Games)
+    games = call.services.games
     seed = games.seeds.choose() if request.random_seed is None else request.random_seed
     fit = choose_fit(request.fit, request.follow_x, request.follow_y)
     camera = Camera(fit, size, (request.follow_x, request.follow_y))

@@ -10,7 +10,7 @@ import numpy as np
 
 from pixelwright.errors import GameFailed, InvalidArguments
 from pixelwright.game.contract.results import GameFailure
-from pixelwright.game.play.outcome import Outcome
+from pixelwright.game.play.outcome import PlayOutcome
 from pixelwright.game.play.plan import Capture, Plan
 from pixelwright.game.play.run import Progress, advance
 from pixelwright.game.process.launch import Launch
@@ -28,7 +28,7 @@ LONGEST_DELAY_MS = 2000
 @dataclass(frozen=True)
 class Recording:
     clip: Clip
-    outcome: Outcome
+    outcome: PlayOutcome
     # The game's frames that the clip shows.
     frames: range
     screen_size: tuple[int, int]
@@ -47,7 +47,7 @@ def as_tool_errors() -> Iterator[None]:
         raise InvalidArguments(failure.fault.message, hint=failure.fault.hint) from None
 
 
-def check_outcome(outcome: Outcome) -> None:
+def check_outcome(outcome: PlayOutcome) -> None:
     ending = outcome.ending
     if ending and ending.fault:
         raise GameFailed(
@@ -57,7 +57,7 @@ def check_outcome(outcome: Outcome) -> None:
         raise InvalidArguments(f"until: {outcome.problem}")
 
 
-def check_followed(camera: Camera, outcome: Outcome) -> None:
+def check_followed(camera: Camera, outcome: PlayOutcome) -> None:
     if lost := camera.never_seen:
         reasons = [w.message for w in outcome.warnings if w.kind == "unresolved_name"]
         reasons += [str(w) for seen in outcome.captured[1] for w in seen.fields.get("warnings", ())]
@@ -81,7 +81,7 @@ async def record(
 ) -> Recording:
     """At most `most` pictures, evenly spread from frame `start` to where the plan ends."""
 
-    async def play(launch: Launch, stop: int) -> tuple[Outcome, range]:
+    async def play(launch: Launch, stop: int) -> tuple[PlayOutcome, range]:
         async with games.open(launch) as session:
             # Loading tells the game's frame rate.
             outcome = await session.advance(Plan(0, timeout=plan.timeout))
@@ -111,7 +111,7 @@ def sample(start: int, stop: int, fps: int, most: int) -> range:
     return range(start, stop, step)
 
 
-def _check(outcome: Outcome, start: int, plan: Plan) -> None:
+def _check(outcome: PlayOutcome, start: int, plan: Plan) -> None:
     check_outcome(outcome)
     if outcome.stopped == "timeout":
         raise GameFailed(
@@ -126,7 +126,7 @@ def _check(outcome: Outcome, start: int, plan: Plan) -> None:
         )
 
 
-def _develop(outcome: Outcome, frames: range, camera: Camera) -> Recording:
+def _develop(outcome: PlayOutcome, frames: range, camera: Camera) -> Recording:
     screens = outcome.screens(0)
     positions = outcome.values(1) if camera.expressions else [{}] * len(screens)
     # Until the player first appears, wait where it will.

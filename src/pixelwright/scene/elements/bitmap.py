@@ -6,7 +6,7 @@ from pydantic import Field
 
 from pixelwright.pixels.colors import Color, parse_color
 from pixelwright.scene.anchors import Box, Coordinate
-from pixelwright.scene.element import Drawing, Element, Stage
+from pixelwright.scene.element import Drawing, Element, Surface
 
 MAX_ROWS = 1024
 MAX_COLUMNS = 2048
@@ -19,7 +19,7 @@ class BitmapElement(Element):
     rows: list[Annotated[str, Field(max_length=MAX_COLUMNS)]] = Field(max_length=MAX_ROWS)
     palette: list[Color] = Field(max_length=256)
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         import numpy as np
 
         from pixelwright.scene.stamp import Stamp

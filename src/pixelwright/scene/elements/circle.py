@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Box, Coordinate, Length
-from pixelwright.scene.element import ColoredElement, Drawing, Stage
+from pixelwright.scene.element import ColoredElement, Drawing, Surface
 
 
 class CircleElement(ColoredElement):
@@ -28,7 +28,7 @@ class CircleElement(ColoredElement):
             raise ValueError("`strokeWidth` and `antialias` are for a ring: add `fill: false`")
         return self
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         import numpy as np
 
         from pixelwright.scene.stamp import Stamp

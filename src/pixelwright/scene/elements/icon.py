@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from pixelwright.errors import RequestError
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Area, X, Y, place
-from pixelwright.scene.element import ColoredElement, Drawing, Stage
+from pixelwright.scene.element import ColoredElement, Drawing, Surface
 from pixelwright.scene.icons.catalog import VIEW_BOX, find_icon
 from pixelwright.scene.icons.svg_path import MAX_PATH_LENGTH, read_commands, read_view_box
 from pixelwright.scene.themes import PALETTES, Palette, PaletteName
@@ -52,7 +52,7 @@ class IconElement(ColoredElement):
         read_commands(self.d)
         return self
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         from pixelwright.scene.icons.filling import path_mask
         from pixelwright.scene.icons.scaling import icon_mask
         from pixelwright.scene.stamp import Stamp

@@ -12,7 +12,7 @@ from pixelwright.pixels.finish import Finish
 from pixelwright.pixels.read.picture import Fit, Fitting, Kernel, Picture
 from pixelwright.pixels.read.sources import Source
 from pixelwright.scene.anchors import Box, Coordinate, Length
-from pixelwright.scene.element import AssetElement, Drawing, Origin, Stage
+from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface
 
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Pixels
@@ -72,7 +72,7 @@ class ImageElement(AssetElement):
         frames[..., :3] = self.finish.apply(frames[..., :3], frames[..., 3] > 0, check)
         return list(frames)
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
 
         stamps = {id(pixels): Stamp(self.x, self.y, pixels) for pixels in stage.pictures}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Area, Box, Coordinate, Length
-from pixelwright.scene.element import ColoredElement, Drawing, Stage
+from pixelwright.scene.element import ColoredElement, Drawing, Surface
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -26,7 +26,7 @@ class LineElement(ColoredElement):
     stroke_width: Length = 1
     antialias: bool = False
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
         from pixelwright.scene.strokes import inked, trace
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Box, Coordinate
-from pixelwright.scene.element import ColoredElement, Drawing, Stage
+from pixelwright.scene.element import ColoredElement, Drawing, Surface
 
 MAX_POINTS = 16_384
 
@@ -24,7 +24,7 @@ class PixelsElement(ColoredElement):
     type: Literal["pixels"]
     data: list[Point] = Field(max_length=MAX_POINTS)
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         from pixelwright.scene.stamp import WORD, Stamp, opaque
 
         if not self.data:

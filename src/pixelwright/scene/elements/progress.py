@@ -5,7 +5,7 @@ from typing import Literal
 from pixelwright.pixels.colors import Color, parse_color, round_half_up
 from pixelwright.scene.anchors import Box, Coordinate, Length
 from pixelwright.scene.background import Fill
-from pixelwright.scene.element import Drawing, Element, Stage
+from pixelwright.scene.element import Drawing, Element, Surface
 from pixelwright.scene.text.style import Look, Text
 from pixelwright.scene.themes import PALETTES, PaletteName
 
@@ -27,7 +27,7 @@ class ProgressElement(Element):
     track_color: Color = "#1e1e1e"
     label: Text = ""
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
         from pixelwright.scene.text.layout import lay_out
         from pixelwright.scene.text.paint import paint_text

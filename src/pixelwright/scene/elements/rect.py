@@ -7,7 +7,7 @@ from pydantic import model_validator
 from pixelwright.pixels.colors import Color, parse_color
 from pixelwright.scene.anchors import Box, Coordinate, Length
 from pixelwright.scene.background import LinearGradient
-from pixelwright.scene.element import ColoredElement, Drawing, Stage
+from pixelwright.scene.element import ColoredElement, Drawing, Surface
 
 
 class RectElement(ColoredElement):
@@ -29,7 +29,7 @@ class RectElement(ColoredElement):
             raise ValueError("`strokeWidth` needs `borderColor`")
         return self
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
 
         x, y, w, h = self.x, self.y, self.w, self.h

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from pixelwright.pixels.colors import Color, round_half_up
 from pixelwright.scene.anchors import Area, Box, Coordinate
-from pixelwright.scene.element import ColoredElement, Drawing, Stage
+from pixelwright.scene.element import ColoredElement, Drawing, Surface
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -27,7 +27,7 @@ class SparklineElement(ColoredElement):
     color: Color = "#64c8ff"
     kind: Literal["line", "bar"] = "line"
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
 
         area = stage.window.cut(self.x, self.y, self.w, self.h)

@@ -10,7 +10,7 @@ from pixelwright.pixels.colors import BLACK, WHITE, Color, Rgb, parse_color, rou
 from pixelwright.pixels.read.picture import Fitting, Picture
 from pixelwright.pixels.read.sources import LocalPath
 from pixelwright.scene.anchors import Coordinate, X, place
-from pixelwright.scene.element import AssetElement, Drawing, Origin, Stage
+from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface
 
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Pixels
@@ -63,7 +63,7 @@ class SpriteElement(AssetElement):
             cells[part[centres]] = (*color, 255)
         return [cells]
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         import numpy as np
 
         from pixelwright.scene.stamp import Stamp

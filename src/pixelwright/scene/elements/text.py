@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Length, X, Y, place
-from pixelwright.scene.element import ColoredElement, Drawing, Stage
+from pixelwright.scene.element import ColoredElement, Drawing, Surface
 from pixelwright.scene.text.fonts import FontName
 from pixelwright.scene.text.layout import TextBlock, lay_out
 from pixelwright.scene.text.style import Text, TextStyle
@@ -39,7 +39,7 @@ class TextElement(ColoredElement):
     def block(self) -> TextBlock:
         return lay_out(self.text, self.font, self.style.scale if self.style else 1, self.wrap)
 
-    def draw(self, stage: Stage) -> Drawing:
+    def draw(self, stage: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
         from pixelwright.scene.text.paint import MARGIN, paint_text
 

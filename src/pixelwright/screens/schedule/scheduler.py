@@ -26,7 +26,7 @@ _SECONDS_FOR_AN_ANSWER = 20
 _SECONDS_TO_RESTORE = 15
 
 
-class Stage:
+class Scheduler:
     def __init__(self, panel: Panel, board: Board, clock: Clock) -> None:
         self.panel = panel
         self.board = board

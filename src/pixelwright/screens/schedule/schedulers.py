@@ -9,18 +9,18 @@ from pathlib import Path
 from pixelwright.clock import Clock
 from pixelwright.panel.pixoo.device import Panel
 from pixelwright.screens.schedule.board import Board
-from pixelwright.screens.schedule.scheduler import Stage
+from pixelwright.screens.schedule.scheduler import Scheduler
 
 
-class Stages:
+class Schedulers:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._stages: dict[Panel, Stage] = {}
+        self._stages: dict[Panel, Scheduler] = {}
         self._private_folders = contextlib.ExitStack()
 
-    def of(self, panel: Panel) -> Stage:
+    def of(self, panel: Panel) -> Scheduler:
         if panel not in self._stages:
-            self._stages[panel] = Stage(panel, self._board(panel), self._clock)
+            self._stages[panel] = Scheduler(panel, self._board(panel), self._clock)
         return self._stages[panel]
 
     async def wait_until_idle(self) -> None:

@@ -2,13 +2,12 @@
 
 from pixelwright.game.search.contract import ExploreRequest, ExploreResult
 from pixelwright.tools.declaration import Call, Reply, Tool
-from pixelwright.tools.game.play import live_games
 
 
 async def explore(request: ExploreRequest, call: Call) -> Reply[ExploreResult]:
     from pixelwright.game.search.explore import explore_game
 
-    answer = await explore_game(request, live_games(call), call.owner, call.progress)
+    answer = await explore_game(request, call.services.live_games, call.owner, call.progress)
     return Reply.of_json(answer.result, answer.images)
 
 

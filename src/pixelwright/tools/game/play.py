@@ -1,28 +1,15 @@
 """`play`"""
 
-from typing import TYPE_CHECKING
-
 from pixelwright.game.contract.requests import PlayRequest
 from pixelwright.game.contract.results import PlayResult
 from pixelwright.tools.declaration import Call, Reply, Tool
-
-if TYPE_CHECKING:
-    from pixelwright.game.play.live_games import LiveGames
-
-
-def live_games(call: Call) -> "LiveGames":
-    from pixelwright.game.play.live_games import LiveGames
-    from pixelwright.game.process.pool import Games
-
-    games = call.service(Games)
-    return call.service(LiveGames, lambda: LiveGames(games))
 
 
 async def play(request: PlayRequest, call: Call) -> Reply[PlayResult]:
     from pixelwright.game.play.live_steps import play_game
     from pixelwright.tools.game.save_as import played_and_saved
 
-    live = live_games(call)
+    live = call.services.live_games
     report = await played_and_saved(
         PlayResult,
         request,

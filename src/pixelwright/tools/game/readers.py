@@ -2,14 +2,13 @@
 
 from collections.abc import Awaitable
 
-from pixelwright.files import Scratch
 from pixelwright.game.contract.results import GameFailure
 from pixelwright.game.readers import models
-from pixelwright.game.readers.outputs import Reading, ResultT
+from pixelwright.game.readers.outputs import BankReading, ResultT
 from pixelwright.tools.declaration import Call, Reply, Tool
 
 
-async def _answer(kind: type[ResultT], work: Awaitable[Reading[ResultT]]) -> Reply[ResultT]:
+async def _answer(kind: type[ResultT], work: Awaitable[BankReading[ResultT]]) -> Reply[ResultT]:
     try:
         reading = await work
     except GameFailure as failure:
@@ -18,33 +17,29 @@ async def _answer(kind: type[ResultT], work: Awaitable[Reading[ResultT]]) -> Rep
 
 
 async def read_palette(request: models.PaletteRequest, call: Call) -> Reply[models.PaletteResult]:
-    from pixelwright.game.process.pool import Games
     from pixelwright.game.readers import graphics
 
-    return await _answer(models.PaletteResult, graphics.read_palette(request, call.service(Games)))
+    return await _answer(models.PaletteResult, graphics.read_palette(request, call.services.games))
 
 
-async def read_image(request: models.ImageRequest, call: Call) -> Reply[models.ImageResult]:
-    from pixelwright.game.process.pool import Games
+async def read_image(request: models.ImageBankRequest, call: Call) -> Reply[models.ImageBankResult]:
     from pixelwright.game.readers import graphics
 
-    work = graphics.read_image(request, call.service(Games), call.service(Scratch, Scratch))
-    return await _answer(models.ImageResult, work)
+    work = graphics.read_image(request, call.services.games, call.services.scratch)
+    return await _answer(models.ImageBankResult, work)
 
 
 async def read_tilemap(request: models.TilemapRequest, call: Call) -> Reply[models.TilemapResult]:
-    from pixelwright.game.process.pool import Games
     from pixelwright.game.readers import graphics
 
-    work = graphics.read_tilemap(request, call.service(Games), call.service(Scratch, Scratch))
+    work = graphics.read_tilemap(request, call.services.games, call.services.scratch)
     return await _answer(models.TilemapResult, work)
 
 
 async def read_audio(request: models.AudioRequest, call: Call) -> Reply[models.AudioResult]:
-    from pixelwright.game.process.pool import Games
     from pixelwright.game.readers import audio
 
-    return await _answer(models.AudioResult, audio.read_audio(request, call.service(Games)))
+    return await _answer(models.AudioResult, audio.read_audio(request, call.services.games))
 
 
 READ_PALETTE = Tool(
@@ -65,8 +60,8 @@ READ_IMAGE = Tool(
         "An image bank, or its part x,y,w,h: colour counts, palette indices (up to 4096 pixels) "
         "and a picture."
     ),
-    request=models.ImageRequest,
-    result=models.ImageResult,
+    request=models.ImageBankRequest,
+    result=models.ImageBankResult,
     handler=read_image,
     returns_pictures=True,
 )

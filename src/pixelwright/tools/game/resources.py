@@ -9,7 +9,8 @@ from pixelwright.game.contract.results import SnapshotResult
 from pixelwright.game.installation import bundled_examples
 from pixelwright.models import JsonObject
 from pixelwright.schema.advertise import branches, full_schema
-from pixelwright.tools.declaration import Call, Resource, compact_json
+from pixelwright.tools.declaration import Call, Resource
+from pixelwright.wording import compact_json
 
 _MARKDOWN = "text/markdown"
 _SNAPSHOTS = """# Snapshots for `run` and `play`

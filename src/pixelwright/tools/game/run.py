@@ -7,10 +7,9 @@ from pixelwright.tools.declaration import Call, Reply, Tool
 
 async def run(request: RunRequest, call: Call) -> Reply[RunResult]:
     from pixelwright.game.play.run import run_game
-    from pixelwright.game.process.pool import Games
     from pixelwright.tools.game.save_as import played_and_saved
 
-    games = call.service(Games)
+    games = call.services.games
     report = await played_and_saved(
         RunResult, request, games, lambda: run_game(request, games, progress=call.progress)
     )

@@ -40,7 +40,7 @@ class ValidateResult(Observed):
 
 async def validate(request: ValidateRequest, call: Call) -> Reply[ValidateResult]:
     result = await asyncio.to_thread(check_game, request.script, call.settings)
-    _fit(result, call.service(Scratch, Scratch))
+    _fit(result, call.services.scratch)
     return Reply.of_json(result)
 
 

@@ -14,7 +14,6 @@ from pixelwright.panel.pixoo.commands import (
     Command,
     StopwatchAction,
 )
-from pixelwright.panel.registry import Panels
 from pixelwright.panel.state import Channel, DeviceState
 from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel.render import PanelName
@@ -57,7 +56,7 @@ class ControlResult(DeviceState):
 
 
 async def control_device(request: ControlRequest, call: Call) -> Reply[ControlResult]:
-    panels = call.service(Panels)
+    panels = call.services.panels
     changes = _changes(request)
     panel = panels.get(request.panel) if changes else panels.find(request.panel)
     if panel is None:

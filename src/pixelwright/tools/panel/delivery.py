@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from pixelwright.screens.schedule.requests import Notify
 from pixelwright.tools.declaration import Call
-from pixelwright.tools.panel.live import duration, stage_of
 from pixelwright.tools.panel.wording import name_panel, visibility_notices
+from pixelwright.wording import duration
 
 if TYPE_CHECKING:
     from pixelwright.panel.pixoo.device import Panel, Pushed
@@ -57,7 +57,7 @@ async def deliver(
     summary: str,
     brightness: int | None,
 ) -> Delivery:
-    stage = stage_of(call, panel)
+    stage = call.services.schedulers.of(panel)
     if notify:
         pushed = await stage.notify(playable, notify, summary, brightness, call.progress)
     else:

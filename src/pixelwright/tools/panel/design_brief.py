@@ -6,14 +6,14 @@ from typing import Literal
 
 from pixelwright.html.find_browser import RendererStatus, install_advice, renderer_status
 from pixelwright.models import CamelRequest, CamelResult, JsonObject
-from pixelwright.panel.registry import Panels
 from pixelwright.panel.state import DIM_BRIGHTNESS, DeviceState
 from pixelwright.scene.icons.catalog import names_by_category
 from pixelwright.scene.themes import THEMES
-from pixelwright.tools.declaration import Call, Reply, Tool, compact_json
+from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel import starters
 from pixelwright.tools.panel.reference import read_guide
 from pixelwright.tools.panel.render import PanelName
+from pixelwright.wording import compact_json
 
 Topic = Literal["text", "scene", "dashboard", "animation", "pixel-art", "html", "troubleshooting"]
 
@@ -112,7 +112,7 @@ class _Adviser:
 
 
 async def _brief(request: BriefRequest, call: Call) -> Reply[Brief]:
-    panels = call.service(Panels)
+    panels = call.services.panels
     size, panel = panels.size(request.panel), panels.find(request.panel)
     state = await panel.read_state() if panel else DeviceState(reachable=False)
     renderer = renderer_status(call.settings)

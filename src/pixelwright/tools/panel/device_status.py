@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from pixelwright.panel.registry import Panels
 from pixelwright.panel.state import DeviceState
-from pixelwright.tools.declaration import Call, Resource, compact_json
+from pixelwright.tools.declaration import Call, Resource
+from pixelwright.wording import compact_json
 
 
 async def read_status(values: Mapping[str, str], call: Call) -> str:
-    panels = call.service(Panels)
+    panels = call.services.panels
     panel = panels.find()
     state = await panel.read_state() if panel else DeviceState(reachable=False)
     status = {

@@ -6,7 +6,8 @@ from pixelwright.addresses import parse_address
 from pixelwright.models import CamelRequest, CamelResult
 from pixelwright.panel.pixoo.discovery import FoundPanel, ask_cloud, ask_subnet, parse_subnet
 from pixelwright.settings import Settings
-from pixelwright.tools.declaration import Call, Reply, Tool, escape_markdown
+from pixelwright.tools.declaration import Call, Reply, Tool
+from pixelwright.wording import escape_markdown
 
 
 class DiscoverRequest(CamelRequest):

@@ -8,22 +8,19 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import Field, WithJsonSchema
 
-from pixelwright.clock import Clock
 from pixelwright.errors import InvalidArguments
 from pixelwright.models import CamelRequest, JsonObject
-from pixelwright.render.sources.live_data import LiveData, Stale
+from pixelwright.render.sources.live_data import Stale
 from pixelwright.schema.advertise import input_schema
 from pixelwright.schema.long_lists import refuse_long_lists
 from pixelwright.schema.repair import parse_arguments
 from pixelwright.screens.saved.format import SavedScreen, ScreenName
-from pixelwright.screens.saved.store import ScreenStore
 from pixelwright.screens.schedule.requests import Notify, Sources, WebSource
-from pixelwright.tools.declaration import Call, compact_json
+from pixelwright.tools.declaration import Call
+from pixelwright.wording import compact_json, duration
 
 if TYPE_CHECKING:
-    from pixelwright.panel.pixoo.device import Panel
-    from pixelwright.screens.schedule.scheduler import Stage
-    from pixelwright.screens.schedule.schedulers import Stages
+    pass
 
 # These say where a picture goes, not what it is: they are neither saved nor templates.
 DELIVERY_KEYS = frozenset({"push", "panel", "output", "notify", "saveAs"})
@@ -52,35 +49,16 @@ class LiveRequest(CamelRequest):
     )
 
 
-def clock_of(call: Call) -> Clock:
-    return call.service(Clock, Clock)
-
-
-def live_data_of(call: Call) -> LiveData:
-    return call.service(LiveData, lambda: LiveData(call.settings, clock_of(call)))
-
-
-def stages_of(call: Call) -> "Stages":
-    from pixelwright.screens.schedule.schedulers import Stages
-
-    return call.service(Stages, lambda: Stages(clock_of(call)))
-
-
-def stage_of(call: Call, panel: "Panel") -> "Stage":
-    return stages_of(call).of(panel)
-
-
 async def expand(model: type[LiveRequest], arguments: JsonObject, call: Call) -> JsonObject:
     """The arguments with their templates filled in, if they have `data`."""
     refuse_long_lists(model, arguments)
     if arguments.get("data") is None:
         return arguments
-    from pixelwright.render.templates.expand import Templates
 
     live = parse_arguments(LiveRequest, _pick(arguments, ("data", "saveAs")))
     if live.save_as:
         _refuse_bare_secrets(live)
-    templates, clock = call.service(Templates, Templates), clock_of(call)
+    templates, clock = call.services.templates, call.services.clock
     templated = _pick(arguments, arguments.keys() - DELIVERY_KEYS - model.code_keys - {"data"})
 
     def fill(values: dict[str, Any]) -> JsonObject:
@@ -96,7 +74,7 @@ async def expand(model: type[LiveRequest], arguments: JsonObject, call: Call) ->
             raise
         return filled
 
-    return await live_data_of(call).use(live.data or {}, fill)
+    return await call.services.live_data.use(live.data or {}, fill)
 
 
 def _is_template(value: Any, field: str) -> bool:
@@ -109,14 +87,15 @@ def _is_template(value: Any, field: str) -> bool:
 
 
 def stale_sources(request: LiveRequest, call: Call) -> list[Stale]:
-    return live_data_of(call).stale(request.data) if request.data else []
+    return call.services.live_data.stale(request.data) if request.data else []
 
 
 def notices(request: LiveRequest, call: Call) -> list[str]:
     if request.save_as and request.data is None and _TEMPLATE.search(compact_json(call.arguments)):
         return ['Without `data`, `{{ … }}` is drawn as written. `"data": {}` turns templates on.']
+    now = call.services.clock.now()
     return [
-        f"data.{stale.name} is {duration((clock_of(call).now() - stale.read_at).total_seconds())} "
+        f"data.{stale.name} is {duration((now - stale.read_at).total_seconds())} "
         f"old. {stale.problem}"
         for stale in stale_sources(request, call)
     ]
@@ -132,7 +111,7 @@ async def save(tool: str, request: LiveRequest, call: Call) -> None:
     if request.data is not None:
         # Validation has made its paths absolute.
         kept["data"] = request.model_dump(include={"data"}, exclude_defaults=True)["data"]
-    await call.service(ScreenStore).save(SavedScreen(request.save_as, tool, kept))
+    await call.services.store.save(SavedScreen(request.save_as, tool, kept))
 
 
 def describe(tool: str, request: LiveRequest) -> str:
@@ -140,13 +119,6 @@ def describe(tool: str, request: LiveRequest) -> str:
     text = getattr(request, "text", None)
     words = " ".join(text) if isinstance(text, list) else text
     return (request.save_as or words or tool)[:60]
-
-
-def duration(seconds: float) -> str:
-    for unit, length in (("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * length:
-            return f"{int(seconds // length)} {unit}"
-    return f"{max(seconds, 0):.0f} s" if seconds >= 10 else f"{round(max(seconds, 0), 1):g} s"
 
 
 def _refuse_bare_secrets(request: LiveRequest) -> None:

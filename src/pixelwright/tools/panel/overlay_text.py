@@ -8,7 +8,6 @@ from pixelwright.errors import InvalidArguments, PixelwrightError
 from pixelwright.models import CamelRequest, CamelResult
 from pixelwright.panel.pixoo import commands
 from pixelwright.panel.pixoo.commands import MOST_TEXT_BYTES, Alignment, Command, Direction
-from pixelwright.panel.registry import Panels
 from pixelwright.pixels.colors import Color, parse_color, to_hex
 from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel.render import PanelName
@@ -47,7 +46,7 @@ class OverlayResult(CamelResult):
 
 
 async def overlay_text(request: OverlayRequest, call: Call) -> Reply[OverlayResult]:
-    panels = call.service(Panels)
+    panels = call.services.panels
     setting = request.mode == "set"
     size = panels.size(request.panel)
     command = _text_command(request, size) if setting else commands.clear_text(request.id)

@@ -8,20 +8,19 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from pixelwright.errors import InvalidScreen, PixelwrightError
 from pixelwright.models import CamelRequest, JsonObject
-from pixelwright.panel.registry import Panels
 from pixelwright.schema.long_lists import refuse_long_lists
 from pixelwright.schema.repair import parse_arguments, tidy_root_keys
 from pixelwright.screens.saved.format import SavedScreen, ScreenName
-from pixelwright.screens.saved.store import ScreenStore
 from pixelwright.screens.schedule.requests import Seconds, Turn
-from pixelwright.tools.declaration import Call, Reply, Tool, compact_json, escape_markdown
+from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel import live
 from pixelwright.tools.panel.playlist_status import PlaylistResult, status
 from pixelwright.tools.panel.render import PanelName, RenderTool
+from pixelwright.wording import compact_json, escape_markdown
 
 if TYPE_CHECKING:
     from pixelwright.screens.schedule.playlist import Redrawn
-    from pixelwright.screens.schedule.scheduler import Stage
+    from pixelwright.screens.schedule.scheduler import Scheduler
 
 MAX_TURNS = 100
 _NAMES_LISTED = 200
@@ -67,9 +66,9 @@ async def _handle(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]
         case "show":
             return await _show(request, call)
         case "delete":
-            await call.service(ScreenStore).delete(request.name or "")
+            await call.services.store.delete(request.name or "")
             return await _list(call, f"Deleted `{request.name}`. ")
-    stage = live.stage_of(call, call.service(Panels).get(request.panel))
+    stage = call.services.schedulers.of(call.services.panels.get(request.panel))
     lead = ""
     if request.action == "start":
         await _start(request, call, stage)
@@ -82,7 +81,7 @@ async def _handle(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]
 
 
 async def _list(call: Call, lead: str = "") -> Reply[PlaylistResult]:
-    names = await call.service(ScreenStore).names()
+    names = await call.services.store.names()
     listed = names[:_NAMES_LISTED]
     text = f"Saved screens: {escape_markdown(', '.join(listed))}."
     if not names:
@@ -93,12 +92,12 @@ async def _list(call: Call, lead: str = "") -> Reply[PlaylistResult]:
 
 
 async def _show(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
-    screen = await call.service(ScreenStore).load(request.name or "")
+    screen = await call.services.store.load(request.name or "")
     tool, arguments = _open(screen, call)
     delivery = {"push": request.push, "panel": request.panel}
-    drawn = await call.toolbox.call(
-        tool.name, arguments | delivery, progress=call.progress, owner=call.owner
-    )
+    inner = Call(call.services, arguments | delivery, call.progress, call.owner)
+    filled = await live.expand(tool.request, inner.arguments, inner)
+    drawn = await tool.handler(parse_arguments(tool.request, filled), inner)
     result = PlaylistResult(
         action="show", name=screen.name, tool=tool.name, rendered=drawn.result.to_json()
     )
@@ -112,14 +111,14 @@ async def _show(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
     return Reply(result, f"{drawn.text}\n\n{origin}", drawn.images, drawn.notices, drawn.clip)
 
 
-async def _start(request: PlaylistRequest, call: Call, stage: "Stage") -> None:
+async def _start(request: PlaylistRequest, call: Call, stage: "Scheduler") -> None:
     from pixelwright.screens.schedule.playlist import Playlist
 
     turns = request.screens or [Turn(name=request.name or "")]
     for name in dict.fromkeys(turn.name for turn in turns):
-        _open(await call.service(ScreenStore).load(name), call)
+        _open(await call.services.store.load(name), call)
     # The playlist outlives this call, and must not report progress to it.
-    redraw = partial(_redraw, Call(call.toolbox, owner=call.owner), stage.panel.size)
+    redraw = partial(_redraw, Call(call.services, owner=call.owner), stage.panel.size)
     await stage.start(Playlist(turns, request.refresh_seconds, redraw, stage.clock, stage.journal))
 
 
@@ -127,7 +126,7 @@ async def _redraw(call: Call, size: int, name: str) -> "Redrawn":
     from pixelwright.panel.playable import make_playable
     from pixelwright.screens.schedule.playlist import Redrawn
 
-    tool, arguments = _open(await call.service(ScreenStore).load(name), call)
+    tool, arguments = _open(await call.services.store.load(name), call)
     request = parse_arguments(tool.request, await live.expand(tool.request, arguments, call))
     clip = (await tool.draw(request, size, call)).clip
     playable = (
@@ -138,7 +137,9 @@ async def _redraw(call: Call, size: int, name: str) -> "Redrawn":
 
 def _open(screen: SavedScreen, call: Call) -> tuple[RenderTool[Any, Any], JsonObject]:
     """Only a render tool that this server offers: a stored file gains no other rights."""
-    tool = call.toolbox.tools.get(screen.tool)
+    from pixelwright.tools.panel import TOOLS
+
+    tool = next((t for t in TOOLS if t.name == screen.tool and t.listed(call.settings)), None)
     if not isinstance(tool, RenderTool):
         raise InvalidScreen(
             f"The saved screen `{screen.name}` needs {screen.tool[:60]}, which is not a render "

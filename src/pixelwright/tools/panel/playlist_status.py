@@ -14,13 +14,13 @@ from pixelwright.screens.schedule.reports import (
     StaleSource,
     TurnReport,
 )
-from pixelwright.tools.declaration import Reply, escape_markdown
-from pixelwright.tools.panel.live import duration
+from pixelwright.tools.declaration import Reply
 from pixelwright.tools.panel.wording import name_panel, visibility_notices
+from pixelwright.wording import duration, escape_markdown
 
 if TYPE_CHECKING:
     from pixelwright.panel.pixoo.device import Showing
-    from pixelwright.screens.schedule.scheduler import Stage
+    from pixelwright.screens.schedule.scheduler import Scheduler
 
 _SECONDS_TO_ASK_THE_PANEL = 3
 _NOTIFICATIONS_TOLD = 5
@@ -56,7 +56,7 @@ class PlaylistResult(CamelResult):
     viewer_url: str | None = None
 
 
-async def status(stage: "Stage", action: str, lead: str) -> Reply[PlaylistResult]:
+async def status(stage: "Scheduler", action: str, lead: str) -> Reply[PlaylistResult]:
     from pixelwright.pixels.write.sheet import preview_png
 
     showing = await _ask(stage)
@@ -82,7 +82,7 @@ async def status(stage: "Stage", action: str, lead: str) -> Reply[PlaylistResult
     return Reply(result, text, images, notices, clip)
 
 
-async def _ask(stage: "Stage") -> "Showing | None":
+async def _ask(stage: "Scheduler") -> "Showing | None":
     """A hung panel is just when the status is wanted, so it is not waited for."""
     try:
         async with asyncio.timeout(_SECONDS_TO_ASK_THE_PANEL):
@@ -91,7 +91,7 @@ async def _ask(stage: "Stage") -> "Showing | None":
         return None
 
 
-def _kind(stage: "Stage", showing: "Showing | None") -> Kind:
+def _kind(stage: "Scheduler", showing: "Showing | None") -> Kind:
     if showing is None or not showing.state.reachable:
         return "unknown"
     if showing.clip is None:
@@ -103,7 +103,7 @@ def _aged(source: StaleSource, now: datetime) -> StaleSource:
     return source.model_copy(update={"age_seconds": int((now - source.read_at).total_seconds())})
 
 
-def _problems(stage: "Stage", report: PlaylistReport | None) -> list[Problem]:
+def _problems(stage: "Scheduler", report: PlaylistReport | None) -> list[Problem]:
     ours = stage.journal.problems
     theirs = [problem for problem in (report.errors if report else ()) if problem not in ours]
     return sorted(ours + theirs, key=lambda problem: problem.last_at, reverse=True)[:PROBLEMS_KEPT]

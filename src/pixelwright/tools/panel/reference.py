@@ -7,7 +7,8 @@ from pixelwright.models import JsonObject
 from pixelwright.pixels.colors import to_hex
 from pixelwright.scene.icons.catalog import CATEGORIES, VIEW_BOX, all_icons, names_by_category
 from pixelwright.scene.themes import PALETTES, THEMES, Theme
-from pixelwright.tools.declaration import Call, Resource, compact_json
+from pixelwright.tools.declaration import Call, Resource
+from pixelwright.wording import compact_json
 
 _GUIDE_PAGES = (
     "text",

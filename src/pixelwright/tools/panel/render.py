@@ -10,12 +10,12 @@ from pydantic import Field
 
 from pixelwright.errors import DeviceError, NoDeviceConfigured, PanelBusy
 from pixelwright.models import CamelResult
-from pixelwright.panel.registry import Panels
 from pixelwright.panel.state import DeviceState
 from pixelwright.settings import Settings
-from pixelwright.tools.declaration import Call, Reply, Tool, escape_markdown
+from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel import live
 from pixelwright.tools.panel.delivery import Delivery, deliver
+from pixelwright.wording import escape_markdown
 
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Clip
@@ -118,7 +118,7 @@ async def _render(
 ) -> Reply[RenderResultT]:
     from pixelwright.tools.panel import previews as keeping
 
-    panels = call.service(Panels)
+    panels = call.services.panels
     size = panels.size(request.panel)
     given_output = request.output if isinstance(request, OutputRequest) else None
     output = keeping.check_output(given_output, call.settings)

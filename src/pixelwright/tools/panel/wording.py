@@ -7,7 +7,7 @@ from pixelwright.addresses import DEFAULT_PANEL
 from pixelwright.models import JsonObject
 from pixelwright.panel.state import DIM_BRIGHTNESS, DeviceState
 from pixelwright.scene.layout import LayoutEntry
-from pixelwright.tools.declaration import compact_json, escape_markdown
+from pixelwright.wording import compact_json, escape_markdown
 
 if TYPE_CHECKING:
     from pixelwright.panel.pixoo.device import Panel

@@ -99,7 +99,7 @@ class Values(_OfAttributes):
         return reading[0]
 
 
-class Trace(_OfAttributes):
+class TraceCapture(_OfAttributes):
     def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
         super().__init__(game, number, request, first_frame)
         self._last: Json = {}
@@ -151,7 +151,7 @@ class Overview(Capture):
         self.send(frame, **fields)
 
 
-class Picture(Capture):
+class PictureCapture(Capture):
     _last: Screen | None = None
 
     def read(self) -> Screen:
@@ -211,6 +211,12 @@ class Sounds(Capture):
 
 
 def make_capture(game: Game, number: int, request: Json, first_frame: int) -> Capture:
-    kinds = {"trace": Trace, "screen": Picture, "grid": Grid, "text": Text, "sounds": Sounds}
+    kinds = {
+        "trace": TraceCapture,
+        "screen": PictureCapture,
+        "grid": Grid,
+        "text": Text,
+        "sounds": Sounds,
+    }
     state = Overview if request["attrs"] is None else Values
     return kinds.get(request["kind"], state)(game, number, request, first_frame)

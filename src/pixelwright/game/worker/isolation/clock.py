@@ -31,7 +31,7 @@ _CALENDAR_FUNCTIONS = ("localtime", "gmtime", "ctime")
 real_seconds = time.perf_counter
 
 
-class Clock:
+class GameClock:
     def __init__(self, is_paused: Callable[[], bool]) -> None:
         self._is_paused = is_paused
         self.start_date = 0.0

@@ -22,7 +22,7 @@ def failure(code: int, path: Any) -> OSError:
     return OSError(code, os.strerror(code), path if isinstance(path, int) else os.fspath(path))
 
 
-class Overlay:
+class FileOverlay:
     def __init__(self, folder: str) -> None:
         self._folder = os.path.realpath(folder)
         self.temporary = os.path.join(self._folder, "tmp")

@@ -1,4 +1,4 @@
-"""Python's and Pyxel's file functions, sent through an `Overlay`."""
+"""Python's and Pyxel's file functions, sent through an `FileOverlay`."""
 
 import builtins
 import errno
@@ -14,7 +14,7 @@ from typing import Any, Self
 
 import pyxel
 
-from .file_overlay import Overlay, copy_file, failure
+from .file_overlay import FileOverlay, copy_file, failure
 from .import_hooks import after_import
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -43,7 +43,7 @@ _FILENAME_AT = {
 }
 
 
-def redirect_files(overlay: Overlay) -> None:
+def redirect_files(overlay: FileOverlay) -> None:
     temporary = overlay.make_temporary()
     os.environ.update(TMPDIR=temporary, TEMP=temporary, TMP=temporary)
     files = _Files(overlay)
@@ -80,7 +80,7 @@ def _located(path: Any, dir_fd: int | None) -> Any:
 
 
 class _Files:
-    def __init__(self, overlay: Overlay) -> None:
+    def __init__(self, overlay: FileOverlay) -> None:
         self._overlay, self._open = overlay, open
         self._user_data_dir = pyxel.user_data_dir
 

@@ -12,7 +12,7 @@ import pyxel
 from ..process.program import Program
 
 
-class Chance:
+class Randomness:
     def __init__(self, program: Program) -> None:
         self._seed, self._program = 0, program
         self._entropy = random.Random(0)

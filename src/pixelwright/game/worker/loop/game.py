@@ -20,9 +20,9 @@ from ..inspect.expressions import Expression
 from ..inspect.faults import Ending, Faults
 from ..inspect.scope import Scope
 from ..inspect.values import clean_text
-from ..isolation.clock import Clock
-from ..isolation.file_overlay import Overlay
-from ..isolation.randomness import Chance
+from ..isolation.clock import GameClock
+from ..isolation.file_overlay import FileOverlay
+from ..isolation.randomness import Randomness
 from ..process.channel import Channel
 from ..process.deadline import Deadline
 from ..process.limits import Limits
@@ -31,7 +31,7 @@ from ..pyxel.audio import Audio
 from ..pyxel.input import Controls, Input
 from ..pyxel.screen import Display
 from ..pyxel.system import Restart, System
-from ..pyxel.text import Lettering
+from ..pyxel.text import DrawnText
 from ..wire import Json
 from .slow_frames import READ_EVERY, Pace
 
@@ -69,16 +69,16 @@ class Game:
         self.finishing = False
         self.ending: Ending | None = None
         self.controls = Controls()
-        self.clock = Clock(lambda: self.paused and not self.finishing)
-        self.chance = Chance(program)
+        self.clock = GameClock(lambda: self.paused and not self.finishing)
+        self.chance = Randomness(program)
         self.audio = Audio(self.clock, real)
         self.display = Display(real, self.warn)
-        self.lettering = Lettering(real, self.display, self.warn)
+        self.lettering = DrawnText(real, self.display, self.warn)
         self.system = System(self, real)
         self.faults = Faults(self)
         self.deadline = Deadline(self, limits)
         self.pace = Pace(self)
-        self.overlay: Overlay | None = None
+        self.overlay: FileOverlay | None = None
         specials: dict[str, Callable[[], object]] = {
             "pyxel": lambda: pyxel,
             "frame": lambda: self._shown_frame,

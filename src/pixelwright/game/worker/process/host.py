@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 
 import pyxel
 
-from ..isolation.file_overlay import Overlay
+from ..isolation.file_overlay import FileOverlay
 from ..isolation.file_redirects import redirect_files
 from ..loop.game import Finished, Game, GameOver, Steps
 from ..wire import FRAME_FILE, LOG_MARK, STACK_FILE, Json
@@ -87,7 +87,7 @@ def _begin(game: Game, start: Json, stack: int) -> None:
     game.clock.start_date, game.faults.memory_mb = start["start_date"], start["memory_mb"]
     game.limits.install(game.deadline.ring, stack, start["memory_mb"] * 2**20)
     if not start["keep_files"]:
-        game.overlay = Overlay(game.folder)
+        game.overlay = FileOverlay(game.folder)
         redirect_files(game.overlay)
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pyxel
 
-from ..isolation.clock import Clock
+from ..isolation.clock import GameClock
 
 _TICKS_A_SECOND = 120
 # Lengths are 32-bit floats, so a sound of exactly n frames would otherwise take n + 1.
@@ -34,7 +34,7 @@ class _Playback(NamedTuple):
 
 
 class Audio:
-    def __init__(self, clock: Clock, real: Any) -> None:
+    def __init__(self, clock: GameClock, real: Any) -> None:
         self._clock, self._real = clock, real
         self._playing: dict[int, _Playback] = {}
         self._mml_lengths: dict[str, float | None] = {}

@@ -16,7 +16,7 @@ _MOST_ITEMS = 200
 Drawn = tuple[float, float, str, Any, tuple[float, float]]
 
 
-class Lettering:
+class DrawnText:
     def __init__(self, real: Any, display: Display, warn: Warn) -> None:
         self._real, self._display, self._warn = real, display, warn
         # Replaced at the start of each frame.

@@ -12,8 +12,14 @@ from pixelwright.addresses import PANEL_SIZES
 from pixelwright.errors import InvalidColor
 from pixelwright.models import JsonObject
 from pixelwright.panel.pixoo.dialects import SECOND
-from pixelwright.panel.pixoo.emulator.device import HISTORY, Device, Gadget, Overlay, Record
-from pixelwright.panel.pixoo.emulator.faults import Fault
+from pixelwright.panel.pixoo.emulator.device import (
+    HISTORY,
+    DeviceText,
+    EmulatedPixoo,
+    Gadget,
+    LoggedCommand,
+)
+from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.panel.pixoo.emulator.gifs import fit_panel
 from pixelwright.panel.pixoo.gif_host import MOST_URL_BYTES
 from pixelwright.pixels.colors import WHITE, parse_color
@@ -42,7 +48,7 @@ class Refused(Exception):
 class Api:
     """A handler returns the fields of its reply, or a note for the record."""
 
-    def __init__(self, device: Device, fetch: Callable[[str], None]) -> None:
+    def __init__(self, device: EmulatedPixoo, fetch: Callable[[str], None]) -> None:
         self._device = device
         self._fetch = fetch
         self._handlers: dict[str, Callable[[JsonObject], JsonObject | str | None]] = {
@@ -92,9 +98,9 @@ class Api:
             if key not in ("Command", "PicData", SECOND.code_key) and isinstance(value, str | int)
         }
         command = str(message.get("Command", "?"))[:60]
-        self._device.records.append(Record(command, fields, self._device.now(), note))
+        self._device.records.append(LoggedCommand(command, fields, self._device.now(), note))
 
-    def _has(self, fault: Fault) -> bool:
+    def _has(self, fault: DeviceFault) -> bool:
         return fault in self._device.faults
 
     def _crash(self, cause: str) -> str:
@@ -110,11 +116,11 @@ class Api:
             raise Refused("PicData is not base64") from None
         if width not in PANEL_SIZES or len(data) != width * width * 3:
             raise Refused(f"PicData is not a frame of {width}x{width}")
-        if count > 40 and self._has(Fault.FRAME_LIMIT):
+        if count > 40 and self._has(DeviceFault.FRAME_LIMIT):
             return self._crash("more than 40 frames")
         pixels = np.frombuffer(data, np.uint8).reshape(width, width, 3)
         size = self._device.size
-        garbled = self._has(Fault.GARBLED_SMALL)
+        garbled = self._has(DeviceFault.GARBLED_SMALL)
         return self._device.take_frame(
             np.resize(pixels, (size, size, 3)) if garbled else fit_panel(pixels, size),
             _number(message, "PicID", 0),
@@ -124,10 +130,10 @@ class Api:
         )
 
     def _picture_id(self, message: JsonObject) -> JsonObject:
-        if self._has(Fault.NO_GIF_ID):
+        if self._has(DeviceFault.NO_GIF_ID):
             raise Refused("unknown command")
         last = self._device.last_id
-        return {"PicId": last if self._has(Fault.LAST_ID) or not last else last + 1}
+        return {"PicId": last if self._has(DeviceFault.LAST_ID) or not last else last + 1}
 
     def _text(self, message: JsonObject, most_ids: int = 19) -> str:
         words = message.get("TextString")
@@ -137,8 +143,8 @@ class Api:
         with contextlib.suppress(InvalidColor):
             color = parse_color(str(message.get("color")))
         rightwards = message.get("dir") == 1
-        overlay = Overlay(
-            words[::-1] if rightwards and self._has(Fault.REVERSED_TEXT) else words,
+        overlay = DeviceText(
+            words[::-1] if rightwards and self._has(DeviceFault.REVERSED_TEXT) else words,
             _number(message, "x", 0),
             _number(message, "y", 0),
             _number(message, "TextWidth", 0, 64),
@@ -149,7 +155,7 @@ class Api:
             self._device.now(),
         )
         text_id = _number(message, "TextId", 0, most_ids)
-        if self._has(Fault.FONT_CRASH) and not words.isascii():
+        if self._has(DeviceFault.FONT_CRASH) and not words.isascii():
             return self._crash("a character that the font lacks")
         if not self._device.has_uploaded_picture:
             return "ignored: no uploaded picture is showing"
@@ -170,7 +176,7 @@ class Api:
             raise Refused("this model has no CommandList")
         listed = _objects(message, "CommandList")
         frames = [item for item in listed if item.get("Command") == "Draw/SendHttpGif"]
-        if frames and self._has(Fault.LIST_FRAMES):
+        if frames and self._has(DeviceFault.LIST_FRAMES):
             frames[-1].update(PicNum=1, PicOffset=0)
             listed = [item for item in listed if item is frames[-1] or item not in frames]
         if any(item.get("Command") == "Draw/CommandList" for item in listed):
@@ -184,7 +190,7 @@ class Api:
 
     def _brightness(self, message: JsonObject) -> str:
         level = _number(message, "Brightness", 0, 100)
-        if level > 90 and self._has(Fault.BRIGHTNESS_CRASH):
+        if level > 90 and self._has(DeviceFault.BRIGHTNESS_CRASH):
             return self._crash("too bright for its power supply")
         self._device.brightness = level
         return ""
@@ -209,13 +215,13 @@ class Api:
 
     def _play_gif(self, message: JsonObject) -> str:
         name = message.get("FileName")
-        if self._has(Fault.GIF_REFUSED) or not isinstance(name, str):
+        if self._has(DeviceFault.GIF_REFUSED) or not isinstance(name, str):
             raise Refused("no GIF can be played")
         if _number(message, "FileType", 0, 2) != 2:
             return "ignored: there is no memory card"
         if len(name.encode("utf-8", "replace")) > MOST_URL_BYTES:
             return self._crash(f"an address over {MOST_URL_BYTES} bytes")
-        if self._has(Fault.GIF_BLOCKED):
+        if self._has(DeviceFault.GIF_BLOCKED):
             return "not fetched: blocked"
         self._fetch(name)
         return ""

@@ -9,7 +9,7 @@ import numpy as np
 
 from pixelwright.panel.pixoo.commands import CUSTOM_INDEX
 from pixelwright.panel.pixoo.dialects import CLASSIC, Dialect
-from pixelwright.panel.pixoo.emulator.faults import Fault
+from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.pixels.clip import Clip, Pixels
 from pixelwright.pixels.colors import Rgb
 
@@ -23,7 +23,7 @@ _FASTEST_SAFE_SECONDS = 0.22
 
 
 @dataclass(frozen=True)
-class Record:
+class LoggedCommand:
     """One request, for the page and for tests. Pixel data is left out of `fields`."""
 
     command: str
@@ -34,7 +34,7 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Overlay:
+class DeviceText:
     text: str
     x: int
     y: int
@@ -65,7 +65,7 @@ class Upload:
     frames: dict[int, Pixels] = field(default_factory=dict)
 
 
-class Device:
+class EmulatedPixoo:
     """Passive: whatever depends on time is worked out from `now` when it is looked at."""
 
     def __init__(
@@ -78,13 +78,13 @@ class Device:
     ) -> None:
         self.size = size
         self.dialect = dialect
-        self.faults: set[str] = {Fault(name) for name in faults}
+        self.faults: set[str] = {DeviceFault(name) for name in faults}
         self.latency = latency
         self.now = now
         self.brightness = 80
         self.screen_on = True
         self.clock_id = 182
-        self.records: deque[Record] = deque(maxlen=HISTORY)
+        self.records: deque[LoggedCommand] = deque(maxlen=HISTORY)
         self.beeps: list[int] = []
         self.pictures = 0
         self.abandoned_uploads = 0
@@ -95,7 +95,7 @@ class Device:
     def _power_on(self) -> None:
         self.channel = 0
         self.gadget: Gadget | None = None
-        self.overlays: dict[int, Overlay] = {}
+        self.overlays: dict[int, DeviceText] = {}
         self.last_id = 0
         self.upload: Upload | None = None
         # A GIF from the network, over which the device draws no text.
@@ -152,7 +152,7 @@ class Device:
     def reset_ids(self) -> None:
         self._abandon_upload()
         self.last_id = self._since_reset = 0
-        if Fault.RESET_BLANKS in self.faults and self.clip:
+        if DeviceFault.RESET_BLANKS in self.faults and self.clip:
             black = np.zeros((1, self.size, self.size, 3), np.uint8)
             self._line = ((self.now(), Clip(black)),)
 
@@ -167,7 +167,7 @@ class Device:
             count,
         ):
             self._abandon_upload()
-            if offset and Fault.FRAME_ORDER in self.faults:
+            if offset and DeviceFault.FRAME_ORDER in self.faults:
                 return "dropped: frame 0 must come first"
             self.upload = Upload(picture_id, count, speed, self.now())
         if offset >= _FRAMES_PLAYED:
@@ -187,7 +187,7 @@ class Device:
         self._last_picture_at = now
         self._since_reset += 1
         if self._wears_out(gap):
-            self.faults.add(Fault.HANG)
+            self.faults.add(DeviceFault.HANG)
         if self.latency and gap is not None and gap < _FASTEST_SAFE_SECONDS:
             self._hurried += 1
             if self._hurried % 20 == 0:
@@ -195,23 +195,23 @@ class Device:
         self._queue(clip, now)
         self.pictures += 1
         self.downloaded, self.gadget = downloaded, None
-        if Fault.NEEDS_CHANNEL not in self.faults:
+        if DeviceFault.NEEDS_CHANNEL not in self.faults:
             self.channel = CUSTOM_INDEX
-        if Fault.FRAME_WIPES_TEXT in self.faults:
+        if DeviceFault.FRAME_WIPES_TEXT in self.faults:
             self.overlays = {}
         return ""
 
     def _wears_out(self, gap: float | None) -> bool:
-        frozen = Fault.FREEZE in self.faults and self._since_reset >= _FREEZES_AFTER
-        return frozen or (Fault.IDLE_HANG in self.faults and (gap or 0) >= _IDLE_SECONDS)
+        frozen = DeviceFault.FREEZE in self.faults and self._since_reset >= _FREEZES_AFTER
+        return frozen or (DeviceFault.IDLE_HANG in self.faults and (gap or 0) >= _IDLE_SECONDS)
 
     def _queue(self, clip: Clip, now: float) -> None:
         at = now + (_VISIBLE_AFTER_SECONDS if self.latency else 0)
         if len(clip) == 1 and (old := self.clip) and len(old) > 1:
-            if Fault.STUCK_LOOP in self.faults:
+            if DeviceFault.STUCK_LOOP in self.faults:
                 return
-            at += _LOOP_LINGERS_SECONDS if Fault.SLOW_STILL in self.faults else 0
-        if Fault.HELD_STILLS in self.faults:
+            at += _LOOP_LINGERS_SECONDS if DeviceFault.SLOW_STILL in self.faults else 0
+        if DeviceFault.HELD_STILLS in self.faults:
             at = max(at, self._held_until)
             self._held_until = at + (clip.delay_ms / 1000 if len(clip) == 1 else 0)
         current = self._due()

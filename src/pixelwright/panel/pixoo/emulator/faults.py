@@ -3,10 +3,10 @@
 from enum import StrEnum
 
 
-class Fault(StrEnum):
+class DeviceFault(StrEnum):
     description: str
 
-    def __new__(cls, name: str, description: str = "") -> "Fault":
+    def __new__(cls, name: str, description: str = "") -> "DeviceFault":
         fault = str.__new__(cls, name)
         fault._value_ = name
         fault.description = description

@@ -9,8 +9,8 @@ import h11
 import numpy as np
 
 from pixelwright.addresses import PANEL_SIZES
-from pixelwright.panel.pixoo.emulator.device import Device
-from pixelwright.panel.pixoo.emulator.faults import Fault
+from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
+from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.panel.pixoo.http import NotHttp, exchange
 from pixelwright.pixels.clip import Clip, Pixels
 
@@ -35,7 +35,7 @@ def fit_panel(frame: Pixels, size: int) -> Pixels:
     return frame if len(frame) == size else frame[picks][:, picks]
 
 
-async def download(device: Device, url: str) -> str:
+async def download(device: EmulatedPixoo, url: str) -> str:
     """Fetch and show it, and say what came of that."""
     try:
         parts = urlsplit(url)
@@ -56,7 +56,7 @@ async def download(device: Device, url: str) -> str:
             if answer.status != 200:
                 return f"not fetched: HTTP {answer.status}"
             # Shown before the connection closes, so that a sender who waits for that can look.
-            flashes = Fault.GIF_FLASH in device.faults
+            flashes = DeviceFault.GIF_FLASH in device.faults
             clip = await asyncio.to_thread(_decode, answer.body, device.size, flashes)
             return device.show(clip, downloaded=True) or f"{len(clip)} frames"
     except _WrongSize as wrong:

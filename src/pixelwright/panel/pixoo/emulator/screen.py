@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pixelwright.panel.pixoo.emulator.faults import Fault
+from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.colors import Rgb
 from pixelwright.scene.text.layout import lay_out
@@ -14,7 +14,7 @@ from pixelwright.scene.text.paint import paint_text
 from pixelwright.scene.text.style import Look
 
 if TYPE_CHECKING:
-    from pixelwright.panel.pixoo.emulator.device import Device, Gadget, Overlay
+    from pixelwright.panel.pixoo.emulator.device import DeviceText, EmulatedPixoo, Gadget
 
 _LABEL: Rgb = (110, 130, 170)
 _VALUE: Rgb = (255, 214, 140)
@@ -24,7 +24,7 @@ _STUTTER_MS = 80
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class EmulatorView:
     pixels: Pixels
     # What it is, in a few words.
     label: str
@@ -32,49 +32,51 @@ class View:
     changes_in_ms: int | None = None
 
 
-def look_at(device: "Device", frame: int | None = None) -> View:
+def look_at(device: "EmulatedPixoo", frame: int | None = None) -> EmulatorView:
     """The screen now. `frame` picks that frame of an animation in place of the current one."""
     size = device.size
     if device.restarting:
-        return View(_black(size), "restarting")
-    if not device.screen_on and not (Fault.STAYS_LIT in device.faults and device.clip):
-        return View(_black(size), "screen off")
+        return EmulatorView(_black(size), "restarting")
+    if not device.screen_on and not (DeviceFault.STAYS_LIT in device.faults and device.clip):
+        return EmulatorView(_black(size), "screen off")
     if device.loading:
-        return View(_card(size, "STAND-IN", "Loading"), "loading screen")
+        return EmulatorView(_card(size, "STAND-IN", "Loading"), "loading screen")
     if device.gadget:
         value = _gadget_value(device.gadget, device.now())
-        return View(_card(size, device.gadget.name.upper(), value), device.gadget.name)
+        return EmulatorView(_card(size, device.gadget.name.upper(), value), device.gadget.name)
     return _picture(device, frame) if device.clip else _channel(device)
 
 
-def _picture(device: "Device", frame: int | None) -> View:
+def _picture(device: "EmulatedPixoo", frame: int | None) -> EmulatorView:
     clip = device.clip
     assert clip is not None
-    delay = max(clip.delay_ms, _STUTTER_MS if Fault.SLOW_LOOPS in device.faults else 1)
+    delay = max(clip.delay_ms, _STUTTER_MS if DeviceFault.SLOW_LOOPS in device.faults else 1)
     elapsed = int((device.now() - device.shown_at) * 1000)
     pixels = clip.frames[(elapsed // delay if frame is None else frame) % len(clip)].copy()
     if not device.downloaded:
         for overlay in device.overlays.values():
             _paint_overlay(pixels, overlay, device.now())
-    if Fault.DARK_LEVELS in device.faults:
+    if DeviceFault.DARK_LEVELS in device.faults:
         pixels[pixels <= 4] = 0
     if len(clip) == 1:
-        return View(pixels, "still picture")
-    return View(pixels, f"{len(clip)} frames at {clip.delay_ms} ms", delay - elapsed % delay)
+        return EmulatorView(pixels, "still picture")
+    return EmulatorView(
+        pixels, f"{len(clip)} frames at {clip.delay_ms} ms", delay - elapsed % delay
+    )
 
 
-def _channel(device: "Device") -> View:
+def _channel(device: "EmulatedPixoo") -> EmulatorView:
     size = device.size
     if device.channel == 0:
         card = _card(size, "CLOCK", time.strftime("%H:%M"), f"FACE {device.clock_id}")
-        return View(card, "clock face (stand-in)")
+        return EmulatorView(card, "clock face (stand-in)")
     if device.channel in (1, 2):
         name = ("cloud", "visualizer")[device.channel - 1]
-        return View(_card(size, "STAND-IN", name), f"{name} channel (stand-in)")
+        return EmulatorView(_card(size, "STAND-IN", name), f"{name} channel (stand-in)")
     pixels = _black(size)
     if device.channel == 3:
         pixels[[0, 0, -1, -1], [0, -1, 0, -1]] = _CORNERS
-    return View(pixels, "empty custom channel" if device.channel == 3 else "black channel")
+    return EmulatorView(pixels, "empty custom channel" if device.channel == 3 else "black channel")
 
 
 def _gadget_value(gadget: "Gadget", now: float) -> str:
@@ -105,7 +107,7 @@ def _card(size: int, label: str, value: str, footnote: str = "") -> Pixels:
     return pixels
 
 
-def _paint_overlay(pixels: Pixels, overlay: "Overlay", now: float) -> None:
+def _paint_overlay(pixels: Pixels, overlay: "DeviceText", now: float) -> None:
     """In our standard font, whichever was asked for. Text wider than its box scrolls."""
     box = pixels[overlay.y : overlay.y + _TEXT_ROW_HEIGHT, overlay.x : overlay.x + overlay.width]
     if not box.size:

@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 from pixelwright.errors import PixelwrightError
 from pixelwright.models import JsonObject
 from pixelwright.panel.pixoo.emulator.api import Api, parse_message
-from pixelwright.panel.pixoo.emulator.device import Device
-from pixelwright.panel.pixoo.emulator.faults import Fault
+from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
+from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.panel.pixoo.emulator.gifs import download, is_loopback
 from pixelwright.panel.pixoo.http import Asked, NotHttp, Visitor, authority
 
@@ -37,7 +37,7 @@ class CannotListen(PixelwrightError):
 class Emulator:
     """`on_change` is called after each command and each download."""
 
-    def __init__(self, device: Device, on_change: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, device: EmulatedPixoo, on_change: Callable[[], None] = lambda: None) -> None:
         self.device = device
         self.host = "127.0.0.1"
         self.port = 0
@@ -131,7 +131,7 @@ class Emulator:
     async def _command(self, visitor: Visitor, asked: Asked, reused: bool) -> None:
         faults = self.device.faults
         chunked = "transfer-encoding" in asked.headers
-        message = {} if chunked and Fault.NO_CHUNKED in faults else parse_message(asked.body)
+        message = {} if chunked and DeviceFault.NO_CHUNKED in faults else parse_message(asked.body)
         if cause := self._cause_to_reset(message, asked):
             self._api.record(message, f"connection reset: {cause}")
             return visitor.reset()
@@ -149,7 +149,7 @@ class Emulator:
             self._in_flight -= 1
         if message.get("Command") == _FRAME:
             self._last_frame_at = self.device.now()
-        if self.device.restarting and Fault.SILENT_REBOOT in faults:
+        if self.device.restarting and DeviceFault.SILENT_REBOOT in faults:
             return visitor.reset()
         # As on the device: JSON, chunked, and labelled as HTML.
         return await visitor.respond(
@@ -158,31 +158,31 @@ class Emulator:
 
     def _cause_to_reset(self, message: JsonObject, asked: Asked) -> str | None:
         device = self.device
-        if Fault.BODY_LIMIT in device.faults and len(asked.body) >= 160_000:
+        if DeviceFault.BODY_LIMIT in device.faults and len(asked.body) >= 160_000:
             device.restart()
         if device.restarting:
             return "restarting"
-        if Fault.OFFLINE in device.faults:
+        if DeviceFault.OFFLINE in device.faults:
             return "offline"
         if message.get("Command") == _FRAME:
             hurried = device.now() - self._last_frame_at < _BURST_GAP_SECONDS
             self._burst = self._burst + 1 if hurried and message.get("PicOffset") else 1
-            if Fault.BURST_RESET in device.faults and self._burst >= _BURST_FRAMES:
+            if DeviceFault.BURST_RESET in device.faults and self._burst >= _BURST_FRAMES:
                 return "frames came without a pause"
         return None
 
     def _cause_to_ignore(self, asked: Asked) -> str | None:
         faults = self.device.faults
-        if Fault.HANG in faults:
+        if DeviceFault.HANG in faults:
             return "hung"
-        if Fault.SOCKET_LIMIT in faults and len(self._callers) > _SOCKETS_THAT_LOCK:
+        if DeviceFault.SOCKET_LIMIT in faults and len(self._callers) > _SOCKETS_THAT_LOCK:
             return "too many open connections"
-        if Fault.BODY_LIMIT in faults and len(asked.body) >= 32_000:
+        if DeviceFault.BODY_LIMIT in faults and len(asked.body) >= 32_000:
             return "too large"
         return None
 
     def _seconds_for(self, message: JsonObject, reused: bool) -> float:
-        if reused and Fault.SLOW_REUSE in self.device.faults:
+        if reused and DeviceFault.SLOW_REUSE in self.device.faults:
             return 2
         if not self.device.latency:
             return 0

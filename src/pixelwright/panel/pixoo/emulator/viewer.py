@@ -9,7 +9,7 @@ from itertools import islice
 from urllib.parse import parse_qs
 
 from pixelwright.models import JsonObject
-from pixelwright.panel.pixoo.emulator.device import Device, Record
+from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo, LoggedCommand
 from pixelwright.panel.pixoo.emulator.screen import look_at
 from pixelwright.panel.state import CHANNELS
 from pixelwright.pixels.write.png import encode_png
@@ -30,7 +30,7 @@ class Page:
     content_type: str = "text/plain; charset=utf-8"
 
 
-def page_at(device: Device, target: str) -> Page:
+def page_at(device: EmulatedPixoo, target: str) -> Page:
     path, _, query = target.partition("?")
     given = {name: values[-1] for name, values in parse_qs(query).items()}
     if path in _FILES:
@@ -43,7 +43,7 @@ def page_at(device: Device, target: str) -> Page:
     return Page(404, b"Not found. The panel is at / and its picture at /frame.png.\n")
 
 
-def _frame(device: Device, frame: str | None, scale: str) -> Page:
+def _frame(device: EmulatedPixoo, frame: str | None, scale: str) -> Page:
     try:
         number, times = None if frame is None else int(frame), int(scale)
     except ValueError:
@@ -53,7 +53,7 @@ def _frame(device: Device, frame: str | None, scale: str) -> Page:
     return Page(200, encode_png(look_at(device, number).pixels, times), "image/png")
 
 
-def _state(device: Device, have: str | None) -> JsonObject:
+def _state(device: EmulatedPixoo, have: str | None) -> JsonObject:
     """Pixels are left out if the page says that it has them."""
     view = look_at(device)
     pixels = view.pixels.tobytes()
@@ -76,7 +76,7 @@ def _state(device: Device, have: str | None) -> JsonObject:
     }
 
 
-def _record(record: Record, now: float) -> JsonObject:
+def _record(record: LoggedCommand, now: float) -> JsonObject:
     return {
         "command": record.command,
         "fields": record.fields,

@@ -1,0 +1,85 @@
+"""What outlives a call. Each service starts, and is imported, on first use."""
+
+from contextlib import AsyncExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pixelwright.clock import Clock
+from pixelwright.files import Scratch
+from pixelwright.panel.registry import Panels
+from pixelwright.settings import Settings
+
+if TYPE_CHECKING:
+    from pixelwright.game.play.live_games import LiveGames
+    from pixelwright.game.process.pool import Games
+    from pixelwright.html.renderer import PageRenderer
+    from pixelwright.render.sources.live_data import LiveData
+    from pixelwright.render.templates.expand import Templates
+    from pixelwright.screens.saved.store import ScreenStore
+    from pixelwright.screens.schedule.schedulers import Schedulers
+
+# Each comes before those that it uses, or it would start them up again.
+_CLOSING_ORDER = ("schedulers", "live_games", "games", "browser", "panels")
+
+
+class Services:
+    def __init__(
+        self, settings: Settings, *, clock: Clock | None = None, panels: Panels | None = None
+    ) -> None:
+        self.settings = settings
+        self.clock = clock or Clock()
+        self.panels = panels or Panels(settings)
+        self.scratch = Scratch()
+
+    @cached_property
+    def games(self) -> "Games":
+        from pixelwright.game.process.pool import Games
+
+        return Games(self.settings)
+
+    @cached_property
+    def live_games(self) -> "LiveGames":
+        from pixelwright.game.play.live_games import LiveGames
+
+        return LiveGames(self.games)
+
+    @cached_property
+    def browser(self) -> "PageRenderer":
+        from pixelwright.html.renderer import PageRenderer
+
+        return PageRenderer(self.settings)
+
+    @cached_property
+    def templates(self) -> "Templates":
+        from pixelwright.render.templates.expand import Templates
+
+        return Templates()
+
+    @cached_property
+    def live_data(self) -> "LiveData":
+        from pixelwright.render.sources.live_data import LiveData
+
+        return LiveData(self.settings, self.clock)
+
+    @cached_property
+    def store(self) -> "ScreenStore":
+        from pixelwright.screens.saved.store import ScreenStore
+
+        return ScreenStore(self.settings)
+
+    @cached_property
+    def schedulers(self) -> "Schedulers":
+        from pixelwright.screens.schedule.schedulers import Schedulers
+
+        return Schedulers(self.clock)
+
+    async def wait_until_idle(self) -> None:
+        """Wait out the notifications and playlists, which closing would cut short."""
+        if "schedulers" in vars(self):
+            await self.schedulers.wait_until_idle()
+
+    async def aclose(self) -> None:
+        async with AsyncExitStack() as closing:
+            for name in reversed(_CLOSING_ORDER):
+                if name in vars(self):
+                    closing.push_async_callback(getattr(self, name).aclose)
