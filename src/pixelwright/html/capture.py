@@ -8,6 +8,7 @@ from typing import ClassVar
 from pixelwright.html import flags
 from pixelwright.html.devtools import CommandRefused, DevToolsSession
 from pixelwright.models import JsonObject
+from pixelwright.pixels.size import Size
 
 _QUICK_PNG = {"format": "png", "optimizeForSpeed": True}
 
@@ -21,7 +22,7 @@ class Screenshots:
         self._tab = tab
 
     @staticmethod
-    def window(size: int) -> JsonObject:
+    def window(size: Size) -> JsonObject:
         # A window whose toolbars leave no room for the page stops drawing it.
         return {"width": 500, "height": 300}
 
@@ -53,8 +54,8 @@ class BeginFrames(Screenshots):
     _SECONDS_BEFORE_NUDGE = 0.02
 
     @staticmethod
-    def window(size: int) -> JsonObject:
-        return {"width": size, "height": size, "enableBeginFrameControl": True}
+    def window(size: Size) -> JsonObject:
+        return {**size._asdict(), "enableBeginFrameControl": True}
 
     async def probe(self) -> None:
         await self._begin_frame()

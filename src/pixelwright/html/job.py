@@ -3,16 +3,19 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from pixelwright.pixels.size import Size
+
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Clip
 
 SUPERSAMPLE_SCALE = 8
+_PIXOO_64 = Size.square(64)
 
 
 @dataclass(frozen=True)
 class Job:
     html: str
-    size: int = 64
+    size: Size = _PIXOO_64
     frames: int = 1
     delay_ms: int = 150
     # Device pixels along one LED.

@@ -150,7 +150,7 @@ class PageRenderer:
 
 async def _film(tab: Tab, job: Job, on_frame: OnFrame) -> Pixels:
     """Every frame. One is decoded while the next is captured, and no PNG is kept."""
-    frames = np.empty((job.frames, job.size, job.size, 3), np.uint8)
+    frames = np.empty((job.frames, job.size.height, job.size.width, 3), np.uint8)
 
     def decode(index: int, png: str) -> None:
         frames[index] = to_leds(png, job.size, job.scale)

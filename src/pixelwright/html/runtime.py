@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from pixelwright.html.glyphs import page_art
 from pixelwright.html.isolation import GATE_URL
+from pixelwright.pixels.size import Size
 
 GATE_SCRIPT = b"document.currentScript.remove()"
 _GATE = f'<script src="{GATE_URL}"></script>'
@@ -31,9 +32,9 @@ def as_document(html: str) -> bytes:
 
 
 @cache
-def runtime_script(size: int) -> str:
+def runtime_script(size: Size) -> str:
     """The files in js/ share one private scope, in which `panel` is defined."""
     folder = files(__package__) / "js"
     source = "\n".join((folder / f"{part}.js").read_text(encoding="utf-8") for part in _PARTS)
-    panel = json.dumps({"size": size, **page_art()}, separators=(",", ":"))
+    panel = json.dumps({**size._asdict(), **page_art()}, separators=(",", ":"))
     return f'((panel) => {{"use strict";\n{source}\n}})(JSON.parse({json.dumps(panel)}));'

@@ -10,16 +10,18 @@ from PIL import Image
 
 from pixelwright.errors import RenderCrashed
 from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.size import Size
 
 # Whole numbers give the same sums on every machine. 64 of these fit in 32 bits.
 _FULL_LIGHT = 2**24
 
 
-def to_leds(png: str, size: int, scale: int) -> Pixels:
+def to_leds(png: str, size: Size, scale: int) -> Pixels:
     image = Image.open(io.BytesIO(base64.b64decode(png)), formats=["PNG"])
-    if image.size != (size * scale,) * 2:
+    wanted = Size(size.width * scale, size.height * scale)
+    if image.size != wanted:
         raise RenderCrashed(
-            f"The browser drew {image.width}×{image.height} pixels in place of {size * scale}.",
+            f"The browser drew {Size(*image.size)} pixels in place of {wanted}.",
             hint="Render again. If it recurs, name another browser in PIXOO_BROWSER_PATH.",
         )
     picture = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -43,7 +43,7 @@ class Tab:
 
     async def load(self) -> None:
         send, size = self._session.send, self._job.size
-        metrics = {"width": size, "height": size, "deviceScaleFactor": 0, "mobile": False}
+        metrics = {**size._asdict(), "deviceScaleFactor": 0, "mobile": False}
         domains = ("Inspector", "Page", "Runtime", "Log")
         await asyncio.gather(
             *(send(f"{domain}.enable") for domain in domains),

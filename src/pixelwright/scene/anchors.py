@@ -4,6 +4,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
+from pixelwright.pixels.size import Size
+
 # Far enough to scroll any text past the panel. Only what shows is ever drawn.
 MAX_COORDINATE = 100_000
 
@@ -25,9 +27,9 @@ class Box(NamedTuple):
     def moved(self, dx: float, dy: float) -> "Box":
         return Box(self.x + dx, self.y + dy, self.w, self.h)
 
-    def fits(self, size: int) -> bool:
+    def fits(self, size: Size) -> bool:
         x, y, w, h = self
-        return x >= 0 and y >= 0 and x + w <= size and y + h <= size
+        return x >= 0 and y >= 0 and x + w <= size.width and y + h <= size.height
 
 
 class Area(NamedTuple):
@@ -55,14 +57,14 @@ class Area(NamedTuple):
         return Area(left, top, max(left, right), max(top, bottom))
 
 
-def resolve(anchor: float | str, extent: int, size: int) -> float:
-    """Where something `extent` long starts, along either axis of a panel `size` long."""
+def resolve(anchor: float | str, extent: int, room: int) -> float:
+    """Where something `extent` long starts, along either axis of a panel `room` long."""
     if not isinstance(anchor, str):
         return anchor
     if anchor == "center":
-        return (size - extent) // 2
-    return size - extent if anchor in ("right", "bottom") else 0
+        return (room - extent) // 2
+    return room - extent if anchor in ("right", "bottom") else 0
 
 
-def place(x: float | str, y: float | str, w: int, h: int, size: int) -> Box:
-    return Box(resolve(x, w, size), resolve(y, h, size), w, h)
+def place(x: float | str, y: float | str, w: int, h: int, size: Size) -> Box:
+    return Box(resolve(x, w, size.width), resolve(y, h, size.height), w, h)

@@ -7,6 +7,7 @@ from pixelwright.errors import InvalidArguments
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.read.file import PictureFile
 from pixelwright.pixels.read.picture import Fitting, Picture
+from pixelwright.pixels.size import Size
 from pixelwright.scene.element import AssetElement, Origin
 
 # As much as ten playing images that each fill 800 frames of the largest panel.
@@ -16,7 +17,7 @@ MAX_PLAYING_PIXELS = 10 * 800 * 64 * 64
 class Assets:
     """Each file is decoded once, for all of its elements, and only their small copies are kept."""
 
-    def __init__(self, size: int, frames: int, speed: int) -> None:
+    def __init__(self, size: Size, frames: int, speed: int) -> None:
         self._size, self._frames, self._speed = size, frames, speed
         self._playing_pixels = 0
         # By element: one picture, or one for each frame of the scene.

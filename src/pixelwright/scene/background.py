@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import BLACK, Color, Rgb, parse_color
+from pixelwright.pixels.size import Size
 
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Pixels
@@ -23,25 +24,26 @@ class Fill(NamedTuple):
     def flat(color: Rgb) -> "Fill":
         return Fill(color, color)
 
-    def paint(self, size: int) -> "Pixels":
-        """A whole panel of it, read-only and shaped (size, size, 3)."""
+    def paint(self, size: Size) -> "Pixels":
+        """A whole panel of it, read-only and shaped (height, width, 3)."""
         return _paint(self, size)
 
 
 @lru_cache(maxsize=16)
-def _paint(fill: Fill, size: int) -> "Pixels":
+def _paint(fill: Fill, size: Size) -> "Pixels":
     import numpy as np
 
     from pixelwright.scene.stamp import shades
 
-    steps = np.arange(size)
+    width, height = size
+    x, y = np.arange(width), np.arange(height)[:, np.newaxis]
     if fill.direction == "r":
-        reach = np.hypot(steps - size / 2, steps[:, np.newaxis] - size / 2)
-        shares = np.minimum(1, reach / (size / 2))
+        # An ellipse that touches all four edges.
+        reach = np.hypot(x - width / 2, (y - height / 2) * (width / height))
+        shares = np.minimum(1, reach / (width / 2))
     else:
-        shares = steps / (size - 1)
-        shares = shares[:, np.newaxis] if fill.direction == "v" else shares
-    return np.broadcast_to(shades(fill, shares)[..., :3], (size, size, 3))
+        shares = y / max(height - 1, 1) if fill.direction == "v" else x / max(width - 1, 1)
+    return np.broadcast_to(shades(fill, shares)[..., :3], (height, width, 3))
 
 
 class LinearGradient(CamelRequest):

@@ -27,9 +27,9 @@ class Canvas:
 
     def __init__(self, background: Pixels, count: int) -> None:
         self._count = count
-        self._size = len(background)
+        self._height, self._width = background.shape[:2]
         # A spare fourth byte lets a pixel be copied as one word.
-        self._frames = np.zeros((1, self._size, self._size, 4), np.uint8)
+        self._frames = np.zeros((1, self._height, self._width, 4), np.uint8)
         for channel in range(3):
             self._frames[..., channel] = background[..., channel]
 
@@ -50,7 +50,7 @@ class Canvas:
         x, y = stamp.left + shift[0], stamp.top + shift[1]
         height, width = stamp.pixels.shape[:2]
         left, top = max(x, 0), max(y, 0)
-        right, bottom = min(x + width, self._size), min(y + height, self._size)
+        right, bottom = min(x + width, self._width), min(y + height, self._height)
         if left >= right or top >= bottom or (frames is not None and not frames):
             return
         if frames is not None and len(self._frames) < self._count:
@@ -67,7 +67,7 @@ class Canvas:
 
     def finish(self) -> Pixels:
         """The RGB frames."""
-        frames = np.empty((self._count, self._size, self._size, 3), np.uint8)
+        frames = np.empty((self._count, self._height, self._width, 3), np.uint8)
         for channel in range(3):
             frames[..., channel] = self._frames[..., channel]
         return frames

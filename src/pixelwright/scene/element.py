@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import Rgb, parse_color
 from pixelwright.pixels.read.picture import Fitting, Picture
+from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Area, Box, Coordinate
 from pixelwright.scene.motion import ColorTracks, Effect, Motion, Tracks
 
@@ -21,17 +22,13 @@ Blend = Literal["normal", "add", "screen", "multiply"]
 class Surface(NamedTuple):
     """What an element is drawn for."""
 
-    size: int
+    size: Size
     # All that will ever show, as seen from the element before its offsets. The rest may be skipped.
     window: Area
     # From a `color` track, standing in for the element's own `color`.
     tint: Rgb | None = None
     # What an `AssetElement` took from its file: one picture, or one for each frame.
     pictures: Sequence["Pixels"] = ()
-
-    @staticmethod
-    def whole(size: int) -> "Surface":
-        return Surface(size, Area(0, 0, size, size))
 
     def color(self, own: str) -> Rgb:
         return self.tint or parse_color(own)
@@ -51,7 +48,7 @@ class Drawing(NamedTuple):
 
 
 class Element(CamelRequest):
-    # Whether `draw` keeps to the stage's window, as a shape that can be vast must.
+    # Whether `draw` keeps to the surface's window, as a shape that can be vast must.
     keeps_to_window: ClassVar[bool] = False
 
     type: str
@@ -79,7 +76,7 @@ class Element(CamelRequest):
             return self.effect.motion(frames, seed=index)
         return self.animate.motion(frames) if self.animate else Motion()
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         raise NotImplementedError
 
 
@@ -99,13 +96,13 @@ class Origin(NamedTuple):
 
 
 class AssetElement(Element):
-    """An element that draws from a file. It says what it needs, and gets it as `Surface.pictures`."""
+    """An element that draws from a file: it says what it needs, and gets `Surface.pictures`."""
 
     @property
     def origin(self) -> Origin:
         raise NotImplementedError
 
-    def fitting(self, picture: Picture, size: int) -> Fitting:
+    def fitting(self, picture: Picture, size: Size) -> Fitting:
         raise NotImplementedError
 
     def showing(self, picture: Picture, frames: int, speed: int) -> list[int]:

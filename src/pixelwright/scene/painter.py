@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from pixelwright.models import JsonObject
 from pixelwright.pixels.clip import Clip, Pixels
 from pixelwright.pixels.colors import BLACK, WHITE
+from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Area
 from pixelwright.scene.background import Fill
 from pixelwright.scene.canvas import Canvas
@@ -38,7 +39,7 @@ class Painting:
 def paint(
     background: Fill,
     elements: Sequence[Element],
-    size: int,
+    size: Size,
     frames: int = 1,
     speed: int = 150,
     *,
@@ -60,7 +61,7 @@ def paint(
 
 class _Painter:
     def __init__(
-        self, canvas: Canvas, size: int, frames: int, on_step: Callable[[int], None]
+        self, canvas: Canvas, size: Size, frames: int, on_step: Callable[[int], None]
     ) -> None:
         self.canvas = canvas
         # The entries' fields. Making all the models in one go is thrice as fast.
@@ -84,8 +85,8 @@ class _Painter:
         window = self._window(min(path.dx), min(path.dy), max(path.dx), max(path.dy))
         roams = element.keeps_to_window and window.width * window.height > _LARGEST_WINDOW
         tint = BLACK if motion.color else None
-        stage = Surface(self._size, Area(0, 0, 0, 0) if roams else window, tint, pictures)
-        drawing, white = element.draw(stage), _in_white(element, stage)
+        surface = Surface(self._size, Area(0, 0, 0, 0) if roams else window, tint, pictures)
+        drawing, white = element.draw(surface), _in_white(element, surface)
         self._record(index, element, drawing, (path.dx[0], path.dy[0]) if path.visible[0] else None)
         if not path.shown:
             self.unseen.add(index)
@@ -95,17 +96,17 @@ class _Painter:
         for (stamp, dx, dy), frames in path.places(drawing).items():
             if roams:
                 self._on_step(index)
-                stage = stage._replace(window=self._window(dx, dy, dx, dy))
-                stamp, white = element.draw(stage).stamp, _in_white(element, stage)
+                surface = surface._replace(window=self._window(dx, dy, dx, dy))
+                stamp, white = element.draw(surface).stamp, _in_white(element, surface)
             opacity = element.opacity / 100 if opacities is None else opacities[frames]
             tints = (white, colors[frames]) if white else None
             self.canvas.lay(stamp, (dx, dy), frames, opacity, element.blend, tints)
 
     def _window(self, least_x: float, least_y: float, most_x: float, most_y: float) -> Area:
         """What these offsets bring into view, and one LED more where two fractions can add up."""
-        size = self._size
+        width, height = self._size
         return Area(
-            -floor(most_x) - 1, -floor(most_y) - 1, size - floor(least_x), size - floor(least_y)
+            -floor(most_x) - 1, -floor(most_y) - 1, width - floor(least_x), height - floor(least_y)
         )
 
     def _record(
@@ -128,9 +129,9 @@ class _Painter:
             )
 
 
-def _in_white(element: Element, stage: Surface) -> Stamp | None:
+def _in_white(element: Element, surface: Surface) -> Stamp | None:
     """Drawn in black and in white, an element can take any colour without a third drawing."""
-    return element.draw(stage._replace(tint=WHITE)).stamp if stage.tint else None
+    return element.draw(surface._replace(tint=WHITE)).stamp if surface.tint else None
 
 
 class _Path:

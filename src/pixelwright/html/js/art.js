@@ -1,4 +1,4 @@
-// Colours, glyphs and icons, as art.py supplies them.
+// Colours, glyphs and icons, as glyphs.py supplies them.
 
 const RealRequest = XMLHttpRequest;
 

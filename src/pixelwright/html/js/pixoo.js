@@ -7,19 +7,19 @@ function whole(value, most, name) {
   );
 }
 
-function resolve(anchor, extent, [name, near, far]) {
+function resolve(anchor, extent, room, [name, near, far]) {
   if (Number.isFinite(anchor)) return anchor;
   if (anchor === near) return 0;
-  if (anchor === "center") return Math.floor((panel.size - extent) / 2);
-  if (anchor === far) return panel.size - extent;
+  if (anchor === "center") return Math.floor((room - extent) / 2);
+  if (anchor === far) return room - extent;
   throw new TypeError(
     `${name} should be a number, ${near}, center or ${far}, not ${inWords(anchor)}.`,
   );
 }
 
 const place = (x, y, w, h) => ({
-  x: resolve(x ?? 0, w, ["x", "left", "right"]),
-  y: resolve(y ?? 0, h, ["y", "top", "bottom"]),
+  x: resolve(x ?? 0, w, panel.width, ["x", "left", "right"]),
+  y: resolve(y ?? 0, h, panel.height, ["y", "top", "bottom"]),
   w,
   h,
 });
@@ -116,8 +116,9 @@ function drawIcon(ctx, name, x, y, options) {
   const box = place(x, y, w, h);
   const [left, top] = [Math.floor(box.x), Math.floor(box.y)];
   // A palette runs from the first to the last row whose ink is on the panel.
-  const onPanel = (start, length) => start + length > 0 && start < panel.size;
-  const shows = (runs, row) => onPanel(top + row, 1) && runs.some(([x, n]) => onPanel(left + x, n));
+  const onPanel = (start, length, room) => start + length > 0 && start < room;
+  const shows = (runs, row) =>
+    onPanel(top + row, 1, panel.height) && runs.some(([x, n]) => onPanel(left + x, n, panel.width));
   const [first, last] = [rows.findIndex(shows), rows.findLastIndex(shows)];
   keepingState(ctx, () => {
     fillRuns(ctx, rows, left, top, 1, (row) => ink(row - first, last - first + 1));
@@ -127,6 +128,7 @@ function drawIcon(ctx, name, x, y, options) {
 
 // Returns a function that puts the canvas back, should the page have rebuilt its document.
 function installPixoo() {
+  const { width, height } = panel;
   let ctx = null;
   const attach = () => {
     if (ctx && !ctx.canvas.isConnected) document.documentElement?.append(ctx.canvas);
@@ -135,9 +137,9 @@ function installPixoo() {
   function context() {
     if (!ctx) {
       const canvas = document.createElement("canvas");
-      canvas.width = canvas.height = panel.size;
+      Object.assign(canvas, { width, height });
       canvas.style.cssText = `all: initial; position: fixed; left: 0; top: 0; z-index: 2147483647;
-        width: ${panel.size}px; height: ${panel.size}px; pointer-events: none;
+        width: ${width}px; height: ${height}px; pointer-events: none;
         image-rendering: pixelated`;
       ctx = canvas.getContext("2d");
     }
@@ -146,6 +148,6 @@ function installPixoo() {
   }
 
   const palettes = Object.assign(Object.create(null), structuredClone(panel.palettes));
-  window.pixoo = { size: panel.size, palettes, context, text: drawText, icon: drawIcon };
+  window.pixoo = { size: width, width, height, palettes, context, text: drawText, icon: drawIcon };
   return attach;
 }

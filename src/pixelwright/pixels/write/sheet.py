@@ -16,12 +16,13 @@ _SHEET_SIDE = 512
 def preview_png(clip: Clip) -> bytes:
     if len(clip) == 1:
         return encode_png(clip.frames[0], PREVIEW_SCALE)
-    side = max(clip.width, clip.height)
-    most_tiles = max(1, (_SHEET_SIDE + GUTTER) // (side + GUTTER)) ** 2
-    tiles = clip.frames[spread(len(clip), most_tiles)]
-    columns = math.ceil(math.sqrt(len(tiles)))
-    scale = max(1, (_SHEET_SIDE - GUTTER * (columns - 1)) // (columns * side))
-    return encode_png(lay_out(tiles, columns, scale))
+    across, down = (max(1, (_SHEET_SIDE + GUTTER) // (side + GUTTER)) for side in clip.size)
+    tiles = clip.frames[spread(len(clip), across * down)]
+    # As near to a square sheet as the shape of a tile allows.
+    columns = min(math.ceil(math.sqrt(len(tiles) * across / down)), len(tiles))
+    grid = zip((columns, math.ceil(len(tiles) / columns)), clip.size, strict=True)
+    scale = min((_SHEET_SIDE - GUTTER * (count - 1)) // (count * side) for count, side in grid)
+    return encode_png(lay_out(tiles, columns, max(1, scale)))
 
 
 def lay_out(tiles: Pixels, columns: int, scale: int = 1) -> Pixels:

@@ -19,7 +19,7 @@ class BitmapElement(Element):
     rows: list[Annotated[str, Field(max_length=MAX_COLUMNS)]] = Field(max_length=MAX_ROWS)
     palette: list[Color] = Field(max_length=256)
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         import numpy as np
 
         from pixelwright.scene.stamp import Stamp

@@ -28,7 +28,7 @@ class CircleElement(ColoredElement):
             raise ValueError("`strokeWidth` and `antialias` are for a ring: add `fill: false`")
         return self
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         import numpy as np
 
         from pixelwright.scene.stamp import Stamp
@@ -37,7 +37,7 @@ class CircleElement(ColoredElement):
         radius, width, soft = self.radius, self.stroke_width or 1, bool(self.antialias)
         reach = math.ceil(radius + (width + soft) / 2) - 1
         x, y, side = self.cx - reach, self.cy - reach, 2 * reach + 1
-        area = stage.window.cut(x, y, side, side)
+        area = surface.window.cut(x, y, side, side)
         across = np.abs(np.arange(area.left - self.cx, area.right - self.cx))
         down = np.abs(np.arange(area.top - self.cy, area.bottom - self.cy))[:, np.newaxis]
         spare = radius * radius - across * across - down * down
@@ -49,5 +49,5 @@ class CircleElement(ColoredElement):
             ink = spare > -further
             if not self.fill:
                 ink &= spare <= further
-        stamp = Stamp.of(area.left, area.top, ink, stage.color(self.color))
+        stamp = Stamp.of(area.left, area.top, ink, surface.color(self.color))
         return Drawing(Box(x, y, side, side), stamp)

@@ -52,7 +52,7 @@ class IconElement(ColoredElement):
         read_commands(self.d)
         return self
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.icons.filling import path_mask
         from pixelwright.scene.icons.scaling import icon_mask
         from pixelwright.scene.stamp import Stamp
@@ -61,12 +61,12 @@ class IconElement(ColoredElement):
             mask = icon_mask(find_icon(self.name), self.w, self.h)
         else:
             mask = path_mask(self.d or "", self.view_box, self.w, self.h)
-        box = place(self.x, self.y, self.w, self.h, stage.size)
+        box = place(self.x, self.y, self.w, self.h, surface.size)
         x, y = floor(box.x), floor(box.y)
         if self.palette is None:
-            return Drawing(box, Stamp.of(x, y, mask, stage.color(self.color)))
+            return Drawing(box, Stamp.of(x, y, mask, surface.color(self.color)))
         # The window has a spare LED on its near sides, which a still icon never shows.
-        left, top, right, bottom = stage.window
+        left, top, right, bottom = surface.window
         shown = Area(0, 0, self.w, self.h).cut(
             left + 1 - x, top + 1 - y, right - left - 1, bottom - top - 1
         )

@@ -11,6 +11,7 @@ from pixelwright.errors import InvalidArguments
 from pixelwright.pixels.finish import Finish
 from pixelwright.pixels.read.picture import Fit, Fitting, Kernel, Picture
 from pixelwright.pixels.read.sources import Source
+from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Box, Coordinate, Length
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface
 
@@ -45,15 +46,15 @@ class ImageElement(AssetElement):
     def needs_frames(self) -> bool:
         return self.play or super().needs_frames
 
-    def fitting(self, picture: Picture, size: int) -> Fitting:
-        x, y, w, h = self.region or (0, 0, size, size)
+    def fitting(self, picture: Picture, size: Size) -> Fitting:
+        x, y, w, h = self.region or (0, 0, *size)
         if self.region and (x + w > picture.width or y + h > picture.height):
             raise InvalidArguments(
                 f"region: {list(self.region)} reaches outside the picture, which is "
                 f"{picture.width}×{picture.height}.",
                 hint="Give a region as [x, y, width, height], inside the picture.",
             )
-        width, height = self.w or min(w, size), self.h or min(h, size)
+        width, height = self.w or min(w, size.width), self.h or min(h, size.height)
         return Fitting(width, height, self.fit, self.kernel, self.region)
 
     def showing(self, picture: Picture, frames: int, speed: int) -> list[int]:
@@ -72,11 +73,11 @@ class ImageElement(AssetElement):
         frames[..., :3] = self.finish.apply(frames[..., :3], frames[..., 3] > 0, check)
         return list(frames)
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
 
-        stamps = {id(pixels): Stamp(self.x, self.y, pixels) for pixels in stage.pictures}
-        film = [stamps[id(pixels)] for pixels in stage.pictures]
-        height, width = stage.pictures[0].shape[:2]
+        stamps = {id(pixels): Stamp(self.x, self.y, pixels) for pixels in surface.pictures}
+        film = [stamps[id(pixels)] for pixels in surface.pictures]
+        height, width = surface.pictures[0].shape[:2]
         box = Box(self.x, self.y, width, height)
         return Drawing(box, film[0], film=film if len(stamps) > 1 else ())

@@ -26,12 +26,12 @@ class LineElement(ColoredElement):
     stroke_width: Length = 1
     antialias: bool = False
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
         from pixelwright.scene.strokes import inked, trace
 
         bounds = self._bounds()
-        area = stage.window.cut(bounds.left, bounds.top, bounds.width, bounds.height)
+        area = surface.window.cut(bounds.left, bounds.top, bounds.width, bounds.height)
         if self.stroke_width == 1 and not self.antialias:
             ink = trace([(self.x0, self.y0), (self.x1, self.y1)], area)
         elif bounds.width * bounds.height > _LARGEST_MEASURED:
@@ -39,7 +39,7 @@ class LineElement(ColoredElement):
         else:
             area, ink = bounds, self._stroke(bounds)
             bounds = inked(ink, area)
-        stamp = Stamp.of(area.left, area.top, ink, stage.color(self.color))
+        stamp = Stamp.of(area.left, area.top, ink, surface.color(self.color))
         return Drawing(Box(bounds.left, bounds.top, bounds.width, bounds.height), stamp)
 
     def _heading(self) -> tuple[float, float, float]:

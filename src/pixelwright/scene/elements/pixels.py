@@ -24,7 +24,7 @@ class PixelsElement(ColoredElement):
     type: Literal["pixels"]
     data: list[Point] = Field(max_length=MAX_POINTS)
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.stamp import WORD, Stamp, opaque
 
         if not self.data:
@@ -32,10 +32,10 @@ class PixelsElement(ColoredElement):
         xs, ys = [point.x for point in self.data], [point.y for point in self.data]
         x, y = min(xs), min(ys)
         w, h = max(xs) - x + 1, max(ys) - y + 1
-        left, top, right, bottom = area = stage.window.cut(x, y, w, h)
+        left, top, right, bottom = area = surface.window.cut(x, y, w, h)
         stamp = Stamp.over(area)
         words = stamp.pixels.view(WORD)
         for point in self.data:
             if left <= point.x < right and top <= point.y < bottom:
-                words[point.y - top, point.x - left, 0] = opaque(stage.color(point.color))
+                words[point.y - top, point.x - left, 0] = opaque(surface.color(point.color))
         return Drawing(Box(x, y, w, h), stamp)

@@ -27,7 +27,7 @@ class ProgressElement(Element):
     track_color: Color = "#1e1e1e"
     label: Text = ""
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
         from pixelwright.scene.text.layout import lay_out
         from pixelwright.scene.text.paint import paint_text
@@ -36,7 +36,7 @@ class ProgressElement(Element):
         label = lay_out(self.label, font="compact") if self.label else None
         # The label may be larger than its bar.
         wide, tall = (max(w, label.width), max(h, label.height)) if label else (w, h)
-        area = stage.window.cut(x + (w - wide) // 2, y + (h - tall) // 2, wide, tall)
+        area = surface.window.cut(x + (w - wide) // 2, y + (h - tall) // 2, wide, tall)
         stamp = Stamp.over(area)
         stamp.fill(x, y, w, h, parse_color(self.track_color))
         if self.palette:

@@ -29,14 +29,14 @@ class RectElement(ColoredElement):
             raise ValueError("`strokeWidth` needs `borderColor`")
         return self
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
 
         x, y, w, h = self.x, self.y, self.w, self.h
-        stamp = Stamp.over(stage.window.cut(x, y, w, h))
+        stamp = Stamp.over(surface.window.cut(x, y, w, h))
         if self.gradient:
             stamp.ramp(x, y, w, h, self.gradient.fill)
-        elif color := stage.tint or (self.color and parse_color(self.color)):
+        elif color := surface.tint or (self.color and parse_color(self.color)):
             stamp.fill(x, y, w, h, color)
         if self.border_color:
             border, width = parse_color(self.border_color), self.stroke_width or 1

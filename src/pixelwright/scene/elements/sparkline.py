@@ -27,15 +27,15 @@ class SparklineElement(ColoredElement):
     color: Color = "#64c8ff"
     kind: Literal["line", "bar"] = "line"
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
 
-        area = stage.window.cut(self.x, self.y, self.w, self.h)
+        area = surface.window.cut(self.x, self.y, self.w, self.h)
         # Halved, the range of any two floats is itself finite.
         least, most = min(self.data) / 2, max(self.data) / 2
         shares = [(value / 2 - least) / (most - least or 1) for value in self.data]
         ink = self._line(shares, area) if self.kind == "line" else self._bars(shares, area)
-        stamp = Stamp.of(area.left, area.top, ink, stage.color(self.color))
+        stamp = Stamp.of(area.left, area.top, ink, surface.color(self.color))
         return Drawing(Box(self.x, self.y, self.w, self.h), stamp)
 
     def _line(self, shares: list[float], area: Area) -> "NDArray[Any]":

@@ -9,6 +9,7 @@ from pydantic import Field
 from pixelwright.pixels.colors import BLACK, WHITE, Color, Rgb, parse_color, round_half_up
 from pixelwright.pixels.read.picture import Fitting, Picture
 from pixelwright.pixels.read.sources import LocalPath
+from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Coordinate, X, place
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface
 
@@ -36,7 +37,7 @@ class SpriteElement(AssetElement):
     def origin(self) -> Origin:
         return Origin(self.path, "path")
 
-    def fitting(self, picture: Picture, size: int) -> Fitting:
+    def fitting(self, picture: Picture, size: Size) -> Fitting:
         width, height = min(picture.width, _LARGEST_SIDE), min(picture.height, _LARGEST_SIDE)
         return Fitting(width, height, "fill")
 
@@ -63,16 +64,16 @@ class SpriteElement(AssetElement):
             cells[part[centres]] = (*color, 255)
         return [cells]
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         import numpy as np
 
         from pixelwright.scene.stamp import Stamp
 
-        box = place(self.x, self.y, self.cols * self.scale, self.rows * self.scale, stage.size)
-        area = stage.window.cut(floor(box.x), self.y, box.w, box.h)
+        box = place(self.x, self.y, self.cols * self.scale, self.rows * self.scale, surface.size)
+        area = surface.window.cut(floor(box.x), self.y, box.w, box.h)
         rows = (np.arange(area.top, area.bottom) - self.y) // self.scale
         columns = (np.arange(area.left, area.right) - floor(box.x)) // self.scale
-        return Drawing(box, Stamp(area.left, area.top, stage.pictures[0][np.ix_(rows, columns)]))
+        return Drawing(box, Stamp(area.left, area.top, surface.pictures[0][np.ix_(rows, columns)]))
 
 
 def _centres(inked: list[int], cells: int) -> list[int]:

@@ -39,16 +39,16 @@ class TextElement(ColoredElement):
     def block(self) -> TextBlock:
         return lay_out(self.text, self.font, self.style.scale if self.style else 1, self.wrap)
 
-    def draw(self, stage: Surface) -> Drawing:
+    def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.stamp import Stamp
         from pixelwright.scene.text.paint import MARGIN, paint_text
 
         block, style = self.block, self.style or TextStyle()
-        box = place(self.x, self.y, block.width, block.height, stage.size)
+        box = place(self.x, self.y, block.width, block.height, surface.size)
         x, y = floor(box.x), floor(box.y)
-        area = stage.window.cut(x - MARGIN, y - MARGIN, box.w + 2 * MARGIN, box.h + 2 * MARGIN)
+        area = surface.window.cut(x - MARGIN, y - MARGIN, box.w + 2 * MARGIN, box.h + 2 * MARGIN)
         stamp = Stamp.blank(area.left, area.top, area.width, area.height)
-        look = style.look(stage.color(self.color))
+        look = style.look(surface.color(self.color))
         align = self.x if isinstance(self.x, str) else "left"
         paint_text(stamp.pixels, block, x - area.left, y - area.top, look, align)
         return Drawing(box, stamp, font=self.font, scale=style.scale, missing=block.missing)

@@ -9,6 +9,7 @@ import numpy as np
 
 from pixelwright.errors import InvalidArguments
 from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Box, resolve
 from pixelwright.scene.background import Fill
 from pixelwright.scene.canvas import Canvas
@@ -45,12 +46,12 @@ class Scroll(NamedTuple):
 
 
 def letter(
-    texts: Sequence[str], font: FontName | None, scale: int, size: int, *, wrap: bool
+    texts: Sequence[str], font: FontName | None, scale: int, size: Size, *, wrap: bool
 ) -> Lettering:
     """With no font named: standard, or compact for a lone line that only fits in that."""
 
     def set_in(face: FontName) -> Lettering:
-        blocks = (lay_out(text, face, scale, size if wrap else None) for text in texts)
+        blocks = (lay_out(text, face, scale, size.width if wrap else None) for text in texts)
         return Lettering(TextBlock([line for block in blocks for line in block.lines]), face)
 
     chosen = set_in(font or "standard")
@@ -60,60 +61,60 @@ def letter(
             f"`text` makes {count} lines; the most is {MAX_LINES}.",
             hint="A panel shows ten at best. Shorten the text, or scroll it as one line.",
         )
-    if font is None and count == 1 and chosen.block.width > size:
+    if font is None and count == 1 and chosen.block.width > size.width:
         compact = set_in("compact")
-        return compact if compact.block.width <= size else chosen
+        return compact if compact.block.width <= size.width else chosen
     return chosen
 
 
 def place_lines(
-    block: TextBlock, x: float | str, y: float | str, align: str | None, size: int
+    block: TextBlock, x: float | str, y: float | str, align: str | None, size: Size
 ) -> list[Box]:
     """Each line's box. Without `align`, `x` places each line by itself."""
     single = len(block.lines) == 1
-    if single and block.width > size:
+    if single and block.width > size.width:
         x = 0
     # Several lines are placed as if the gap below the last belonged to them.
-    top = resolve(y, block.height if single else block.tops[-1], size)
+    top = resolve(y, block.height if single else block.tops[-1], size.height)
     boxes = []
     for line, down in zip(block.lines, block.tops, strict=False):
         if align is None:
-            left = resolve(x, line.width, size)
+            left = resolve(x, line.width, size.width)
         else:
-            left = resolve(x, block.width, size) + block.indent(line, align)
+            left = resolve(x, block.width, size.width) + block.indent(line, align)
         boxes.append(Box(left, top + down, line.width, line.height))
     return boxes
 
 
 @dataclass(frozen=True)
 class Sign:
-    """Each way of showing it gives frames shaped (count, size, size, 3)."""
+    """Each way of showing it gives frames shaped (count, height, width, 3)."""
 
     lines: Sequence[Line]
     boxes: Sequence[Box]
     look: Look
     background: Fill
-    size: int
+    size: Size
 
     def still(self) -> Pixels:
         return self._shifted([(0, 0)])
 
     def scrolling(self, scroll: Scroll) -> Pixels:
-        start = self.size - floor(min(box.x for box in self.boxes))
+        start = self.size.width - floor(min(box.x for box in self.boxes))
         return self._shifted([(start - i * scroll.step, 0) for i in range(scroll.frames)])
 
     def looping(self, effect: Literal["float", "pulse"], frames: int) -> Pixels:
         motion = Effect(name=effect).motion(frames)
         if motion.dy is not None:
             return self._shifted([(0, floor(dy)) for dy in motion.dy])
-        stamp = Stamp.blank(0, 0, self.size, self.size)
+        stamp = Stamp.blank(0, 0, *self.size)
         self._paint(stamp.pixels, 0, 0)
         canvas = Canvas(self.background.paint(self.size), frames)
         canvas.lay(stamp, frames=range(frames), opacity=np.array(motion.opacity, "f4") / 100)
         return canvas.finish()
 
     def _shifted(self, shifts: Sequence[tuple[int, int]]) -> Pixels:
-        frames = np.empty((len(shifts), self.size, self.size, 3), np.uint8)
+        frames = np.empty((len(shifts), self.size.height, self.size.width, 3), np.uint8)
         frames[:] = self.background.paint(self.size)
         for frame, (dx, dy) in zip(frames, shifts, strict=True):
             self._paint(frame, dx, dy)
