@@ -122,6 +122,15 @@ def test_deep_nesting_is_refused():
     assert "nested more than 32" in refusal(names=nested)
 
 
+def test_a_list_far_over_its_limit_is_refused_before_its_items_are_read():
+    with pytest.raises(InvalidArguments) as caught:
+        tidy_root_keys(Picture, {"Elements": [{"type": "wrong"}] * 1001})
+    assert caught.value.message == "elements: List should have at most 9 items, not 1001."
+    with pytest.raises(InvalidArguments, match=r"^elements.0.corner: List should have at most 2 "):
+        tidy_root_keys(Picture, {"elements": [{"type": "rect", "corner": [0] * 1001}]})
+    assert len(parse(names=["no limit"] * 5000).names) == 5000
+
+
 def test_unions_are_advertised_flat():
     properties = input_schema(Picture)["properties"]
     assert properties["maxFrames"] == {"type": "integer", "description": "1-800."}

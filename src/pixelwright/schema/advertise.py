@@ -11,6 +11,9 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from pixelwright.models import JsonObject, Request, Result
+from pixelwright.schema.walk import branches
+
+__all__ = ["branches", "full_schema", "input_schema", "output_schema"]
 
 # Bounds and defaults are left out: some clients hide them, so descriptions say those that matter.
 _KEPT = ("type", "enum", "description")
@@ -54,14 +57,6 @@ def output_schema(model: type[Result]) -> JsonObject:
     }
     extras = {"notice": {"type": "string"}, "error": {"type": "object"}}
     return {"type": "object", "properties": {**extras, **properties}}
-
-
-def branches(node: JsonObject) -> list[JsonObject]:
-    """The alternatives of a union, without null; any other schema is its own one branch."""
-    members = node.get("anyOf") or node.get("oneOf")
-    if not members:
-        return [] if node.get("type") == "null" else [node]
-    return [branch for member in members for branch in branches(member)]
 
 
 def _simplify(node: JsonObject) -> JsonObject:

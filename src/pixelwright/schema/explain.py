@@ -8,13 +8,11 @@ from pydantic_core import ErrorDetails
 
 from pixelwright.errors import InvalidArguments, PixelwrightError, did_you_mean
 from pixelwright.models import JsonObject, Request
-from pixelwright.schema.advertise import branches, full_schema
+from pixelwright.schema.advertise import full_schema
+from pixelwright.schema.walk import TAGS, FieldPath, schemas_at
 from pixelwright.wording import compact_json
 
 MAX_ISSUES_TOLD = 6
-_TAGS = ("type", "kind")
-
-FieldPath = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ def _path(details: ErrorDetails, arguments: JsonObject) -> FieldPath:
     tag_passed = True
     steps = details["loc"][:-1] if details["type"] == "missing" else details["loc"]
     for step in steps:
-        if isinstance(value, dict) and not tag_passed and step in map(value.get, _TAGS):
+        if isinstance(value, dict) and not tag_passed and step in map(value.get, TAGS):
             tag_passed = True
         elif _holds(value, step):
             path.append(step)
@@ -93,7 +91,8 @@ def _describe(model: type[Request], arguments: JsonObject, group: list[Issue]) -
     issue = group[0]
     context = issue.details.get("ctx", {})
     if issue.kind == "extra_forbidden":
-        keys = _accepted_keys(model, arguments, issue.path[:-1])
+        holders = schemas_at(full_schema(model), arguments, issue.path[:-1])
+        keys = dict.fromkeys(key for schema in holders for key in schema.get("properties", ()))
         return f"unknown key.{did_you_mean(str(issue.path[-1]), keys)} Accepted: {', '.join(keys)}."
     if issue.kind == "missing":
         return "required."
@@ -111,28 +110,3 @@ def _describe(model: type[Request], arguments: JsonObject, group: list[Issue]) -
     got = compact_json(issue.details["input"])
     got = got if len(got) <= 60 else f"{got[:57]}..."
     return f"should be {', or '.join(wanted).replace('a valid ', 'a JSON ')}, not {got}."
-
-
-def _accepted_keys(model: type[Request], arguments: JsonObject, path: FieldPath) -> list[str]:
-    candidates = [full_schema(model)]
-    value: Any = arguments
-    for step in path:
-        value = value[step]
-        children = (_child(candidate, step) for candidate in candidates)
-        candidates = [b for child in children for b in branches(child) if _tag_fits(b, value)]
-    return list(dict.fromkeys(key for schema in candidates for key in schema.get("properties", ())))
-
-
-def _child(schema: JsonObject, step: str | int) -> JsonObject:
-    if isinstance(step, int):
-        child = schema.get("items")
-    else:
-        child = schema.get("properties", {}).get(step) or schema.get("additionalProperties")
-    return child if isinstance(child, dict) else {}
-
-
-def _tag_fits(schema: JsonObject, value: Any) -> bool:
-    if not isinstance(value, dict):
-        return True
-    tags = {tag: schema.get("properties", {}).get(tag, {}).get("const") for tag in _TAGS}
-    return all(const is None or value.get(tag, const) == const for tag, const in tags.items())

@@ -12,11 +12,15 @@ from pydantic_core import PydanticSerializationError, to_json
 
 from pixelwright.errors import InvalidArguments
 from pixelwright.models import JsonObject, Request
+from pixelwright.schema.advertise import full_schema
 from pixelwright.schema.explain import Issue, explain, issues_of
+from pixelwright.schema.walk import FieldPath, schemas_at
 
 RequestT = TypeVar("RequestT", bound=Request)
 
 MAX_DEPTH = 32
+# Validation is quick enough for a shorter list, and also names the request's other mistakes.
+_LONG_LIST = 1000
 # JSON text can hold JSON text that holds a number as a string: each round undoes one layer.
 _REPAIR_ROUNDS = 4
 _CLIENT_KEYS = ("tool_call_description", "toolCallId")
@@ -24,8 +28,10 @@ _UNREPAIRED = object()
 
 
 def tidy_root_keys(model: type[Request], arguments: Mapping[str, Any]) -> JsonObject:
-    """Drop what clients add for themselves, and match keys ignoring case, `-` and `_`."""
-    _check_depth(arguments)
+    """Drop what clients add for themselves, and match keys ignoring case, `-` and `_`.
+
+    Arguments that are far too deep or long are refused here, before any work is spent on them.
+    """
     known = _keys_by_spelling(model)
     tidied: JsonObject = {}
     for key, value in arguments.items():
@@ -35,6 +41,7 @@ def tidy_root_keys(model: type[Request], arguments: Mapping[str, Any]) -> JsonOb
         if proper in tidied:
             raise InvalidArguments(f"`{proper}` is given twice, in two spellings.")
         tidied[proper] = value
+    _check_size(model, tidied)
     return tidied
 
 
@@ -52,7 +59,7 @@ def parse_arguments(model: type[RequestT], arguments: JsonObject) -> RequestT:
             issues = issues_of(error, arguments)
         if not (rounds_left and _repair(arguments, issues)):
             break
-        _check_depth(arguments)
+        _check_size(model, arguments)
         encoded = json.dumps(arguments).encode()
     raise explain(model, arguments, issues)
 
@@ -67,23 +74,34 @@ def _spelling(key: str) -> str:
     return key.replace("_", "").replace("-", "").lower()
 
 
-def _check_depth(arguments: Mapping[str, Any]) -> None:
-    level: list[Any] = list(arguments.values())
+def _check_size(model: type[Request], arguments: JsonObject) -> None:
+    level: list[tuple[FieldPath, Any]] = [((), arguments)]
     for _ in range(MAX_DEPTH):
         level = [
-            child
-            for value in level
-            if isinstance(value, dict | list)
-            for child in (value.values() if isinstance(value, dict) else value)
+            ((*path, step), part)
+            for path, holder in level
+            for step, part in (holder.items() if isinstance(holder, dict) else enumerate(holder))
+            if isinstance(part, (dict, list)) and part
         ]
         if not level:
             return
+        for path, part in level:
+            if len(part) > _LONG_LIST and isinstance(part, list):
+                _check_length(schemas_at(full_schema(model), arguments, path), path, len(part))
     raise InvalidArguments(f"The arguments are nested more than {MAX_DEPTH} deep.")
+
+
+def _check_length(schemas: list[JsonObject], path: FieldPath, length: int) -> None:
+    limits = [s.get("maxItems", length) for s in schemas if s.get("type", "array") == "array"]
+    if length > (most := max(limits, default=length)):
+        field = ".".join(map(str, path))
+        problem = f"List should have at most {most} items, not {length}."
+        raise InvalidArguments(f"{field}: {problem}", issues=[{"path": field, "message": problem}])
 
 
 def _repair(arguments: JsonObject, issues: list[Issue]) -> bool:
     """Mend in place what can be mended, and say whether anything was."""
-    by_path: dict[tuple[str | int, ...], set[str]] = {}
+    by_path: dict[FieldPath, set[str]] = {}
     for issue in issues:
         by_path.setdefault(issue.path, set()).add(issue.kind)
     changed = False

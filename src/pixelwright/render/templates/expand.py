@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -22,9 +22,10 @@ from pixelwright.render.templates.sandbox import (
     pay,
     spend,
 )
+from pixelwright.schema.repair import MAX_DEPTH
+from pixelwright.schema.walk import FieldPath, step_into
 
 _COMPILED_KEPT = 256
-_MAX_DEPTH = 32
 _PAGE_KEY = "html"
 _OPENS_TEMPLATE = re.compile(r"\{[{%]")
 _RAW_TEXT_EDGE = re.compile(r"<(/?)(script|style)\b", re.I)
@@ -56,35 +57,29 @@ class Templates:
     ) -> JsonObject:
         """`schema`, the request's advertised one, tells where text is wanted and where not."""
         with budget():
-            expanded: JsonObject = self._walk(arguments, schema, (), {**data, "now": Now.at(now)})
+            expanded: JsonObject = self._walk(arguments, [schema], (), {**data, "now": Now.at(now)})
         return expanded
 
     def _walk(
-        self, value: Any, schema: JsonObject, path: tuple[str, ...], names: dict[str, Any]
+        self, value: Any, schemas: list[JsonObject], path: FieldPath, names: dict[str, Any]
     ) -> Any:
-        if len(path) > _MAX_DEPTH:
+        if len(path) > MAX_DEPTH:
             return value
-        if isinstance(value, dict):
-            return {
-                key: self._walk(item, _part(schema, key), (*path, key), names)
-                for key, item in value.items()
-            }
-        if isinstance(value, list):
-            items = _part(schema, None)
-            return [self._walk(item, items, (*path, str(i)), names) for i, item in enumerate(value)]
+        if isinstance(value, dict | list):
+            return _map(value, schemas, lambda *part: self._walk(*part, names), path)
         if not (isinstance(value, str) and _OPENS_TEMPLATE.search(value)):
             return value
         place: Place = "markup" if path == (_PAGE_KEY,) else "text"
-        types = _types(schema)
+        types = {schema.get("type") for schema in schemas}
         if "string" not in types and types & {"array", "object"}:
             # Some clients send a list as JSON text; or a template's loop may write that text.
             if isinstance(parsed := _parse(value), list | dict):
-                return self._walk(parsed, schema, path, names)
+                return self._walk(parsed, schemas, path, names)
             place = "script"
         try:
-            return _fit(self._run(value, place, names), schema, path[-1])
+            return _fit(self._run(value, place, names), schemas, path)
         except Exception as error:  # A filter can raise nearly anything.
-            raise _explain(error, ".".join(path), value, self._hint(error, names)) from None
+            raise _explain(error, path, value, self._hint(error, names)) from None
 
     def _hint(self, error: Exception, names: dict[str, Any]) -> str | None:
         if isinstance(error, UndefinedError):
@@ -158,36 +153,25 @@ def _place_after(markup: str, place: Place) -> Place:
     return place
 
 
-def _fit(value: Any, schema: JsonObject, key: str) -> Any:
+def _fit(value: Any, schemas: list[JsonObject], path: FieldPath) -> Any:
     """Numbers and the like become text where only text will do, and whole where LEDs are meant."""
-    if isinstance(value, dict):
-        return {name: _fit(item, _part(schema, name), name) for name, item in value.items()}
-    if isinstance(value, list):
-        items = _part(schema, None)
-        return [_fit(item, items, key) for item in value]
-    types = _types(schema)
+    if isinstance(value, dict | list):
+        return _map(value, schemas, _fit, path)
+    types = {schema.get("type") for schema in schemas}
     # Otherwise a bar of `{{ share * 60 }}` would draw for some readings and fail for others.
-    if type(value) is float and (key in _POSITIONS or types & _JSON_TYPES[int] == {"integer"}):
+    if type(value) is float and (path[-1] in _POSITIONS or types & _JSON_TYPES[int] == {"integer"}):
         return round_half_up(value)
     wants_text = "string" in types and not types & _JSON_TYPES.get(type(value), set())
     return as_text(value) if wants_text else value
 
 
-def _branches(schema: JsonObject) -> list[JsonObject]:
-    return list(schema.get("anyOf", [schema]))
-
-
-def _types(schema: JsonObject) -> set[str]:
-    return {branch["type"] for branch in _branches(schema) if "type" in branch}
-
-
-def _part(schema: JsonObject, key: str | None) -> JsonObject:
-    """The schema of an object's key, or for None of an array's items; empty if unknown."""
-    parts = (
-        branch.get("items") if key is None else branch.get("properties", {}).get(key)
-        for branch in _branches(schema)
-    )
-    return next(filter(None, parts), {})
+def _map(
+    holder: Any, schemas: list[JsonObject], change: Callable[..., Any], path: FieldPath
+) -> Any:
+    """A copy of an object or a list, with each part changed, given its schemas and its path."""
+    parts = holder.items() if isinstance(holder, dict) else enumerate(holder)
+    changed = {s: change(part, step_into(schemas, s, part), (*path, s)) for s, part in parts}
+    return changed if isinstance(holder, dict) else list(changed.values())
 
 
 def _parse(text: str) -> Any:
@@ -197,7 +181,8 @@ def _parse(text: str) -> Any:
         return None
 
 
-def _explain(error: Exception, field: str, source: str, hint: str | None) -> InvalidTemplate:
+def _explain(error: Exception, path: FieldPath, source: str, hint: str | None) -> InvalidTemplate:
+    field = ".".join(map(str, path))
     problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
     if isinstance(error, TemplateSyntaxError):
         field, problem = f"{field}, line {error.lineno}", str(error.message)
