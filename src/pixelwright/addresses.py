@@ -6,6 +6,8 @@ import unicodedata
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from pixelwright.pixels.size import Size
+
 VIRTUAL = "virtual"
 DEFAULT_PANEL = "default"
 PANEL_SIZES = (16, 32, 64)
@@ -19,16 +21,16 @@ class PanelAddress:
     given: str
     host: str
     port: int | None
-    size: int
+    size: Size
 
     @property
     def virtual(self) -> bool:
         return self.host == VIRTUAL
 
 
-def parse_address(text: str, name: str = DEFAULT_PANEL, size: int = 64) -> PanelAddress:
+def parse_address(text: str, name: str = DEFAULT_PANEL, side: int = 64) -> PanelAddress:
     """Read `host`, `host:port`, an IPv6 address or a pasted `http://host/`."""
-    given = unicodedata.normalize("NFKC", text).strip()
+    given, size = unicodedata.normalize("NFKC", text).strip(), Size.square(side)
     try:
         return PanelAddress(name, given, str(ipaddress.ip_address(given)), None, size)
     except ValueError:

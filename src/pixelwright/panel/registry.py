@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from pixelwright.addresses import DEFAULT_PANEL, PanelAddress
 from pixelwright.errors import InvalidArguments, NoDeviceConfigured, did_you_mean
 from pixelwright.panel.pixoo.timing import Timing
+from pixelwright.pixels.size import Size
 from pixelwright.settings import Settings
 
 if TYPE_CHECKING:
@@ -38,9 +39,9 @@ class Panels:
             else "Leave `panel` out, or name panels with PIXOO_PANELS=desk=HOST,hall=HOST@16.",
         )
 
-    def size(self, name: str | None = None) -> int:
+    def size(self, name: str | None = None) -> Size:
         address = self.address(name)
-        return address.size if address else self._settings.size
+        return address.size if address else Size.square(self._settings.size)
 
     def find(self, name: str | None = None) -> "Panel | None":
         address = self.address(name)

@@ -83,7 +83,7 @@ def _known_faults(given: Sequence[str]) -> list[str]:
     for name in filter(None, names):
         if name not in list(DeviceFault):
             raise InvalidArguments(
-                f'--fault: there is none named "{name[:60]}".{did_you_mean(name, Fault)}',
+                f'--fault: there is none named "{name[:60]}".{did_you_mean(name, DeviceFault)}',
                 hint="--list-faults describes them all.",
             )
     return [name for name in names if name]

@@ -117,7 +117,7 @@ class Panel:
         async with self._turn() as link:
             reading = await link.read()
             clip = link.ledger.clip() if reading.index in (CUSTOM_INDEX, None) else None
-        fits = clip is not None and clip.width == self.size
+        fits = clip is not None and (clip.width, clip.height) == self.size
         return Showing(reading.state, clip if fits else None, reading.index, reading.problem)
 
     async def restore(self, showing: Showing) -> None:
@@ -155,10 +155,10 @@ class Panel:
 
     def _check_size(self, frame: Pixels) -> None:
         # Any other size can crash a panel.
-        if frame.shape != (self.size, self.size, 3):
+        if frame.shape != (self.size.height, self.size.width, 3):
             raise InvalidArguments(
                 f"A {frame.shape[1]}x{frame.shape[0]} picture does not fit a panel of "
-                f"{self.size}x{self.size}.",
+                f"{self.size.width}x{self.size.height}.",
                 hint="Draw it at the panel's size.",
             )
 
@@ -184,7 +184,7 @@ class Panel:
         from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
         from pixelwright.panel.pixoo.emulator.server import CannotListen, Emulator
 
-        emulator = Emulator(EmulatedPixoo(self.size))
+        emulator = Emulator(EmulatedPixoo(self.size.width))
         try:
             await emulator.start(port=self.address.port or 0)
         except CannotListen as error:

@@ -72,7 +72,7 @@ class Layers:
         if record.cover is None and not record.base_waits:
             return
         clip = self._board.clip(record.base_clip)
-        if clip is not None and clip.width != self._panel.size:
+        if clip is not None and (clip.width, clip.height) != self._panel.size:
             clip = None
         if record.base_waits and clip is not None:
             await self.push(clip, None, None)

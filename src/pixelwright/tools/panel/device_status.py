@@ -13,14 +13,14 @@ async def read_status(values: Mapping[str, str], call: Call) -> str:
     state = await panel.read_state() if panel else DeviceState(reachable=False)
     status = {
         **state.to_json(),
-        "displaySize": panels.size(),
+        "displaySize": panels.size().width,
         "configuredIp": call.settings.pixoo_ip or (panel and panel.address.given),
     }
     if panel and panel.viewer_url:
         status["viewerUrl"] = panel.viewer_url
     if call.settings.named_panels:
         status["panels"] = [
-            {"name": named.name, "address": named.given, "displaySize": named.size}
+            {"name": named.name, "address": named.given, "displaySize": named.size.width}
             for named in call.settings.panels
         ]
     return compact_json(status)

@@ -48,7 +48,7 @@ class OverlayResult(CamelResult):
 async def overlay_text(request: OverlayRequest, call: Call) -> Reply[OverlayResult]:
     panels = call.services.panels
     setting = request.mode == "set"
-    size = panels.size(request.panel)
+    size = panels.size(request.panel).width
     command = _text_command(request, size) if setting else commands.clear_text(request.id)
     panel = panels.get(request.panel)
     await panel.apply(command)
