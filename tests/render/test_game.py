@@ -6,6 +6,7 @@ import pyxel
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pixelwright.pixels.size import Size
 from pixelwright.render.game.camera import Camera, shrink
 from pixelwright.render.game.recording import sample
 from tests.screens.schedule.manual_clock import serve
@@ -146,7 +147,7 @@ def test_one_pixel_and_a_thin_line_survive_shrinking(side, x, y, inverted):
 @given(
     st.integers(1, 300),
     st.integers(1, 300),
-    st.sampled_from([16, 32, 64]),
+    st.sampled_from([Size(16, 16), Size(64, 64), Size(32, 8), Size(128, 64), Size(8, 32)]),
     st.sampled_from(["contain", "cover", "follow"]),
     st.floats(allow_nan=False),
 )
@@ -154,7 +155,7 @@ def test_any_screen_fits_any_panel_and_keeps_a_flat_colour(width, height, size, 
     camera = Camera(fit, size, ("x", None))
     camera.aim({"x": x})
     picture = camera.shoot(np.full((height, width, 3), 77, np.uint8))
-    assert picture.shape == (size, size, 3)
+    assert picture.shape == (size.height, size.width, 3)
     assert set(np.unique(picture)) - {0} == {77}
     assert fit != "cover" or picture.all()
 

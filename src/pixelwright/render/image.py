@@ -1,4 +1,4 @@
-"""`pixoo_push_image`: a picture or an animation, fitted to the panel."""
+"""A picture or an animation, fitted to the panel."""
 
 from typing import TYPE_CHECKING
 
@@ -8,9 +8,9 @@ from pixelwright.pixels.colors import round_half_up
 from pixelwright.pixels.finish import FINISH_DESCRIPTION, Finish
 from pixelwright.pixels.read.picture import Fit, Fitting, Kernel, Picture
 from pixelwright.pixels.read.sources import Source
-from pixelwright.progress import Work, in_thread
-from pixelwright.tools.declaration import Call
-from pixelwright.tools.panel.render import Drawing, RenderRequest, RenderResult, render_tool
+from pixelwright.pixels.size import Size
+from pixelwright.progress import Progress, Work, in_thread
+from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
 
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Clip
@@ -36,21 +36,16 @@ class ImageRequest(RenderRequest):
     finish: Finish | None = Field(None, description=FINISH_DESCRIPTION)
 
 
-class ImageResult(RenderResult):
-    source_frames: int
-    speed: int | None = None
-
-
-async def _draw(request: ImageRequest, size: int, call: Call) -> Drawing:
+async def _draw(
+    request: ImageRequest, size: Size, services: RenderServices, progress: Progress
+) -> Rendering:
     from pixelwright.render.picture_sources import open_source
 
-    async with open_source(request.source, call.settings.roots) as file:
-        return await in_thread(
-            call.progress, lambda work: _fit(file.picture(), request, size, work)
-        )
+    async with open_source(request.source, services.settings.roots) as file:
+        return await in_thread(progress, lambda work: _fit(file.picture(), request, size, work))
 
 
-def _fit(picture: Picture, request: ImageRequest, size: int, work: Work) -> Drawing:
+def _fit(picture: Picture, request: ImageRequest, size: Size, work: Work) -> Rendering:
     clip = _clip(picture, request, size, work)
     what = "picture" if len(picture) == 1 else f"animation of {len(picture)} frames"
     notices = []
@@ -59,21 +54,21 @@ def _fit(picture: Picture, request: ImageRequest, size: int, work: Work) -> Draw
             "Every LED is unlit: the picture is black or transparent throughout. To show a black "
             "logo, put it on a background with pixoo_compose_scene."
         )
-    return Drawing(
+    return Rendering(
         clip,
-        f"Fitted a {picture.width}×{picture.height} {what} to {size}×{size} ({request.fit}).",
+        f"Fitted a {picture.width}×{picture.height} {what} to {size} ({request.fit}).",
         {"source_frames": len(picture), "speed": clip.delay_ms if len(clip) > 1 else None},
         notices,
     )
 
 
-def _clip(picture: Picture, request: ImageRequest, size: int, work: Work) -> "Clip":
+def _clip(picture: Picture, request: ImageRequest, size: Size, work: Work) -> "Clip":
     import numpy as np
 
     from pixelwright.pixels.clip import Clip, spread
     from pixelwright.pixels.fit import flatten
 
-    fitting = Fitting(size, size, request.fit, request.kernel)
+    fitting = Fitting(*size, request.fit, request.kernel)
     kept = set(spread(len(picture), request.max_frames))
     taken = picture.take({fitting: kept}, lambda done, total: work.report(done, total, "Decoding"))
     pixels = np.stack(list(taken[fitting].values()))
@@ -85,17 +80,4 @@ def _clip(picture: Picture, request: ImageRequest, size: int, work: Work) -> "Cl
     return Clip(frames, request.speed or min(max(natural, _FASTEST_MS), _SLOWEST_MS))
 
 
-PUSH_IMAGE = render_tool(
-    name="pixoo_push_image",
-    title="Show an image",
-    description=(
-        "Fit an image to the Pixoo panel, push it and return a preview. Reads PNG, JPEG, GIF, "
-        "WebP, AVIF, TIFF, BMP, ICO and SVG; GIF, WebP and PNG animations play. Transparent "
-        "pixels stay unlit. To add text, use an image element in pixoo_compose_scene."
-    ),
-    request=ImageRequest,
-    result=ImageResult,
-    draw=_draw,
-    file_prefix="push-image",
-    open_world=True,
-)
+IMAGE = Kind("pixoo_push_image", ImageRequest, _draw)

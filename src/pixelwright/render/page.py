@@ -1,8 +1,7 @@
-"""`pixoo_render_html`"""
+"""A web page, drawn by the browser."""
 
 import asyncio
 import re
-import time
 from dataclasses import replace
 from typing import Literal
 
@@ -11,28 +10,17 @@ from pydantic import Field
 from pixelwright.html.job import SUPERSAMPLE_SCALE, Job, RenderedPage
 from pixelwright.html.page_errors import MOST_ERRORS
 from pixelwright.pixels.finish import FINISH_DESCRIPTION, Finish
-from pixelwright.tools.declaration import Call
-from pixelwright.tools.panel.render import Drawing, OutputRequest, RenderResult, render_tool
+from pixelwright.pixels.size import Size
+from pixelwright.progress import Progress, Step, reporting
+from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
 from pixelwright.wording import escape_markdown
-
-_SECONDS_BETWEEN_REPORTS = 0.25
 
 _ADDRESS = re.compile(r"(?i)(https?|file)://[^\s<]+|[^<\n]{1,300}\.(html?|svg)")
 _ANIMATION = re.compile(r"@keyframes|<animate|requestAnimationFrame")
 _HIDDEN_RENDER = re.compile(r"\b(const|let)\s+render\s*=")
 
-_DESCRIPTION = """\
-Render a web page (CSS, SVG, canvas, WebGL) in Chromium, 1 CSS px per LED, on black; preview and \
-push it. No network: inline everything or use data: URIs. Time is virtual: frame i shows timers, \
-requestAnimationFrame and CSS/SVG animations at i*speed ms, then awaits \
-window.render(i/frames, i) if defined. Browser fonts blur at this size; for crisp text use \
-ctx=pixoo.context() (a canvas on top; clear it yourself), \
-pixoo.text(ctx,text,x,y,{font,color,palette,scale,shadow,outline}) and \
-pixoo.icon(ctx,name,x,y,{w,h,color,palette}), as in pixoo_compose_scene. pixoo.size is the \
-panel's side. Script errors come back in pageErrors."""
 
-
-class HtmlRequest(OutputRequest):
+class PageRequest(RenderRequest):
     html: str = Field(max_length=500_000, description="A document or fragment.")
     sampling: Literal["native", "supersample"] = Field(
         "native", description="supersample draws at 8x and averages, for smooth edges and motion."
@@ -42,28 +30,25 @@ class HtmlRequest(OutputRequest):
     speed: int = Field(150, ge=10, le=2000, description="ms per frame, 10-2000, default 150.")
 
 
-class HtmlResult(RenderResult):
-    page_errors: list[str]
+async def _draw(
+    request: PageRequest, size: Size, services: RenderServices, progress: Progress
+) -> Rendering:
+    step: Step | None = None
 
-
-async def draw(request: HtmlRequest, size: int, call: Call) -> Drawing:
-    last_report = time.monotonic()
-
-    async def report(done: int) -> None:
-        nonlocal last_report
-        if time.monotonic() - last_report >= _SECONDS_BETWEEN_REPORTS:
-            last_report = time.monotonic()
-            await call.progress(done, request.frames, f"Rendered frame {done} of {request.frames}")
+    async def count(done: int) -> None:
+        nonlocal step
+        step = done, request.frames, f"Rendered frame {done} of {request.frames}"
 
     scale = SUPERSAMPLE_SCALE if request.sampling == "supersample" else 1
     job = Job(request.html, size, request.frames, request.speed, scale)
-    page = await call.services.browser.render(job, report)
+    with reporting(progress, lambda: step):
+        page = await services.browser.render(job, count)
     clip = page.clip
     if request.finish:
         clip = replace(clip, frames=await asyncio.to_thread(request.finish.apply, clip.frames))
     notice = f"The page had over {MOST_ERRORS} errors; only the first {MOST_ERRORS} are listed."
     listed = "".join(f"\n- {escape_markdown(error)}" for error in page.errors)
-    return Drawing(
+    return Rendering(
         clip,
         _summary(page, request),
         fields={"page_errors": page.errors},
@@ -72,7 +57,7 @@ async def draw(request: HtmlRequest, size: int, call: Call) -> Drawing:
     )
 
 
-def _summary(page: RenderedPage, request: HtmlRequest) -> str:
+def _summary(page: RenderedPage, request: PageRequest) -> str:
     html, frames, count = request.html, page.clip.frames, len(page.errors)
     errors = f" with {count}{'+' * page.errors_cut} error{'s' * (count > 1)}" if count else ""
     sentences = [f"Rendered the page{errors}."]
@@ -96,13 +81,4 @@ def _summary(page: RenderedPage, request: HtmlRequest) -> str:
     return " ".join(sentences)
 
 
-RENDER_HTML = render_tool(
-    name="pixoo_render_html",
-    title="Render a web page",
-    description=_DESCRIPTION,
-    request=HtmlRequest,
-    result=HtmlResult,
-    draw=draw,
-    file_prefix="html",
-    listed=lambda settings: settings.html_enabled,
-)
+PAGE = Kind("pixoo_render_html", PageRequest, _draw, lambda settings: settings.html_enabled)

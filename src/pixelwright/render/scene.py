@@ -1,18 +1,18 @@
-"""`pixoo_compose_scene`: layered elements, still or moving."""
+"""Layered elements, still or moving."""
 
 import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from pixelwright.progress import Work, in_thread
+from pixelwright.pixels.size import Size
+from pixelwright.progress import Progress, Work, in_thread
+from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
+from pixelwright.render.layout_table import layout_table
 from pixelwright.scene.element import AssetElement
-from pixelwright.scene.layout import LayoutEntry
 from pixelwright.scene.request import Scene
 from pixelwright.scene.text.notices import missing_characters
-from pixelwright.tools.declaration import Call
-from pixelwright.tools.panel.render import Drawing, OutputRequest, RenderResult, render_tool
-from pixelwright.tools.panel.wording import layout_table
+from pixelwright.wording import counted
 
 if TYPE_CHECKING:
     from pixelwright.pixels.clip import Pixels
@@ -22,18 +22,16 @@ _SOURCES_AT_ONCE = 4
 _ELEMENTS_NAMED = 8
 
 
-class SceneRequest(OutputRequest, Scene):
+class SceneRequest(RenderRequest, Scene):
     pass
 
 
-class SceneResult(RenderResult):
-    layout: list[LayoutEntry]
-
-
-async def _draw(scene: SceneRequest, size: int, call: Call) -> Drawing:
+async def _draw(
+    scene: SceneRequest, size: Size, services: RenderServices, progress: Progress
+) -> Rendering:
     from pixelwright.scene.painter import paint
 
-    pictures = await _load_pictures(scene, size, call)
+    pictures = await _load_pictures(scene, size, services, progress)
 
     def job(work: Work) -> "Painting":
         return paint(
@@ -46,9 +44,9 @@ async def _draw(scene: SceneRequest, size: int, call: Call) -> Drawing:
             on_step=lambda done: work.report(done, len(scene.elements), "Painting elements"),
         )
 
-    painting = await in_thread(call.progress, job)
+    painting = await in_thread(progress, job)
     notices = (missing_characters(painting.missing), _motionless(scene, painting))
-    return Drawing(
+    return Rendering(
         painting.clip,
         _summary(scene, painting, size),
         {"layout": painting.layout},
@@ -57,7 +55,9 @@ async def _draw(scene: SceneRequest, size: int, call: Call) -> Drawing:
     )
 
 
-async def _load_pictures(scene: Scene, size: int, call: Call) -> Mapping[int, Sequence["Pixels"]]:
+async def _load_pictures(
+    scene: Scene, size: Size, services: RenderServices, progress: Progress
+) -> Mapping[int, Sequence["Pixels"]]:
     by_source: dict[str, dict[int, AssetElement]] = defaultdict(dict)
     for index, element in enumerate(scene.elements):
         if isinstance(element, AssetElement):
@@ -73,8 +73,8 @@ async def _load_pictures(scene: Scene, size: int, call: Call) -> Mapping[int, Se
 
     async def load(elements: dict[int, AssetElement]) -> None:
         source, field, *_ = next(iter(elements.values())).origin
-        async with opening, open_source(source, call.settings.roots, field) as file, decoding:
-            await in_thread(call.progress, lambda work: assets.load(file, elements, work.check))
+        async with opening, open_source(source, services.settings.roots, field) as file, decoding:
+            await in_thread(progress, lambda work: assets.load(file, elements, work.check))
 
     loads = [asyncio.create_task(load(elements)) for elements in by_source.values()]
     try:
@@ -85,9 +85,8 @@ async def _load_pictures(scene: Scene, size: int, call: Call) -> Mapping[int, Se
     return assets.pictures
 
 
-def _summary(scene: Scene, painting: "Painting", size: int) -> str:
-    count = len(scene.elements)
-    drew = f"Drew {count} element{'' if count == 1 else 's'} on {size}×{size}"
+def _summary(scene: Scene, painting: "Painting", size: Size) -> str:
+    drew = f"Drew {counted(len(scene.elements), 'element')} on {size}"
     outside = [f"{entry.element} ({entry.type})" for entry in painting.layout if not entry.fits]
     if not outside:
         return f"{drew}, all inside the panel." if painting.layout else f"{drew}."
@@ -113,20 +112,4 @@ def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:_ELEMENTS_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-COMPOSE_SCENE = render_tool(
-    name="pixoo_compose_scene",
-    title="Compose a scene",
-    description=(
-        "Draw layered elements on the Pixoo panel, still or animated; returns a preview and each "
-        "element's box. Units are LEDs from the top left. Colours: #RRGGBB or a name. Each type "
-        "needs: text(text) icon(name or d) rect(x y w h) circle(cx cy radius) line(x0 y0 x1 y1) "
-        "progress(x y w h value max) sparkline(x y w h data) bitmap(x y rows palette; hex digits) "
-        "pixels(data) image(source) sprite(path cols rows). With frames>1, move one by effect, or "
-        "by animate:{dx|dy|opacity|visible|color:[[frame,value],…]}. Opacity is 0-100. "
-        "All fields: pixoo_design_brief."
-    ),
-    request=SceneRequest,
-    result=SceneResult,
-    draw=_draw,
-    file_prefix="scene",
-)
+SCENE = Kind("pixoo_compose_scene", SceneRequest, _draw)

@@ -1,4 +1,4 @@
-"""`pixoo_display_text`: a few lines of text, fitted, styled and perhaps moving."""
+"""A few lines of text, fitted, styled and perhaps moving."""
 
 import asyncio
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, field_validator
 
 from pixelwright.models import CamelRequest
+from pixelwright.pixels.size import Size
+from pixelwright.progress import Progress
+from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
+from pixelwright.render.layout_table import layout_table
 from pixelwright.scene.anchors import Box, X, Y
 from pixelwright.scene.background import BackgroundColor, Fill, LinearGradient, flat_fill
 from pixelwright.scene.layout import Action, LayoutBox, LayoutEntry
@@ -13,9 +17,7 @@ from pixelwright.scene.text.fonts import FontName
 from pixelwright.scene.text.notices import missing_characters
 from pixelwright.scene.text.style import MAX_CHARACTERS, Text, TextStyle
 from pixelwright.scene.themes import THEMES, ThemeName
-from pixelwright.tools.declaration import Call
-from pixelwright.tools.panel.render import Drawing, RenderRequest, RenderResult, render_tool
-from pixelwright.tools.panel.wording import layout_table
+from pixelwright.wording import counted
 
 if TYPE_CHECKING:
     from pixelwright.scene.text.sign import Scroll
@@ -85,18 +87,16 @@ class TextRequest(RenderRequest):
         return flat_fill(self.background or "")
 
 
-class TextResult(RenderResult):
-    layout: list[LayoutEntry]
-
-
-async def _draw(request: TextRequest, size: int, call: Call) -> Drawing:
+async def _draw(
+    request: TextRequest, size: Size, services: RenderServices, progress: Progress
+) -> Rendering:
     characters = sum(len(text) + 1 for text in request.texts)
     if request.effect == "none" and characters < _QUICK_CHARACTERS:
         return draw_text(request, size)
     return await asyncio.to_thread(draw_text, request, size)
 
 
-def draw_text(request: TextRequest, size: int) -> Drawing:
+def draw_text(request: TextRequest, size: Size) -> Rendering:
     from pixelwright.pixels.clip import Clip
     from pixelwright.scene.text.sign import LOOP_FRAMES, Scroll, Sign, letter, place_lines
 
@@ -109,8 +109,8 @@ def draw_text(request: TextRequest, size: int) -> Drawing:
     notices = [missing_characters({k: line.missing for k, line in enumerate(block.lines)})]
     action: Action = "none" if font == (request.font or "standard") else "shrunk-to-compact"
     effect = request.effect if block.width else "none"
-    if effect == "scroll" or (effect == "auto" and block.width > size):
-        scroll = Scroll.within(request.max_frames, block.width + size)
+    if effect == "scroll" or (effect == "auto" and block.width > size.width):
+        scroll = Scroll.within(request.max_frames, block.width + size.width)
         frames, action = sign.scrolling(scroll), "scrolling"
         notices.append(_haste_notice(scroll, request.speed, style.scale, size))
     elif effect == "float" or effect == "pulse":
@@ -118,8 +118,19 @@ def draw_text(request: TextRequest, size: int) -> Drawing:
     else:
         frames = sign.still()
 
-    layout = _layout(boxes, font, style.scale, action, size)
-    return Drawing(
+    layout = [
+        LayoutEntry(
+            element=index,
+            type="text",
+            box=LayoutBox.of(box),
+            fits=box.fits(size),
+            action=action,
+            font=font,
+            scale=style.scale,
+        )
+        for index, box in enumerate(boxes)
+    ]
+    return Rendering(
         Clip(frames, request.speed),
         _summary(boxes, font, action, size),
         fields={"layout": layout},
@@ -129,25 +140,8 @@ def draw_text(request: TextRequest, size: int) -> Drawing:
     )
 
 
-def _layout(
-    boxes: list[Box], font: FontName, scale: int, action: Action, size: int
-) -> list[LayoutEntry]:
-    return [
-        LayoutEntry(
-            element=index,
-            type="text",
-            box=LayoutBox.of(box),
-            fits=box.fits(size),
-            action=action,
-            font=font,
-            scale=scale,
-        )
-        for index, box in enumerate(boxes)
-    ]
-
-
-def _haste_notice(scroll: "Scroll", speed: int, scale: int, size: int) -> str | None:
-    readable_step = min(_READABLE_STEP * scale, size // 4)
+def _haste_notice(scroll: "Scroll", speed: int, scale: int, size: Size) -> str | None:
+    readable_step = min(_READABLE_STEP * scale, size.width // 4)
     per_second = scroll.step * 1000 // speed
     if scroll.step <= readable_step and per_second <= _READABLE_LEDS_A_SECOND * scale:
         return None
@@ -164,10 +158,10 @@ def _haste_notice(scroll: "Scroll", speed: int, scale: int, size: int) -> str | 
     )
 
 
-def _summary(boxes: list[Box], font: FontName, action: Action, size: int) -> str:
+def _summary(boxes: list[Box], font: FontName, action: Action, size: Size) -> str:
     if not boxes:
         return "Drew the background only."
-    lines = "1 line" if len(boxes) == 1 else f"{len(boxes)} lines"
+    lines = counted(len(boxes), "line")
     drew = f"{'Scrolled' if action == 'scrolling' else 'Drew'} {lines} in the {font} font"
     if action == "shrunk-to-compact":
         drew += ", since standard was too wide"
@@ -175,25 +169,13 @@ def _summary(boxes: list[Box], font: FontName, action: Action, size: int) -> str
         boxes = [Box(0, box.y, 0, box.h) for box in boxes]
     if all(box.fits(size) for box in boxes):
         return f"{drew}."
-    if any(box.w > size for box in boxes):
+    if any(box.w > size.width for box in boxes):
         remedy = 'try wrap: true or effect: "auto"'
-    elif boxes[-1].y + boxes[-1].h - boxes[0].y > size:
+    elif boxes[-1].y + boxes[-1].h - boxes[0].y > size.height:
         remedy = "try fewer lines, or a smaller font or scale"
     else:
         remedy = "change position"
-    return f"{drew}, but the {size}×{size} panel cuts it off: {remedy}."
+    return f"{drew}, but the {size} panel cuts it off: {remedy}."
 
 
-DISPLAY_TEXT = render_tool(
-    name="pixoo_display_text",
-    title="Display text",
-    description=(
-        "Show text on the LED panel. Returns a preview and each line's box. A 64-LED line holds "
-        "10 characters in standard, 16 in compact. Draws Latin, Greek, Cyrillic, Chinese, "
-        "Japanese, Korean and common emoji. For shapes or mixed styles use pixoo_compose_scene."
-    ),
-    request=TextRequest,
-    result=TextResult,
-    draw=_draw,
-    file_prefix="display-text",
-)
+TEXT = Kind("pixoo_display_text", TextRequest, _draw)

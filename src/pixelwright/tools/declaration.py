@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pixelwright.models import JsonObject, Request, Result
 from pixelwright.progress import Progress, ignore_progress
+from pixelwright.schema.repair import parse_arguments
 from pixelwright.services import Services
 from pixelwright.settings import Settings
 
@@ -79,8 +80,13 @@ class Tool(Generic[RequestT, ResultT]):
     open_world: bool = False
     # Whether the settings allow it, beyond the choice of tool sets.
     listed: Callable[[Settings], bool] = lambda settings: True
-    # Rewrites the arguments before they are validated, as templates need.
-    expand: Callable[[JsonObject, Call], Awaitable[JsonObject]] | None = None
+    # In place of plain validation, as templates need.
+    parse: Callable[[JsonObject, Call], Awaitable[RequestT]] | None = None
+
+    async def run(self, call: Call) -> Reply[ResultT]:
+        if self.parse:
+            return await self.handler(await self.parse(call.arguments, call), call)
+        return await self.handler(parse_arguments(self.request, call.arguments), call)
 
 
 AnyTool = Tool[Any, Result]

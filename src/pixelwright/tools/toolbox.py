@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from pixelwright.errors import AssetNotFound, InvalidArguments, did_you_mean
 from pixelwright.models import Result
 from pixelwright.progress import Progress, ignore_progress
-from pixelwright.schema.repair import parse_arguments, tidy_root_keys
+from pixelwright.schema.repair import tidy_root_keys
 from pixelwright.services import Services
 from pixelwright.settings import Settings, ToolSet
 from pixelwright.tools.declaration import AnyTool, Call, Reply, Resource
@@ -68,7 +68,7 @@ class Toolbox:
         given = tidy_root_keys(tool.request, arguments)
         # The SDK cancels again at every await. In a task of its own, a handler is cancelled once
         # and can still clean up.
-        task = asyncio.create_task(_run(tool, Call(self.services, given, progress, owner)))
+        task = asyncio.create_task(tool.run(Call(self.services, given, progress, owner)))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         try:
@@ -91,8 +91,3 @@ class Toolbox:
         # By name, so that a set which is switched off is never imported.
         offered = filter(self.settings.offers, get_args(ToolSet))
         return [import_module(f"pixelwright.tools.{tool_set}") for tool_set in offered]
-
-
-async def _run(tool: AnyTool, call: Call) -> Reply[Result]:
-    arguments = await tool.expand(call.arguments, call) if tool.expand else call.arguments
-    return await tool.handler(parse_arguments(tool.request, arguments), call)

@@ -8,7 +8,7 @@ from pixelwright.html.find_browser import find_browser
 from pixelwright.scene.element import Element
 from pixelwright.scene.motion import EffectName
 from pixelwright.schema.advertise import branches, full_schema
-from pixelwright.tools.panel import COMPOSE_SCENE
+from pixelwright.tools.panel.render_tools import COMPOSE_SCENE
 from pixelwright.tools.panel.design_brief import Topic
 from pixelwright.tools.panel.reference import read_guide
 from tests.emulated import connect_to, emulator

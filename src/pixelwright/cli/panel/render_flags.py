@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from pixelwright.cli.options import JsonFlag, absolute
-from pixelwright.cli.panel.live_flags import live_arguments
-from pixelwright.errors import PixelwrightError
+from pixelwright.cli.options import JsonFlag, absolute, without_unset
+from pixelwright.errors import InvalidArguments, PixelwrightError
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -54,7 +53,7 @@ def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -
     settings = command_settings("panel")
     output = _checked_output(flags.output, settings.roots) if flags.output else None
     wants_push = not flags.no_push and arguments.get("push") is not False
-    given = {**live_arguments(arguments, flags), "push": wants_push and bool(settings.panels)}
+    given = {**_live_arguments(arguments, flags), "push": wants_push and bool(settings.panels)}
     if flags.panel:
         given["panel"] = flags.panel
 
@@ -93,6 +92,29 @@ def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -
             "that stays.",
             sys.stderr,
         )
+
+
+def _live_arguments(arguments: Mapping[str, Any], flags: RenderFlags) -> dict[str, Any]:
+    """The arguments, with those of --notify, --hold, --beep, --save-as and --data."""
+    given = {**arguments, **without_unset({"saveAs": flags.save_as})}
+    if flags.notify is not None or flags.hold or flags.beep:
+        given["notify"] = without_unset(
+            {"seconds": flags.notify, "hold": flags.hold, "beep": flags.beep}
+        )
+    if flags.data:
+        own = given.get("data")
+        sources = dict(_source(entry) for entry in flags.data if entry != "now")
+        given["data"] = (own if isinstance(own, dict) else {}) | sources
+    return given
+
+
+def _source(entry: str) -> tuple[str, str]:
+    name, equals, source = entry.partition("=")
+    if not equals:
+        raise InvalidArguments(
+            f"--data {entry}: a source needs a name.", hint="Write it as --data weather=FILE."
+        )
+    return name.strip(), source
 
 
 def _kind(path: "Path") -> str:

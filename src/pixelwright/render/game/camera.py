@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pixelwright.pixels.clip import Pixels, enlarge
-from pixelwright.screens.schedule.requests import Fit
+from pixelwright.pixels.size import Size
+from pixelwright.render.game.fit import Fit
 
 Floats = NDArray[np.float32]
 
@@ -19,7 +21,7 @@ _CHANNEL_WEIGHTS = np.array([0.3, 0.5, 0.2], np.float32)
 class Camera:
     """`follow` holds the expressions for the x and y to keep in the middle, where given."""
 
-    def __init__(self, fit: Fit, size: int, follow: tuple[str | None, str | None]) -> None:
+    def __init__(self, fit: Fit, size: Size, follow: tuple[str | None, str | None]) -> None:
         self._fit = fit
         self._size = size
         self._follow = follow
@@ -46,15 +48,15 @@ class Camera:
         if self._fit == "follow":
             x, y = (self._seen.get(expression or "") for expression in self._follow)
             return _window(screen, size, x, y)
+        scales = Fraction(size.width, width), Fraction(size.height, height)
         if self._fit == "cover":
-            side = min(height, width)
-            if side <= size:
-                return _window(enlarge(screen, math.ceil(size / side)), size)
-            return shrink(_window(screen, side), size, size)
-        side = max(height, width)
-        if side <= size:
-            return _window(enlarge(screen, size // side), size)
-        rows, columns = (max(1, round(length * size / side)) for length in (height, width))
+            if (scale := max(scales)) >= 1:
+                return _window(enlarge(screen, math.ceil(scale)), size)
+            middle = Size(*(round(length / scale) for length in size))
+            return shrink(_window(screen, middle), size.height, size.width)
+        if (scale := min(scales)) >= 1:
+            return _window(enlarge(screen, math.floor(scale)), size)
+        rows, columns = (max(1, round(length * scale)) for length in (height, width))
         return _window(shrink(screen, rows, columns), size)
 
 
@@ -88,10 +90,10 @@ def _blur(cells: Floats) -> Floats:
     return blurred
 
 
-def _window(picture: Pixels, side: int, x: float | None = None, y: float | None = None) -> Pixels:
-    """The square around a point, or the middle, kept within the picture; black where it lacks."""
+def _window(picture: Pixels, size: Size, x: float | None = None, y: float | None = None) -> Pixels:
+    """The part around a point, or the middle, kept within the picture; black where it lacks."""
 
-    def spans(length: int, middle: float | None) -> tuple[slice, slice]:
+    def spans(length: int, side: int, middle: float | None) -> tuple[slice, slice]:
         if length <= side:
             margin = (side - length) // 2
             return slice(margin, margin + length), slice(None)
@@ -99,8 +101,8 @@ def _window(picture: Pixels, side: int, x: float | None = None, y: float | None 
         start = max(0, min(start, length - side))
         return slice(None), slice(start, start + side)
 
-    to_rows, from_rows = spans(picture.shape[0], y)
-    to_columns, from_columns = spans(picture.shape[1], x)
-    square = np.zeros((side, side, 3), np.uint8)
-    square[to_rows, to_columns] = picture[from_rows, from_columns]
-    return square
+    to_rows, from_rows = spans(picture.shape[0], size.height, y)
+    to_columns, from_columns = spans(picture.shape[1], size.width, x)
+    window = np.zeros((size.height, size.width, 3), np.uint8)
+    window[to_rows, to_columns] = picture[from_rows, from_columns]
+    return window

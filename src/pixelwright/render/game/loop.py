@@ -1,4 +1,4 @@
-"""`pixoo_show_game`: a Pyxel game's play, as a loop on the panel."""
+"""A Pyxel game's play, as a loop on the panel."""
 
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
@@ -12,9 +12,11 @@ from pixelwright.game.contract.requests import (
     Source,
     Word,
 )
-from pixelwright.screens.schedule.requests import Fit, choose_fit
-from pixelwright.tools.declaration import Call
-from pixelwright.tools.panel.render import Drawing, RenderRequest, RenderResult, render_tool
+from pixelwright.pixels.size import Size
+from pixelwright.progress import Progress
+from pixelwright.render.game.fit import Fit, choose_fit
+from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
+from pixelwright.wording import counted
 
 if TYPE_CHECKING:
     from pixelwright.game.play.plan import Plan
@@ -25,7 +27,7 @@ _CHOPPY_DELAY_MS = 350
 _WARNINGS_TOLD = ("input_past_end", "unresolved_name", "cut")
 
 
-class ShowGameRequest(RenderRequest):
+class GameLoopRequest(RenderRequest):
     code_keys: ClassVar[frozenset[str]] = frozenset(
         {"script", "args", "python", "until", "followX", "followY"}
     )
@@ -65,25 +67,16 @@ class ShowGameRequest(RenderRequest):
         return self
 
 
-class ShowGameResult(RenderResult):
-    # Milliseconds a picture.
-    speed: int
-    start_frame: int
-    # Game frames played, and how many of them each picture stands for.
-    frame_count: int
-    frame_step: int
-    seed: int
-    until_met: bool | None = None
-
-
-async def _draw(request: ShowGameRequest, size: int, call: Call) -> Drawing:
+async def _draw(
+    request: GameLoopRequest, size: Size, services: RenderServices, progress: Progress
+) -> Rendering:
     from pixelwright.game.play.plan import Plan
     from pixelwright.game.play.validation import check_expressions, check_inputs
     from pixelwright.game.process.launch import make_launch
     from pixelwright.render.game.camera import Camera
     from pixelwright.render.game.recording import as_tool_errors, record
 
-    games = call.services.games
+    games = services.games
     seed = games.seeds.choose() if request.random_seed is None else request.random_seed
     fit = choose_fit(request.fit, request.follow_x, request.follow_y)
     camera = Camera(fit, size, (request.follow_x, request.follow_y))
@@ -92,25 +85,25 @@ async def _draw(request: ShowGameRequest, size: int, call: Call) -> Drawing:
         check_expressions("followX or followY", camera.expressions)
         options = LaunchOptions(args=request.args, python=request.python)
         launch = make_launch(
-            request.script, options, call.settings, seed=seed, keep_files=request.keep_files
+            request.script, options, services.settings, seed=seed, keep_files=request.keep_files
         )
         plan = Plan(
             request.frames or request.start_frame + DEFAULT_FRAMES,
-            check_inputs(request.inputs or (), call.settings),
+            check_inputs(request.inputs or (), services.settings),
             until=request.until,
             timeout=request.timeout,
         )
         start, most = request.start_frame, request.max_frames
         recording = await record(
-            games, launch, plan, camera, start=start, most=most, progress=call.progress
+            games, launch, plan, camera, start=start, most=most, progress=progress
         )
 
     outcome, shown = recording.outcome, recording.frames
     width, height = recording.screen_size
     until = "; `until` held" if outcome.until_met else ""
-    played = f"{outcome.frame} frame{'s' * (outcome.frame != 1)}"
+    played = counted(outcome.frame, "frame")
     which = "every frame" if shown.step == 1 else f"one frame in {shown.step}"
-    return Drawing(
+    return Rendering(
         recording.clip,
         f"Played {played} with seed {seed}{until}. The loop shows {which} from frame {start}, "
         f"of a {width}×{height} screen (fit {fit}).",
@@ -145,17 +138,5 @@ def _notices(recording: "Recording", plan: "Plan") -> list[str]:
     return notices
 
 
-SHOW_GAME = render_tool(
-    name="pixoo_show_game",
-    title="Show a game",
-    description=(
-        "Play a Pyxel game with scripted input and loop the gameplay on the LED panel, at its true "
-        "speed. Returns a preview. To play live, the user runs `pixelwright game cast GAME`."
-    ),
-    request=ShowGameRequest,
-    result=ShowGameResult,
-    draw=_draw,
-    file_prefix="game",
-    # It runs code, as the game tools do.
-    listed=lambda settings: settings.offers("game"),
-)
+# It runs code, as the game tools do.
+GAME = Kind("pixoo_show_game", GameLoopRequest, _draw, lambda settings: settings.offers("game"))

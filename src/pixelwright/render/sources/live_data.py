@@ -20,7 +20,7 @@ from pixelwright.errors import (
     RequestError,
 )
 from pixelwright.files import confine, decode_text, parse_json
-from pixelwright.screens.schedule.requests import SECRET, Source, WebSource
+from pixelwright.render.sources.requests import SECRET, Source, WebSource
 from pixelwright.settings import Settings
 
 T = TypeVar("T")

@@ -14,6 +14,8 @@ from pixelwright.models import JsonObject
 
 FORMAT = 1
 MAX_NAME_LENGTH = 60
+# These say where a picture goes, not what it is.
+_DELIVERY_KEY = re.compile(r"push|panel|output|notify|save[-_]?as", re.I)
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)")
 
 
@@ -33,6 +35,10 @@ def screen_name(given: str) -> str:
 
 
 ScreenName = Annotated[str, AfterValidator(screen_name)]
+
+
+def without_delivery(arguments: JsonObject) -> JsonObject:
+    return {key: value for key, value in arguments.items() if not _DELIVERY_KEY.fullmatch(key)}
 
 
 @dataclass(frozen=True)

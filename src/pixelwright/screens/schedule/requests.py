@@ -1,40 +1,15 @@
-"""The parts of requests that are about time, live data and games."""
+"""The parts of requests that are about time."""
 
-import os
-import re
-from typing import Annotated, Any, Literal, Self
-from urllib.parse import parse_qsl, urlsplit
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from pixelwright.errors import InvalidArguments
 from pixelwright.models import CamelRequest
 from pixelwright.screens.saved.format import ScreenName
 
-MAX_SOURCES = 16
 MAX_SECONDS = 24 * 3600
-SECRET = re.compile(r"\$\{(PIXOO_SECRET_\w+)\}|\$?(PIXOO_SECRET_\w+)", re.ASCII)
-_SECRET_NAME = re.compile(
-    r"secret|token|passw|credential|^auth$|authorization|cookie|(api|access|app|[\W_]|^)key$"
-    r"|^app_?id$",
-    re.I,
-)
-_WEB_ADDRESS = re.compile(r"https?://", re.I)
 
 Seconds = Annotated[float, Field(ge=0.1, le=MAX_SECONDS)]
-Fit = Literal["contain", "cover", "follow"]
-
-
-def choose_fit(fit: Fit | None, follow_x: str | None, follow_y: str | None) -> Fit:
-    """Naming something to follow is enough to mean `follow`."""
-    follows = bool(follow_x or follow_y)
-    if fit == "follow" and not follows:
-        raise ValueError('`fit: "follow"` needs `followX` or `followY`, such as "player.x"')
-    if follows and fit not in (None, "follow"):
-        raise ValueError(
-            f'`fit: "{fit}"` cannot follow: leave out `fit`, or `followX` and `followY`'
-        )
-    return fit or ("follow" if follows else "contain")
 
 
 class Notify(CamelRequest):
@@ -54,66 +29,3 @@ class Turn(CamelRequest):
 
     name: ScreenName
     seconds: Seconds = 15
-
-
-class WebSource(CamelRequest):
-    url: str = Field(max_length=8192)
-    headers: dict[str, str] = Field(default_factory=dict, max_length=32)
-    # Lets a clock redraw every second without asking a weather service as often.
-    cache_seconds: float = Field(0, ge=0, le=MAX_SECONDS)
-
-    @model_validator(mode="after")
-    def _check_form(self) -> Self:
-        if not (_WEB_ADDRESS.match(self.url) and urlsplit(self.url).hostname):
-            raise ValueError("`url` should start with http:// or https://")
-        if not all(re.fullmatch(r"[\w.-]+", name, re.ASCII) for name in self.headers):
-            raise ValueError("a header's name holds only letters, digits and `-`")
-        return self
-
-    def bare_secret(self) -> str | None:
-        """Where a credential seems to be written out in full, if anywhere."""
-        url = urlsplit(self.url)
-        if url.password and not SECRET.search(url.password):
-            return "the address's password"
-        places = (("header", self.headers.items()), ("parameter", parse_qsl(url.query)))
-        for kind, pairs in places:
-            for name, value in pairs:
-                if _SECRET_NAME.search(name) and not SECRET.search(value):
-                    return f"the {kind} `{name}`"
-        return None
-
-
-def _tidy_source(given: Any) -> Any:
-    # The advertised schema leaves a source's keys out, so the usual error could not list them.
-    keys = [field.alias or name for name, field in WebSource.model_fields.items()]
-    if isinstance(given, dict) and (unknown := [key for key in given if key not in keys]):
-        raise ValueError(
-            f"unknown key `{unknown[0][:60]}`. A source is a JSON file's path, an address or "
-            f"{{{', '.join(keys)}}}; values cannot be given in place"
-        )
-    if not isinstance(given, str):
-        return given
-    if _WEB_ADDRESS.match(given.strip()):
-        return {"url": given.strip()}
-    if not given.strip() or "\0" in given:
-        raise ValueError("should be a JSON file's path or an address")
-    # A saved screen is drawn later, perhaps from another folder.
-    return os.path.abspath(os.path.expanduser(given))
-
-
-def _check_names(sources: "dict[str, Source]") -> "dict[str, Source]":
-    for name in sources:
-        if not name.isidentifier() or name in ("now", "range", "loop", "self", "true", "false"):
-            raise InvalidArguments(
-                f"{name[:60]!r} cannot name a source.",
-                hint="Use a word of letters, digits and `_` that Jinja does not use: `weather`.",
-            )
-    return sources
-
-
-Source = str | WebSource
-Sources = Annotated[
-    dict[str, Annotated[Source, BeforeValidator(_tidy_source)]],
-    Field(max_length=MAX_SOURCES),
-    AfterValidator(_check_names),
-]

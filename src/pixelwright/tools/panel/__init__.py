@@ -1,10 +1,5 @@
 """The panel tools and resources, in the order that they are listed."""
 
-from pixelwright.render.game.loop import SHOW_GAME
-from pixelwright.render.image import PUSH_IMAGE
-from pixelwright.render.page import RENDER_HTML
-from pixelwright.render.scene import COMPOSE_SCENE
-from pixelwright.render.text import DISPLAY_TEXT
 from pixelwright.tools.declaration import AnyTool, Resource
 from pixelwright.tools.panel.control_device import CONTROL_DEVICE
 from pixelwright.tools.panel.design_brief import DESIGN_BRIEF
@@ -13,13 +8,10 @@ from pixelwright.tools.panel.discover_devices import DISCOVER_DEVICES
 from pixelwright.tools.panel.overlay_text import OVERLAY_TEXT
 from pixelwright.tools.panel.playlist import PLAYLIST
 from pixelwright.tools.panel.reference import REFERENCE
+from pixelwright.tools.panel.render_tools import RENDER_TOOLS
 
 TOOLS: list[AnyTool] = [
-    DISPLAY_TEXT,
-    COMPOSE_SCENE,
-    PUSH_IMAGE,
-    RENDER_HTML,
-    SHOW_GAME,
+    *RENDER_TOOLS.values(),
     PLAYLIST,
     OVERLAY_TEXT,
     CONTROL_DEVICE,

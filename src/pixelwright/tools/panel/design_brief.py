@@ -113,7 +113,7 @@ class _Adviser:
 
 async def _brief(request: BriefRequest, call: Call) -> Reply[Brief]:
     panels = call.services.panels
-    size, panel = panels.size(request.panel), panels.find(request.panel)
+    size, panel = panels.size(request.panel).width, panels.find(request.panel)
     state = await panel.read_state() if panel else DeviceState(reachable=False)
     renderer = renderer_status(call.settings)
     brief = Brief(

@@ -1,25 +1,21 @@
 """`pixoo_playlist`: saved screens, their rotation, and what a panel shows now."""
 
-import asyncio
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pixelwright.errors import InvalidScreen, PixelwrightError
-from pixelwright.models import CamelRequest, JsonObject
-from pixelwright.schema.long_lists import refuse_long_lists
-from pixelwright.schema.repair import parse_arguments, tidy_root_keys
-from pixelwright.screens.saved.format import SavedScreen, ScreenName
+from pixelwright.models import CamelRequest
+from pixelwright.screens.saved.format import ScreenName
 from pixelwright.screens.schedule.requests import Seconds, Turn
 from pixelwright.tools.declaration import Call, Reply, Tool
-from pixelwright.tools.panel import live
 from pixelwright.tools.panel.playlist_status import PlaylistResult, status
-from pixelwright.tools.panel.render import PanelName, RenderTool
+from pixelwright.tools.panel.render import PanelName
+from pixelwright.tools.panel.render_tools import RENDER_TOOLS
 from pixelwright.wording import compact_json, escape_markdown
 
 if TYPE_CHECKING:
-    from pixelwright.screens.schedule.playlist import Redrawn
     from pixelwright.screens.schedule.scheduler import Scheduler
 
 MAX_TURNS = 100
@@ -54,11 +50,6 @@ class PlaylistRequest(CamelRequest):
         return self
 
 
-async def _check_lengths(arguments: JsonObject, call: Call) -> JsonObject:
-    refuse_long_lists(PlaylistRequest, arguments)
-    return arguments
-
-
 async def _handle(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
     match request.action:
         case "list":
@@ -68,16 +59,16 @@ async def _handle(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]
         case "delete":
             await call.services.store.delete(request.name or "")
             return await _list(call, f"Deleted `{request.name}`. ")
-    stage = call.services.schedulers.of(call.services.panels.get(request.panel))
+    scheduler = call.services.schedulers.of(call.services.panels.get(request.panel))
     lead = ""
     if request.action == "start":
-        await _start(request, call, stage)
+        await _start(request, call, scheduler)
         lead = "Started; it runs while this process lives."
     elif request.action == "stop":
-        lead = "Stopped the playlist." if await stage.stop() else "No playlist was running."
+        lead = "Stopped the playlist." if await scheduler.stop() else "No playlist was running."
     elif request.action == "dismiss":
-        lead = "Dismissed." if await stage.dismiss() else "No notification was showing."
-    return await status(stage, request.action, lead)
+        lead = "Dismissed." if await scheduler.dismiss() else "No notification was showing."
+    return await status(scheduler, request.action, lead)
 
 
 async def _list(call: Call, lead: str = "") -> Reply[PlaylistResult]:
@@ -92,12 +83,12 @@ async def _list(call: Call, lead: str = "") -> Reply[PlaylistResult]:
 
 
 async def _show(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
+    from pixelwright.screens.redraw import open_screen
+
     screen = await call.services.store.load(request.name or "")
-    tool, arguments = _open(screen, call)
-    delivery = {"push": request.push, "panel": request.panel}
-    inner = Call(call.services, arguments | delivery, call.progress, call.owner)
-    filled = await live.expand(tool.request, inner.arguments, inner)
-    drawn = await tool.handler(parse_arguments(tool.request, filled), inner)
+    kind, arguments = open_screen(screen, call.settings)
+    tool, delivery = RENDER_TOOLS[kind.name], {"push": request.push, "panel": request.panel}
+    drawn = await tool.run(replace(call, arguments=arguments | delivery))
     result = PlaylistResult(
         action="show", name=screen.name, tool=tool.name, rendered=drawn.result.to_json()
     )
@@ -111,47 +102,18 @@ async def _show(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
     return Reply(result, f"{drawn.text}\n\n{origin}", drawn.images, drawn.notices, drawn.clip)
 
 
-async def _start(request: PlaylistRequest, call: Call, stage: "Scheduler") -> None:
+async def _start(request: PlaylistRequest, call: Call, scheduler: "Scheduler") -> None:
+    from pixelwright.screens.redraw import open_screen, redraw
     from pixelwright.screens.schedule.playlist import Playlist
 
+    store = call.services.store
     turns = request.screens or [Turn(name=request.name or "")]
     for name in dict.fromkeys(turn.name for turn in turns):
-        _open(await call.services.store.load(name), call)
-    # The playlist outlives this call, and must not report progress to it.
-    redraw = partial(_redraw, Call(call.services, owner=call.owner), stage.panel.size)
-    await stage.start(Playlist(turns, request.refresh_seconds, redraw, stage.clock, stage.journal))
-
-
-async def _redraw(call: Call, size: int, name: str) -> "Redrawn":
-    from pixelwright.panel.playable import make_playable
-    from pixelwright.screens.schedule.playlist import Redrawn
-
-    tool, arguments = _open(await call.services.store.load(name), call)
-    request = parse_arguments(tool.request, await live.expand(tool.request, arguments, call))
-    clip = (await tool.draw(request, size, call)).clip
-    playable = (
-        make_playable(clip) if len(clip) == 1 else await asyncio.to_thread(make_playable, clip)
+        open_screen(await store.load(name), call.settings)
+    draw = partial(redraw, store, call.services, scheduler.panel.size)
+    await scheduler.start(
+        Playlist(turns, request.refresh_seconds, draw, scheduler.clock, scheduler.journal)
     )
-    return Redrawn(playable, live.stale_sources(request, call))
-
-
-def _open(screen: SavedScreen, call: Call) -> tuple[RenderTool[Any, Any], JsonObject]:
-    """Only a render tool that this server offers: a stored file gains no other rights."""
-    from pixelwright.tools.panel import TOOLS
-
-    tool = next((t for t in TOOLS if t.name == screen.tool and t.listed(call.settings)), None)
-    if not isinstance(tool, RenderTool):
-        raise InvalidScreen(
-            f"The saved screen `{screen.name}` needs {screen.tool[:60]}, which is not a render "
-            "tool of this server.",
-            hint="PIXELWRIGHT_TOOLS must include `game` for pixoo_show_game, and "
-            "PIXOO_HTML_ENABLED be true for pixoo_render_html.",
-        )
-    try:
-        arguments = tidy_root_keys(tool.request, screen.arguments)
-    except PixelwrightError as error:
-        raise InvalidScreen(f"The saved screen `{screen.name}`: {error}") from None
-    return tool, {key: value for key, value in arguments.items() if key not in live.DELIVERY_KEYS}
 
 
 PLAYLIST = Tool(
@@ -166,6 +128,5 @@ PLAYLIST = Tool(
     request=PlaylistRequest,
     result=PlaylistResult,
     handler=_handle,
-    expand=_check_lengths,
     returns_pictures=True,
 )

@@ -1,5 +1,6 @@
 """A render's preview, and the files that are kept of it."""
 
+import asyncio
 import contextlib
 import os
 import re
@@ -13,15 +14,16 @@ from pixelwright.errors import InvalidOutputPath, PixelwrightError
 from pixelwright.files import check_replaceable, confine, write_atomically, write_output
 from pixelwright.panel.playable import Playable, make_playable
 from pixelwright.pixels.clip import Clip
+from pixelwright.pixels.write.gif import encode_gif
 from pixelwright.pixels.write.png import encode_png
 from pixelwright.pixels.write.sheet import PREVIEW_SCALE, preview_png
 from pixelwright.settings import Settings
 
 
 @dataclass(frozen=True)
-class Rendered:
+class Preview:
     playable: Playable
-    preview: bytes
+    png: bytes
     file: Path | None = None
     notices: Sequence[str] = ()
 
@@ -38,42 +40,46 @@ def check_output(given: str | None, settings: Settings) -> Path | None:
     return path
 
 
-def preview_and_save(clip: Clip, output: Path | None, folder: Path | None, prefix: str) -> Rendered:
+async def make_preview(
+    clip: Clip, output: Path | None, folder: Path | None, prefix: str
+) -> Preview:
+    # A still that goes to no file takes less time than handing it to a thread.
+    if len(clip) == 1 and not (output or folder):
+        return _preview_and_save(clip, output, folder, prefix)
+    return await asyncio.to_thread(_preview_and_save, clip, output, folder, prefix)
+
+
+def _preview_and_save(clip: Clip, output: Path | None, folder: Path | None, prefix: str) -> Preview:
     playable = make_playable(clip)
-    preview = preview_png(playable.clip)
+    png = preview_png(playable.clip)
     if output:
-        first = preview if len(clip) == 1 else encode_png(playable.clip.frames[0], PREVIEW_SCALE)
+        first = png if len(clip) == 1 else encode_png(playable.clip.frames[0], PREVIEW_SCALE)
         write_output(output, first, "png")
-        return Rendered(playable, preview, output)
+        return Preview(playable, png, output)
     if folder is None:
-        return Rendered(playable, preview)
+        return Preview(playable, png)
     try:
-        return Rendered(playable, preview, _save(playable, preview, folder, prefix))
+        return Preview(playable, png, _save(playable, png, folder, prefix))
     except OSError as error:
         # The caller did not ask for this copy, so its loss does not stop the push.
         notice = f"No copy was saved: cannot write in PIXOO_OUTPUT_DIR {folder} ({error.strerror})."
-        return Rendered(playable, preview, notices=[notice])
+        return Preview(playable, png, notices=[notice])
 
 
-def attach(error: PixelwrightError, rendered: Rendered, prefix: str) -> None:
+def attach(error: PixelwrightError, preview: Preview, prefix: str) -> None:
     """Add the picture and a file of it to a failed push, so that the drawing is not lost."""
-    error.preview = rendered.preview
+    error.preview = preview.png
     with contextlib.suppress(OSError):
-        file = rendered.file or _save(
-            rendered.playable,
-            rendered.preview,
-            Path(tempfile.mkdtemp(prefix="pixoo-preview-")),
-            prefix,
+        file = preview.file or _save(
+            preview.playable, preview.png, Path(tempfile.mkdtemp(prefix="pixoo-preview-")), prefix
         )
         error.data["outputFiles"] = [str(file)]
         error.message += f" The picture is saved at {file}"
 
 
-def _save(playable: Playable, preview: bytes, folder: Path, prefix: str) -> Path:
-    from pixelwright.pixels.write.gif import encode_gif
-
+def _save(playable: Playable, png: bytes, folder: Path, prefix: str) -> Path:
     if len(playable.clip) == 1:
-        data, suffix = preview, ".png"
+        data, suffix = png, ".png"
     else:
         data = playable.gif if playable.indexed else encode_gif(playable.clip, PREVIEW_SCALE)
         suffix = ".gif"

@@ -1,35 +1,37 @@
 """What every render tool does around its drawing: size, files, preview, push and the reply."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
 from pixelwright.errors import DeviceError, NoDeviceConfigured, PanelBusy
-from pixelwright.models import CamelResult
+from pixelwright.models import CamelResult, JsonObject
 from pixelwright.panel.state import DeviceState
-from pixelwright.settings import Settings
+from pixelwright.render.arguments import read_request
+from pixelwright.render.kind import Kind, RenderRequest
+from pixelwright.screens.saved.format import ScreenName
+from pixelwright.screens.schedule.requests import Notify
 from pixelwright.tools.declaration import Call, Reply, Tool
-from pixelwright.tools.panel import live
-from pixelwright.tools.panel.delivery import Delivery, deliver
-from pixelwright.wording import escape_markdown
-
-if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Clip
-    from pixelwright.tools.panel.previews import Rendered
+from pixelwright.tools.panel.delivery import deliver
+from pixelwright.tools.panel.save_as import refuse_bare_secrets, save_screen
+from pixelwright.wording import counted, duration, escape_markdown
 
 PanelName = Annotated[str | None, Field(description="A name from PIXOO_PANELS.")]
 
 
-class RenderRequest(live.LiveRequest):
+class PushRequest(RenderRequest):
+    """Where a picture goes, beside what it is."""
+
+    notify: Notify | None = Field(
+        None, description="Show for seconds, or hold until dismissed; then the panel goes back."
+    )
+    save_as: ScreenName | None = Field(None, description="Keep under this name for pixoo_playlist.")
     push: bool = Field(True, description="false only previews. Default true.")
     panel: PanelName = None
 
 
-class OutputRequest(RenderRequest):
+class OutputRequest(PushRequest):
     """For the tools that can save to a path of the caller's."""
 
     output: str | None = Field(None, description="Absolute path; saves frame 0 as an 8x PNG.")
@@ -47,138 +49,102 @@ class RenderResult(CamelResult):
     saved_as: str | None = None
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """What a tool drew."""
-
-    clip: "Clip"
-    # One sentence of Markdown that leads with the finding.
-    summary: str
-    # The tool's own result fields, by their Python names.
-    fields: Mapping[str, Any] = field(default_factory=dict)
-    notices: Sequence[str] = ()
-    # Markdown that tells `fields`.
-    details: str = ""
-    # Set before the push, and only if there is one.
-    brightness: int | None = None
-
-
-RenderRequestT = TypeVar("RenderRequestT", bound=RenderRequest)
+PushRequestT = TypeVar("PushRequestT", bound=PushRequest)
 RenderResultT = TypeVar("RenderResultT", bound=RenderResult)
-Draw = Callable[[RenderRequestT, int, Call], Awaitable[Drawing]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class RenderTool(Tool[RenderRequestT, RenderResultT]):
-    """A tool whose drawing can also be had alone."""
-
-    draw: Draw[RenderRequestT]
 
 
 def render_tool(
+    kind: Kind[Any],
+    request: type[PushRequestT],
+    result: type[RenderResultT],
     *,
-    name: str,
     title: str,
     description: str,
-    request: type[RenderRequestT],
-    result: type[RenderResultT],
-    draw: Draw[RenderRequestT],
     file_prefix: str,
     open_world: bool = False,
-    listed: Callable[[Settings], bool] = lambda settings: True,
-) -> RenderTool[RenderRequestT, RenderResultT]:
-    """The tool that previews, saves and pushes what `draw(request, size, call)` returns."""
+) -> Tool[PushRequestT, RenderResultT]:
+    """The tool that previews, saves and pushes what `kind` draws."""
 
-    async def handler(given: RenderRequestT, call: Call) -> Reply[RenderResultT]:
-        return await _render(name, given, call, draw, result, file_prefix)
+    async def parse(arguments: JsonObject, call: Call) -> PushRequestT:
+        refuse_bare_secrets(arguments)
+        return await read_request(kind, request, arguments, call.services)
 
-    return RenderTool(
-        name=name,
+    return Tool(
+        name=kind.name,
         title=title,
         description=description,
         request=request,
         result=result,
-        handler=handler,
-        draw=draw,
-        expand=partial(live.expand, request),
+        handler=lambda given, call: _render(kind, given, call, result, file_prefix),
+        parse=parse,
         returns_pictures=True,
         idempotent=True,
         open_world=open_world,
-        listed=listed,
+        listed=kind.allowed,
     )
 
 
 async def _render(
-    tool: str,
-    request: RenderRequestT,
-    call: Call,
-    draw: Draw[RenderRequestT],
-    result: type[RenderResultT],
-    file_prefix: str,
+    kind: Kind[Any], request: PushRequest, call: Call, result: type[RenderResultT], prefix: str
 ) -> Reply[RenderResultT]:
-    from pixelwright.tools.panel import previews as keeping
+    from pixelwright.tools.panel import previews
 
-    panels = call.services.panels
-    size = panels.size(request.panel)
+    services, name = call.services, request.save_as
+    size = services.panels.size(request.panel)
     given_output = request.output if isinstance(request, OutputRequest) else None
-    output = keeping.check_output(given_output, call.settings)
-    drawing = await draw(request, size, call)
-    drawing = replace(drawing, notices=[*drawing.notices, *live.notices(request, call)])
+    output = previews.check_output(given_output, call.settings)
+    drawn = await kind.draw(request, size, services, call.progress)
+    preview = await previews.make_preview(drawn.clip, output, call.settings.output_dir, prefix)
+    notices = [*drawn.notices, *_stale_notices(request, call), *preview.notices]
+    if name:
+        notices += await save_screen(name, kind.name, request, call)
 
-    arguments = (drawing.clip, output, call.settings.output_dir, file_prefix)
-    # A still that goes to no file takes less time than handing it to a thread.
-    if len(drawing.clip) == 1 and not (output or call.settings.output_dir):
-        rendered = keeping.preview_and_save(*arguments)
-    else:
-        rendered = await asyncio.to_thread(keeping.preview_and_save, *arguments)
-    await live.save(tool, request, call)
-    if not request.push:
-        return _reply(result, drawing, rendered, None, request.save_as)
-    try:
-        delivery = await deliver(
-            call,
-            panels.get(request.panel),
-            rendered.playable,
-            notify=request.notify,
-            summary=live.describe(tool, request),
-            brightness=drawing.brightness,
-        )
-    except (DeviceError, NoDeviceConfigured, PanelBusy) as error:
-        if request.save_as:
-            error.message += f" The screen is kept as `{request.save_as}`."
-        await asyncio.to_thread(keeping.attach, error, rendered, file_prefix)
-        raise
-    return _reply(result, drawing, rendered, delivery, request.save_as)
-
-
-def _reply(
-    result_type: type[RenderResultT],
-    drawing: Drawing,
-    rendered: "Rendered",
-    delivery: Delivery | None,
-    saved_as: str | None,
-) -> Reply[RenderResultT]:
-    clip = rendered.playable.clip
-    pushed = delivery.pushed if delivery else None
-    result = result_type(
-        pushed=pushed is not None,
-        frames=len(clip),
-        device_state=pushed.state if pushed else None,
-        output_files=[str(rendered.file)] if rendered.file else None,
-        viewer_url=delivery.panel.viewer_url if delivery else None,
-        queued=True if delivery and not pushed else None,
-        saved_as=saved_as,
-        **drawing.fields,
+    clip = preview.playable.clip
+    files = [str(preview.file)] if preview.file else None
+    answer = result(
+        pushed=False, frames=len(clip), output_files=files, saved_as=name, **drawn.fields
     )
-    length = "1 frame" if len(clip) == 1 else f"{len(clip)} frames at {clip.delay_ms} ms"
-    notices = [*drawing.notices, *rendered.notices, *(delivery.notices if delivery else ())]
-    outcome = delivery.outcome(length) if delivery else f"Preview of {length}; not pushed."
-    if saved_as:
-        outcome += f" Kept as the screen `{saved_as}`."
+    length = counted(len(clip), "frame") + f" at {clip.delay_ms} ms" * (len(clip) > 1)
+    outcome = f"Preview of {length}; not pushed."
+    if request.push:
+        try:
+            delivery = await deliver(
+                call,
+                services.panels.get(request.panel),
+                preview.playable,
+                notify=request.notify,
+                summary=_describe(kind, request),
+                brightness=drawn.brightness,
+            )
+        except (DeviceError, NoDeviceConfigured, PanelBusy) as error:
+            error.message += f" The screen is kept as `{name}`." if name else ""
+            await asyncio.to_thread(previews.attach, error, preview, prefix)
+            raise
+        answer.viewer_url = delivery.panel.viewer_url
+        if delivery.pushed:
+            answer.pushed, answer.device_state = True, delivery.pushed.state
+        else:
+            answer.queued = True
+        outcome = delivery.outcome(length)
+        notices += delivery.notices
     paragraphs = (
-        f"{drawing.summary} {outcome}",
-        drawing.details,
-        rendered.file and f"Saved: {escape_markdown(str(rendered.file))}",
+        f"{drawn.summary} {outcome}" + (f" Kept as the screen `{name}`." if name else ""),
+        drawn.details,
+        f"Saved: {escape_markdown(files[0])}" if files else "",
     )
-    text = "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
-    return Reply(result, text, [rendered.preview], notices, clip)
+    return Reply(answer, "\n\n".join(filter(None, paragraphs)), [preview.png], notices, clip)
+
+
+def _stale_notices(request: PushRequest, call: Call) -> list[str]:
+    now = call.services.clock.now()
+    return [
+        f"data.{old.name} is {duration((now - old.read_at).total_seconds())} old. {old.problem}"
+        for old in (call.services.live_data.stale(request.data) if request.data else ())
+    ]
+
+
+def _describe(kind: Kind[Any], request: PushRequest) -> str:
+    """A few words that tell one waiting notification from another."""
+    text = getattr(request, "text", None)
+    words = " ".join(text) if isinstance(text, list) else text
+    return (request.save_as or words or kind.name)[:60]
