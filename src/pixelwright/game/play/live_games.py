@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from pixelwright.errors import did_you_mean
 from pixelwright.game.contract.results import GameWarning, invalid
-from pixelwright.game.play.plan import History
-from pixelwright.game.play.session import GameSession
+from pixelwright.game.process.plan import History
+from pixelwright.game.process.session import GameSession
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.pool import Games
 
@@ -47,7 +47,7 @@ class LiveGame:
             raise invalid(f"save: a game holds {MOST_SAVES} save states.", hint="Reuse a name.")
 
     async def save(self, name: str) -> None:
-        digest = (await self.session.command("process.fork_saves.digest")).result
+        digest = (await self.session.command("serve.fork_saves.digest")).result
         save = _Save(self.history, digest, await self.session.copy())
         await self._dismiss_standby()
         replaced = self.saves.pop(name, None)
@@ -115,7 +115,7 @@ class LiveGame:
         try:
             await session.advance(save.history.plan())
             return session, (
-                await session.command("process.fork_saves.digest")
+                await session.command("serve.fork_saves.digest")
             ).result == save.digest
         except BaseException:
             await session.close()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pixelwright.game.contract.requests import PlayRequest
 from pixelwright.game.contract.results import GameFailure, GameWarning, PlayResult, invalid
 from pixelwright.game.play.live_games import LiveGame, LiveGames
-from pixelwright.game.play.plan import Capture, Change, Plan
+from pixelwright.game.process.plan import Capture, Change, Plan
 from pixelwright.game.play.run import Progress, advance, extend_history
 from pixelwright.game.play.validation import make_plan
 from pixelwright.game.process.launch import make_launch

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from pixelwright.game.contract.requests import RunRequest
 from pixelwright.game.contract.results import GameFailure, RunResult
-from pixelwright.game.play.outcome import PlayOutcome
-from pixelwright.game.play.plan import Capture, Change, History, Plan
-from pixelwright.game.play.session import GameSession
+from pixelwright.game.process.outcome import PlayOutcome
+from pixelwright.game.process.plan import Capture, Change, History, Plan
+from pixelwright.game.process.session import GameSession
 from pixelwright.game.play.validation import make_plan
 from pixelwright.game.process.launch import make_launch
 from pixelwright.game.process.pool import Games

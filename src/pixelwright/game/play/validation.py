@@ -14,7 +14,7 @@ from pixelwright.game.contract.requests import InputEvent, Snapshot, Steps
 from pixelwright.game.contract.results import GameWarning, invalid
 from pixelwright.game.installation import stubs_path
 from pixelwright.game.parsing import parse_expression
-from pixelwright.game.play.plan import Capture, Change, Plan
+from pixelwright.game.process.plan import Capture, Change, Plan
 from pixelwright.settings import Settings
 
 DEFAULT_TILES = 12

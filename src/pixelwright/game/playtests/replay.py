@@ -12,8 +12,8 @@ from pixelwright.game.contract.observed import bounds, listed
 from pixelwright.game.contract.requests import RunRequest
 from pixelwright.game.contract.results import Check, RunResult
 from pixelwright.game.installation import pyxel_folder
-from pixelwright.game.play.outcome import PlayOutcome, Screen
-from pixelwright.game.play.plan import Capture, Change
+from pixelwright.game.process.outcome import PlayOutcome, Screen
+from pixelwright.game.process.plan import Capture, Change
 from pixelwright.game.play.run import run_game
 from pixelwright.game.playtests.file import Playtest, read_playtest
 from pixelwright.game.process.pool import Games

@@ -9,7 +9,7 @@ from pathlib import Path
 from pixelwright.errors import InvalidOutputPath
 from pixelwright.files import confine, write_atomically, write_output
 from pixelwright.game.contract.results import Fault, GameFailure, invalid
-from pixelwright.game.play.plan import History
+from pixelwright.game.process.plan import History
 from pixelwright.game.playtests.file import (
     SUFFIX,
     USUAL_TIMEOUT,

@@ -31,6 +31,8 @@ class Launch:
     # None for the server's own interpreter.
     python: Path | None = None
     keep_files: bool = True
+    # Whether the caller named the seed.
+    seeded: bool = True
 
     @property
     def start_date(self) -> int:
@@ -53,15 +55,19 @@ class Seeds:
         return self._last
 
 
+SEEDS = Seeds()
+
+
 def make_launch(
-    script: str, options: LaunchOptions, settings: Settings, *, seed: int, keep_files: bool
+    script: str, options: LaunchOptions, settings: Settings, *, seed: int | None, keep_files: bool
 ) -> Launch:
-    """`keep_files` is the tool's default. Raises `GameFailure` for what is not there."""
+    """Without a `seed`, one is chosen. `keep_files` is the tool's default. Raises `GameFailure`."""
     if any("\0" in argument for argument in options.args or ()):
         raise invalid("args: an argument cannot hold a NUL character.")
     return Launch(
         script=find_script(script, settings),
-        seed=seed,
+        seed=SEEDS.choose() if seed is None else seed,
+        seeded=seed is not None,
         args=tuple(options.args or ()),
         python=_find_python(options.python, settings) if options.python else None,
         keep_files=keep_files if options.keep_files is None else options.keep_files,

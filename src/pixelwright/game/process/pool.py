@@ -7,8 +7,8 @@ import sys
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
 
-from pixelwright.game.play.session import GameSession
-from pixelwright.game.process.launch import Launch, Seeds
+from pixelwright.game.process.session import GameSession
+from pixelwright.game.process.launch import SEEDS, Launch
 from pixelwright.game.process.workers import (
     ForkedWorker,
     SpawnedWorker,
@@ -27,7 +27,7 @@ class Games:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.seeds = Seeds()
+        self.seeds = SEEDS
         self.reporter = Reporter(settings)
         self.can_fork = settings.game_fork and sys.platform == "linux"
         self._environment = game_environment(os.environ)

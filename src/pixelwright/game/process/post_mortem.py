@@ -8,7 +8,7 @@ import sysconfig
 from pathlib import Path
 
 from pixelwright.game.contract.results import Fault
-from pixelwright.game.play.outcome import Ending
+from pixelwright.game.process.outcome import Ending
 from pixelwright.game.process.workers import WORKER_FOLDER
 from pixelwright.game.worker.wire import FRAME_FILE, STACK_FILE
 

@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pixelwright.game.contract.results import GameFailure, invalid
-from pixelwright.game.play.prints import Log
+from pixelwright.game.process.prints import Log
 from pixelwright.game.process.connection import WorkerConnection
 
 WORKER_FOLDER = Path(__file__).parents[1] / "worker"

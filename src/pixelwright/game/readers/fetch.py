@@ -37,7 +37,7 @@ async def fetch(
         launch = replace(launch, script=_RESOURCE_LOADER, args=(str(resources),))
     async with games.open(launch) as session:
         answer = await session.command(
-            f"inspect.banks.{command}", request, timeout=SECONDS_TO_LOAD + more_seconds
+            f"serve.banks.{command}", request, timeout=SECONDS_TO_LOAD + more_seconds
         )
         if answer.result is None:
             ending = session.ending

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pixelwright.files import Scratch
 from pixelwright.game.contract.observed import bounds, counted
 from pixelwright.game.contract.results import GameFailure, Region, invalid
-from pixelwright.game.play.outcome import Screen
+from pixelwright.game.process.outcome import Screen
 from pixelwright.game.process.connection import Event
 from pixelwright.game.process.pool import Games
 from pixelwright.game.readers.fetch import Bank, fetch

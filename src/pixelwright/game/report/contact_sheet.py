@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pixelwright.game.play.outcome import Screen
+from pixelwright.game.process.outcome import Screen
 from pixelwright.pixels.clip import Pixels, enlarge
 
 _BACKGROUND, _INK = 0x20, 0xE8

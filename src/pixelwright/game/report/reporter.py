@@ -17,8 +17,8 @@ from pixelwright.game.contract.results import (
     ScreenImageResult,
     SheetResult,
 )
-from pixelwright.game.play.outcome import PlayOutcome
-from pixelwright.game.play.plan import History, Plan
+from pixelwright.game.process.outcome import PlayOutcome
+from pixelwright.game.process.plan import History, Plan
 from pixelwright.game.play.validation import plan_warnings
 from pixelwright.game.report.snapshots import SnapshotWriter, WrittenSnapshots
 from pixelwright.game.worker.wire import Json

@@ -11,7 +11,7 @@ from pixelwright.errors import InvalidOutputPath, PixelwrightError
 from pixelwright.files import Scratch, confine, write_output
 from pixelwright.game.contract import requests, results
 from pixelwright.game.contract.results import Fault, GameWarning, SnapshotResult
-from pixelwright.game.play.outcome import Observation, PlayOutcome, Screen
+from pixelwright.game.process.outcome import Observation, PlayOutcome, Screen
 from pixelwright.game.play.validation import DEFAULT_TILES, MOST_TILES, spread_to_last
 
 MOST_PIXELS = 2**26

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from pixelwright.errors import InvalidOutputPath
-from pixelwright.game.play.outcome import Screen
+from pixelwright.game.process.outcome import Screen
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.indexed import index_closely, nearest
 from pixelwright.pixels.write.gif import encode_indexed_gif

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pixelwright.files import Scratch
 from pixelwright.game.contract.observed import counted
 from pixelwright.game.contract.results import GameFailure, GameWarning, invalid
-from pixelwright.game.play.outcome import Ending, Screen
+from pixelwright.game.process.outcome import Ending, Screen
 from pixelwright.game.playtests.save import save_playtest
 from pixelwright.game.report.contact_sheet import contact_sheet
 from pixelwright.game.report.reporter import describe_fault

@@ -7,9 +7,9 @@ play. A trip is a fork of the nearest one. Elsewhere each trip is a new process 
 import time
 from dataclasses import dataclass, replace
 
-from pixelwright.game.play.outcome import Ending
-from pixelwright.game.play.plan import History, Plan
-from pixelwright.game.play.session import CommandReply, GameSession
+from pixelwright.game.process.outcome import Ending
+from pixelwright.game.process.plan import History, Plan
+from pixelwright.game.process.session import CommandReply, GameSession
 from pixelwright.game.process.pool import Games
 from pixelwright.game.search.rollouts import Lines, Order, Question, Trip
 from pixelwright.game.search.routes import Node

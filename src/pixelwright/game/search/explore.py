@@ -9,7 +9,7 @@ from dataclasses import replace
 from pixelwright.game.contract.requests import LaunchOptions
 from pixelwright.game.contract.results import GameFailure, GameWarning, invalid
 from pixelwright.game.play.live_games import LiveGames
-from pixelwright.game.play.plan import History
+from pixelwright.game.process.plan import History
 from pixelwright.game.play.run import Progress
 from pixelwright.game.play.validation import check_buttons, check_expressions, input_names
 from pixelwright.game.playtests.save import playtest_path
@@ -82,12 +82,12 @@ async def _origin(
                 hint="`restore` a save state with `play`, or give `script`.",
             )
         history = replace(game.history, launch=replace(game.history.launch, keep_files=False))
-        digest = (await game.session.command("process.fork_saves.digest")).result
+        digest = (await game.session.command("serve.fork_saves.digest")).result
         async with games.open(history.launch) as twin:
             await twin.advance(history.plan())
             same = (
                 not twin.ending
-                and (await twin.command("process.fork_saves.digest")).result == digest
+                and (await twin.command("serve.fork_saves.digest")).result == digest
             )
     if not same:
         message = (

@@ -6,7 +6,7 @@ import os
 from collections.abc import AsyncIterator, Coroutine, Iterable
 from typing import Any, TypeVar
 
-from pixelwright.game.play.plan import History
+from pixelwright.game.process.plan import History
 from pixelwright.game.process.pool import Games
 from pixelwright.game.search.core_search import Lane, Opening
 from pixelwright.game.search.rollouts import Question

@@ -26,7 +26,7 @@ def main() -> None:
     assert spec is not None
     sys.modules[name] = importlib.util.module_from_spec(spec)
     way = {"fork": "zygote", "spawn": "spawned"}[sys.argv[1]]
-    start = importlib.import_module(f"{name}.process.{way}")
+    start = importlib.import_module(f"{name}.serve.{way}")
     start.main(int(sys.argv[2]), at_start_up)
 
 

@@ -4,7 +4,7 @@ import os
 from time import thread_time
 from typing import Any
 
-from ..inspect.captures import NEVER, Capture, make_capture
+from .captures import NEVER, Capture, make_capture
 from ..inspect.checks import Condition
 from ..inspect.expressions import assign
 from ..wire import Json

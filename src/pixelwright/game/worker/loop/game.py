@@ -24,13 +24,13 @@ from ..isolation.clock import GameClock
 from ..isolation.file_overlay import FileOverlay
 from ..isolation.randomness import Randomness
 from ..process.channel import Channel
-from ..process.deadline import Deadline
+from ..serve.alarm import Deadline
 from ..process.limits import Limits
 from ..process.program import Program
 from ..pyxel.audio import Audio
 from ..pyxel.input import Controls, Input
 from ..pyxel.screen import Display
-from ..pyxel.system import Restart, System
+from .system import Restart, System
 from ..pyxel.text import DrawnText
 from ..wire import Json
 from .slow_frames import READ_EVERY, Pace

@@ -1,1 +1,1 @@
-"""The worker's own life: starting, serving, limits and ending."""
+"""The process that a game runs in: its program, its limits and its line to the server."""

@@ -24,9 +24,9 @@ from ..isolation.file_overlay import FileOverlay
 from ..isolation.file_redirects import redirect_files
 from ..loop.game import Finished, Game, GameOver, Steps
 from ..wire import FRAME_FILE, LOG_MARK, STACK_FILE, Json
-from .channel import Channel
-from .limits import Limits
-from .program import Program
+from ..process.channel import Channel
+from ..process.limits import Limits
+from ..process.program import Program
 
 
 def prepare(at_start_up: frozenset[str]) -> Callable[[Channel, int, str, Limits], NoReturn]:

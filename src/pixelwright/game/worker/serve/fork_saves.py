@@ -8,7 +8,7 @@ from os import _exit
 
 from ..loop.game import Game
 from ..wire import Json
-from .channel import SocketChannel
+from ..process.channel import SocketChannel
 
 
 def copy(game: Game, request: Json) -> int | None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..loop.game import Game
+from .game import Game
 from ..pyxel.screen import Screen
 from ..wire import Json
-from .expressions import Expression
-from .scope import without_pyxels
-from .values import SCALARS, to_tree
+from ..inspect.expressions import Expression
+from ..inspect.scope import without_pyxels
+from ..inspect.values import SCALARS, to_tree
 
 MOST_CHANGES = 1000
 MOST_SOUNDS = 1000

@@ -4,8 +4,8 @@ import os
 import sys
 
 from . import host
-from .channel import Channel
-from .limits import WatchedLimits
+from ..process.channel import Channel
+from ..process.limits import WatchedLimits
 
 
 def main(server: int, at_start_up: frozenset[str]) -> None:

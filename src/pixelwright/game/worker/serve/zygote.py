@@ -15,9 +15,9 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from . import host
-from .channel import SocketChannel
-from .folders import remove_tree
-from .limits import KernelLimits
+from ..process.channel import SocketChannel
+from ..process.folders import remove_tree
+from ..process.limits import KernelLimits
 
 _PR_SET_CHILD_SUBREAPER = 36
 

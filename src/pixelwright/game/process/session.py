@@ -8,8 +8,8 @@ from typing import Any
 
 from pixelwright.errors import InternalError
 from pixelwright.game.contract.results import Check, Fault
-from pixelwright.game.play.outcome import Collector, Ending, PlayOutcome
-from pixelwright.game.play.plan import Plan
+from pixelwright.game.process.outcome import Collector, Ending, PlayOutcome
+from pixelwright.game.process.plan import Plan
 from pixelwright.game.process.connection import Event, WorkerConnection
 from pixelwright.game.process.launch import Launch, find_entry, unpack_app
 from pixelwright.game.process.post_mortem import explain_death, frames_completed
@@ -179,7 +179,7 @@ class GameSession:
         try:
             with theirs:
                 request = {
-                    "command": "process.fork_saves.copy",
+                    "command": "serve.fork_saves.copy",
                     "timeout": _CHORE_SECONDS,
                     "quiet": True,
                 }
@@ -202,7 +202,7 @@ class GameSession:
         return twin
 
     async def resume(self) -> None:
-        await self.command("process.fork_saves.resume")
+        await self.command("serve.fork_saves.resume")
 
     def _abort(self) -> None:
         self._aborted = True

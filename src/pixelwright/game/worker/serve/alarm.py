@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from ..inspect.faults import Ending
 from ..wire import GRACE_SECONDS
-from .limits import Limits
-from .program import is_ours
+from ..process.limits import Limits
+from ..process.program import is_ours
 
 if TYPE_CHECKING:
     from ..loop.game import Game

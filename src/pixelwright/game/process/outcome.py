@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from pixelwright.game.contract.results import Check, Fault, GameWarning
-from pixelwright.game.play.plan import Plan
+from pixelwright.game.process.plan import Plan
 from pixelwright.game.process.connection import Event
 from pixelwright.game.worker.wire import Json
 

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import pyxel
 
 from ..inspect.faults import Ending
-from .input import VARIABLES
+from ..pyxel.input import VARIABLES
 
 if TYPE_CHECKING:
-    from ..loop.game import Game
+    from .game import Game
 
 _TONE_FIELDS = ("mode", "sample_bits", "gain")
 
