@@ -259,7 +259,7 @@ class Settings(BaseModel):
         named = parse_panels(self.named_panels, self.size)
         if self.pixoo_ip is None:
             return tuple(named)
-        default = parse_address(self.pixoo_ip, size=self.size)
+        default = parse_address(self.pixoo_ip, side=self.size)
         for panel in named:
             if not panel.virtual and (panel.host, panel.port) == (default.host, default.port):
                 return (panel, *(other for other in named if other is not panel))
