@@ -48,7 +48,7 @@ def cast(
     from pixelwright.cli.game.cast_loop import Casting, run_cast
     from pixelwright.cli.invoke import command_settings, with_toolbox
     from pixelwright.game.contract.requests import LaunchOptions
-    from pixelwright.render.game.fit import choose_fit
+    from pixelwright.render.game.request import choose_fit
 
     try:
         chosen = choose_fit(fit, follow_x, follow_y)

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from pixelwright.cli.options import absolute, without_unset
-from pixelwright.cli.panel.render_flags import RenderFlags, render
+from pixelwright.cli.options import absolute
+from pixelwright.cli.panel.render_flags import FinishFlags, RenderFlags, render
 from pixelwright.errors import AssetNotFound, InvalidArguments
 
 _DECLARED_CHARSET = re.compile(rb"(?i)<meta[^>]+charset\s*=\s*[\"']?([\w-]+)")
@@ -22,9 +22,7 @@ def html(
     frames: int | None = None,
     speed: int | None = None,
     sampling: Literal["native", "supersample"] | None = None,
-    colors: int | None = None,
-    palette: str | None = None,
-    dither: Literal["none", "bayer4", "floyd-steinberg"] | None = None,
+    finish: FinishFlags | None = None,
     flags: RenderFlags | None = None,
 ) -> None:
     """Draw a web page: CSS, SVG, canvas or WebGL.
@@ -39,21 +37,13 @@ def html(
         Milliseconds from one frame to the next. Default 150.
     sampling
         supersample draws at 8x and averages, for smooth edges. Default native.
-    colors
-        Reduce to this many colours.
-    palette
-        Reduce to these colours, separated by commas.
-    dither
-        How to dither the reduced colours.
     """
-    listed = palette.replace(",", " ").split() if palette else None
-    finish = without_unset({"colors": colors, "palette": listed, "dither": dither})
     markup = _markup(page)
     if not markup.strip():
         origin = "Standard input" if page == "-" else page
         raise InvalidArguments(f"{origin} is empty.", hint="Give a page with some markup.")
     arguments = {"html": markup, "frames": frames, "speed": speed, "sampling": sampling}
-    render("pixoo_render_html", {**arguments, "finish": finish or None}, flags)
+    render("pixoo_render_html", {**arguments, "finish": finish and finish.argument}, flags)
 
 
 def _markup(page: str) -> str:

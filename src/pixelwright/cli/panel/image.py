@@ -4,8 +4,8 @@ import os
 import sys
 from typing import Literal
 
-from pixelwright.cli.options import Dashable, absolute, without_unset
-from pixelwright.cli.panel.render_flags import RenderFlags, render
+from pixelwright.cli.options import Dashable, absolute
+from pixelwright.cli.panel.render_flags import FinishFlags, RenderFlags, render
 
 
 def image(
@@ -16,9 +16,7 @@ def image(
     kernel: Literal["nearest", "lanczos3", "mitchell"] | None = None,
     max_frames: int | None = None,
     speed: int | None = None,
-    colors: int | None = None,
-    palette: str | None = None,
-    dither: Literal["none", "bayer4", "floyd-steinberg"] | None = None,
+    finish: FinishFlags | None = None,
     flags: RenderFlags | None = None,
 ) -> None:
     """Show a picture or an animation.
@@ -35,22 +33,14 @@ def image(
         The most frames to keep, up to 800. Default 40.
     speed
         Milliseconds a frame. By default the animation keeps its length.
-    colors
-        Reduce to this many colours.
-    palette
-        Reduce to these colours, separated by commas.
-    dither
-        How to dither the reduced colours.
     """
-    listed = palette.replace(",", " ").split() if palette else None
-    finish = without_unset({"colors": colors, "palette": listed, "dither": dither})
     arguments = {
         "source": _piped() if source == "-" else locate(source),
         "fit": fit,
         "kernel": kernel,
         "maxFrames": max_frames,
         "speed": speed,
-        "finish": finish or None,
+        "finish": finish and finish.argument,
     }
     render("pixoo_push_image", arguments, flags)
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -41,6 +41,26 @@ class RenderFlags:
         Parameter(help="NAME=FILE or NAME=URL of JSON, for Jinja templates; `now` for time alone."),
     ] = None
     json: JsonFlag = False
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class FinishFlags:
+    colors: Annotated[int | None, Parameter(help="Reduce to this many colours.")] = None
+    palette: Annotated[
+        str | None, Parameter(help="Reduce to these colours, separated by commas.")
+    ] = None
+    dither: Annotated[
+        Literal["none", "bayer4", "floyd-steinberg"] | None,
+        Parameter(help="How to dither the reduced colours."),
+    ] = None
+
+    @property
+    def argument(self) -> dict[str, Any] | None:
+        listed = self.palette.replace(",", " ").split() if self.palette else None
+        return (
+            without_unset({"colors": self.colors, "palette": listed, "dither": self.dither}) or None
+        )
 
 
 def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pixelwright.pixels.clip import Pixels, enlarge
 from pixelwright.pixels.size import Size
-from pixelwright.render.game.fit import Fit
+from pixelwright.render.game.request import Fit
 
 Floats = NDArray[np.float32]
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from pixelwright.errors import GameFailed, InvalidArguments
 from pixelwright.game.contract.results import GameFailure
-from pixelwright.game.play.outcome import PlayOutcome
-from pixelwright.game.play.plan import Capture, Plan
 from pixelwright.game.play.run import Progress, advance
 from pixelwright.game.process.launch import Launch
+from pixelwright.game.process.outcome import PlayOutcome
+from pixelwright.game.process.plan import Capture, Plan
 from pixelwright.game.process.pool import Games
 from pixelwright.game.report.reporter import describe_fault
 from pixelwright.panel.playable import MOST_UPLOADED_FRAMES

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from pixelwright.render.game.loop import GAME, GameLoopRequest
+from pixelwright.render.game.request import GameLoopRequest
 from pixelwright.render.image import IMAGE, ImageRequest
+from pixelwright.render.kinds import GAME
 from pixelwright.render.page import PAGE, PageRequest
 from pixelwright.render.scene import SCENE, SceneRequest
 from pixelwright.render.text import TEXT, TextRequest
