@@ -32,8 +32,7 @@ IMPATIENT = replace(QUICK, reply=0.5, gif_fetch=0.5)
 class EmulatedPanel:
     def __init__(self, device):
         self.device = device
-        self._changed = threading.Condition()
-        self.server = Emulator(device, self._notify)
+        self.server = Emulator(device)
 
     @property
     def address(self):
@@ -56,19 +55,13 @@ class EmulatedPanel:
     def wait(self, condition, seconds=30):
         """Block until `condition(device)` is true, and return its value."""
         deadline = time.monotonic() + seconds
-        with self._changed:
-            while not (value := condition(self.device)):
-                assert time.monotonic() < deadline, f"still false; got {self.device.commands[-20:]}"
-                # A picture that shows late does so without a command.
-                self._changed.wait(0.1)
+        while not (value := condition(self.device)):
+            assert time.monotonic() < deadline, f"still false; got {self.device.commands[-20:]}"
+            time.sleep(0.005)
         return value
 
     async def until(self, condition, seconds=30):
         return await asyncio.to_thread(self.wait, condition, seconds)
-
-    def _notify(self):
-        with self._changed:
-            self._changed.notify_all()
 
 
 @contextmanager

@@ -28,11 +28,11 @@ class PanelAddress:
         return self.host == VIRTUAL
 
 
-def parse_address(text: str, name: str = DEFAULT_PANEL, size: int = 64) -> PanelAddress:
+def parse_address(text: str, name: str = DEFAULT_PANEL, side: int = 64) -> PanelAddress:
     """Read `host`, `host:port`, an IPv6 address or a pasted `http://host/`."""
-    given, square = unicodedata.normalize("NFKC", text).strip(), Size.square(size)
+    given, size = unicodedata.normalize("NFKC", text).strip(), Size.square(side)
     try:
-        return PanelAddress(name, given, str(ipaddress.ip_address(given)), None, square)
+        return PanelAddress(name, given, str(ipaddress.ip_address(given)), None, size)
     except ValueError:
         pass
     problem = f"{given!r} is not an address such as 192.168.1.50, HOST:PORT or `virtual`"
@@ -45,7 +45,7 @@ def parse_address(text: str, name: str = DEFAULT_PANEL, size: int = 64) -> Panel
     well_formed = re.fullmatch(r"[\w.:%-]+", host) and not broken_ipv4 and port != 0
     if url.scheme != "http" or url.username is not None or not well_formed:
         raise ValueError(problem)
-    return PanelAddress(name, given, host, port, square)
+    return PanelAddress(name, given, host, port, size)
 
 
 def parse_panels(text: str, default_size: int) -> list[PanelAddress]:

@@ -1,22 +1,32 @@
 """One upload at a time, pushes kept apart, and panels kept independent: across processes too."""
 
 import asyncio
+import errno
 import itertools
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
+from platformdirs import user_state_path
 
 from pixelwright.errors import DeviceUnreachable
 from pixelwright.panel.locks import SharedLock
-from pixelwright.panel.queue import PanelQueue, device_key
-from pixelwright.panel.record import Ledger
+from pixelwright.panel.record import DeviceRecord, device_key
 from tests.emulated import QUICK, connect_to, emulator
-from tests.panel.helpers import FRAME, RESET, noise, panel_for
+from tests.panel.helpers import FRAME, RESET, noise, panel_for, panels_for
 from tests.support import connect_stdio, error_of, fields_of
 
 SLOW_PACE = {"PIXOO_PUSH_MIN_INTERVAL_MS": 600_000}
+
+
+async def open_record(key):
+    async def find_key():
+        return key
+
+    record = DeviceRecord(find_key, 0, 30)
+    await record.open()
+    return record
 
 
 def gaps_between_uploads(device):
@@ -87,16 +97,16 @@ async def test_a_push_that_waits_out_the_interval_holds_up_no_other_command():
 
 async def test_a_cancelled_push_starts_the_interval_only_if_it_had_begun():
     with emulator() as emulated:
-        ledger = PanelQueue(device_key("127.0.0.1", emulated.server.port), 0, QUICK).ledger
+        record = await open_record(device_key("127.0.0.1", emulated.server.port))
         async with panel_for(emulated, SLOW_PACE, replace(QUICK, between_frames=600)) as panel:
             begun = asyncio.create_task(panel.push(noise(2)))
             await emulated.until(lambda device: FRAME in device.commands)
             begun.cancel()
             await asyncio.gather(begun, return_exceptions=True)
-            started_at = ledger.read().sent_at
+            started_at = record.read().sent_at
             with pytest.raises(TimeoutError):
                 await asyncio.wait_for(panel.push(noise()), 0.2)
-    assert ledger.read().sent_at == started_at > 0
+    assert record.read().sent_at == started_at > 0
     assert emulated.device.commands.count(FRAME) == 1
 
 
@@ -140,29 +150,60 @@ async def test_pushes_work_where_no_state_can_be_kept(tmp_path):
     with emulator() as emulated:
         async with panel_for(emulated) as panel:
             await panel.push(noise())
-            assert panel.last_clip.looks_like(noise())
+            assert panel.record.clip().looks_like(noise())
 
 
-def test_version_1_of_the_ledger_is_read(tmp_path):
-    (tmp_path / "p.json").write_bytes(
+async def test_a_full_disk_leaves_a_process_its_own_record(monkeypatch):
+    def full(path, data):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with emulator() as emulated:
+        async with panel_for(emulated) as panel:
+            await panel.push(noise())
+            monkeypatch.setattr("pixelwright.panel.record.write_atomically", full)
+            await panel.push(noise(seed=1))
+            assert (await panel.remember()).clip.looks_like(noise(seed=1))
+
+
+async def test_version_1_of_the_record_is_read():
+    record = await open_record("p")
+    folder = user_state_path("pixelwright", appauthor=False) / "panels"
+    (folder / "p.json").write_bytes(
         b'{"version":1,"sentAt":1798173575.5,"writer":"00ff00ff00ff00ff","looping":true,'
         b'"frames":2,"size":16,"delayMs":90}'
     )
-    (tmp_path / "p.rgb").write_bytes(noise(2, 16).frames.tobytes())
-    ledger = Ledger(tmp_path / "p")
-    assert (ledger.read().sent_at, ledger.read().looping) == (1798173575.5, True)
-    assert ledger.clip().looks_like(noise(2, 16, delay_ms=90))
+    (folder / "p.rgb").write_bytes(noise(2, 16).frames.tobytes())
+    assert (record.read().sent_at, record.read().looping) == (1798173575.5, True)
+    assert record.clip().looks_like(noise(2, 16, delay_ms=90))
 
 
 @pytest.mark.parametrize(
-    "record", [b"", b"\xff", b'{"version":2,"frames":1}', b'{"frames":9,"size":16}']
+    "damaged",
+    [
+        b"",
+        b"\xff",
+        b'{"version":2,"frames":1,"size":1}',
+        b'{"frames":9,"size":16}',
+        b'{"frames":1,"size":1,"digest":"another picture"}',
+    ],
 )
-def test_a_damaged_ledger_means_that_nothing_is_known(tmp_path, record):
-    (tmp_path / "p.json").write_bytes(record)
-    (tmp_path / "p.rgb").write_bytes(b"short")
-    assert Ledger(tmp_path / "p").clip() is None
+async def test_a_damaged_record_means_that_nothing_is_known(damaged):
+    record = await open_record("p")
+    record.path(".json").write_bytes(damaged)
+    record.path(".rgb").write_bytes(b"RGB")
+    assert record.clip() is None
 
 
-def test_a_panel_has_one_key_with_and_without_its_usual_port():
-    assert {device_key("Pixoo.lan", port) for port in (None, 80, 9000)} == {"pixoo.lan"}
-    assert device_key("::1", 8064) == "__1_8064"
+@pytest.mark.parametrize(
+    ("address", "key"),
+    [
+        ("127.0.0.1", "127.0.0.1"),
+        ("LocalHost:80", "127.0.0.1"),
+        ("127.0.0.1:9000", "127.0.0.1"),
+        ("[::1]:8064", "__1_8064"),
+    ],
+)
+async def test_a_panel_has_one_key_by_any_name_with_and_without_its_usual_port(address, key):
+    async with panels_for({"PIXOO_IP": address}) as panels:
+        await panels.get().record.open()
+        assert panels.get().record.path("").name == key

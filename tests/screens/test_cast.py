@@ -16,6 +16,7 @@ from pixelwright.cli.game.keys import Keys
 from pixelwright.game.play.validation import input_names
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.pool import Games
+from pixelwright.pixels.size import Size
 from pixelwright.render.game.camera import Camera
 from pixelwright.screens.cast import Cast
 from tests.emulated import emulator
@@ -140,7 +141,7 @@ async def test_a_stalled_display_gets_the_newest_frame_and_does_not_hold_up_the_
     games, started = Games(settings_for()), time.monotonic()
     try:
         async with games.open(Launch(Path("game.py").absolute())) as session:
-            camera = Camera("contain", 64, (None, None))
+            camera = Camera("contain", Size.square(64), (None, None))
             playing = Cast(session, camera, Display(), lambda: None, pytest.fail)
             await playing.run(stop)
     finally:

@@ -104,9 +104,8 @@ async def _screens(toolbox: "Toolbox") -> str:
 
 
 async def _panel(toolbox: "Toolbox", name: str) -> str:
-
     panel = toolbox.services.panels.get(name)
-    reading = await panel.read()
-    if reading.problem:
-        raise reading.problem
-    return f"{panel.address.given} is {reading.state.describe()}"
+    showing = await panel.remember()
+    if showing.problem:
+        raise showing.problem
+    return f"{panel.address.given} is {showing.state.describe()}"

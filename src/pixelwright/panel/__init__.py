@@ -1,1 +1,1 @@
-"""Pixoo panels: the device client, its paced queue, GIF hosting, discovery and the emulator."""
+"""Displays: the protocol that they fulfil, their registry, and what processes share about each."""

@@ -16,20 +16,26 @@ log = logging.getLogger(__name__)
 
 
 class SharedLock:
-    """The system frees it when its holder dies. Without a path it holds in this process only."""
+    """The system frees it when its holder dies. The task that holds it may take it again."""
 
-    def __init__(self, path: Path | None, patience: float) -> None:
+    def __init__(self, path: Path, patience: float) -> None:
         self._local = asyncio.Lock()
+        self._holder: asyncio.Task[object] | None = None
         self._patience = patience
-        self._files = path and (_file_lock(f"{path}-next.lock"), _file_lock(f"{path}.lock"))
+        self._files = [FileLock(f"{path}{end}.lock", thread_local=False) for end in ("-next", "")]
 
     @asynccontextmanager
     async def held(self) -> AsyncIterator[None]:
+        if self._holder is asyncio.current_task():
+            yield
+            return
         async with self._local:
             taken = await self._take()
+            self._holder = asyncio.current_task()
             try:
                 yield
             finally:
+                self._holder = None
                 if taken:
                     taken.release()
 
@@ -52,13 +58,9 @@ class SharedLock:
             ) from None
         except (OSError, NotImplementedError) as error:
             log.warning("Other processes cannot be kept off this panel: %s", error)
-            self._files = None
+            self._files = []
             return None
         return main
-
-
-def _file_lock(path: str) -> FileLock:
-    return FileLock(path, thread_local=False)
 
 
 async def _acquire(lock: FileLock) -> None:

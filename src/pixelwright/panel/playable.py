@@ -4,6 +4,7 @@ A long animation travels as a GIF, which holds 256 colours and counts time in hu
 second. Previews and files are made from this form, so that they show what the panel shows.
 """
 
+import asyncio
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,7 @@ import numpy as np
 from pixelwright.pixels.clip import Clip, Pixels
 from pixelwright.pixels.colors import round_half_up
 from pixelwright.pixels.indexed import MAX_COLORS, Indexed, index_closely
+from pixelwright.pixels.write.gif import encode_indexed_gif
 
 # Some panels crash on a longer upload.
 MOST_UPLOADED_FRAMES = 40
@@ -25,8 +27,6 @@ class Playable:
 
     @cached_property
     def gif(self) -> bytes:
-        from pixelwright.pixels.write.gif import encode_indexed_gif
-
         indexed = self.indexed or _index_from_black(self.clip.frames)
         delays = [_gif_delay(self.clip.delay_ms)] * len(self.clip)
         return encode_indexed_gif(indexed.indices, indexed.palette, delays)
@@ -38,6 +38,17 @@ def make_playable(clip: Clip) -> Playable:
         return Playable(clip)
     indexed = _index_from_black(clip.frames)
     return Playable(Clip(indexed.to_rgb(), _gif_delay(clip.delay_ms)), indexed)
+
+
+async def ready_to_send(picture: Clip | Playable) -> Playable:
+    """Reduced and encoded off the event loop, so that a turn need not wait for that."""
+    if isinstance(picture, Clip):
+        if len(picture) <= MOST_UPLOADED_FRAMES:
+            return Playable(picture)
+        picture = await asyncio.to_thread(make_playable, picture)
+    if picture.indexed is not None:
+        await asyncio.to_thread(getattr, picture, "gif")
+    return picture
 
 
 def _gif_delay(delay_ms: int) -> int:

@@ -1,12 +1,10 @@
 """What a panel says about itself."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from pixelwright.models import CamelResult
 
 Channel = Literal["faces", "cloud", "visualizer", "custom"]
-# In the order of the device's `SelectIndex`.
-CHANNELS: tuple[Channel, ...] = get_args(Channel)
 DIM_BRIGHTNESS = 10
 
 

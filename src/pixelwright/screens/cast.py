@@ -4,14 +4,13 @@ import asyncio
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
 from pixelwright.errors import DeviceError, InvalidArguments
 from pixelwright.game.contract.requests import InputEvent
-from pixelwright.game.play.outcome import PlayOutcome, Screen
-from pixelwright.game.play.plan import Capture, Plan
-from pixelwright.game.play.session import GameSession
-from pixelwright.pixels.clip import Pixels
+from pixelwright.game.process.outcome import PlayOutcome, Screen
+from pixelwright.game.process.plan import Capture, Plan
+from pixelwright.game.process.session import GameSession
+from pixelwright.panel.device import FrameStream
 from pixelwright.render.game.camera import Camera
 from pixelwright.render.game.recording import check_followed, check_outcome
 
@@ -21,11 +20,6 @@ _SECONDS_TO_LOAD = 60
 _SECONDS_TO_RETRY = 1
 # A title screen may have no player yet, so this earns a warning and no more.
 _SECONDS_TO_FIND_THE_PLAYER = 3
-
-
-class CastTarget(Protocol):
-    async def ready(self) -> None: ...
-    async def show(self, frame: Pixels) -> bool: ...
 
 
 @dataclass
@@ -39,7 +33,7 @@ class Cast:
         self,
         session: GameSession,
         camera: Camera,
-        display: CastTarget,
+        display: FrameStream,
         read_input: Callable[[], InputEvent | None],
         warn: Callable[[str], None],
     ) -> None:

@@ -53,7 +53,7 @@ async def test_each_form_of_success_is_accepted(reply):
         {"error_code": None},
         http(b"[" * 100_000),
         http(b" " * 300_000),
-        b"SSH-2.0-OpenSSH_9.2\r\n",
+        b"SSH-2.0-OpenSSH_9.2\r\n\r\n",
     ],
     ids=lambda reply: str(reply)[-24:],
 )

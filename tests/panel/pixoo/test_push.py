@@ -86,7 +86,7 @@ async def test_a_failed_frame_fails_the_push_and_resets_again(reply, attempts):
     async with scripted(on(FRAME, reply)) as script, panel_for(script) as panel:
         with pytest.raises(DeviceError):
             await panel.push(noise(3))
-        assert panel.last_clip is None
+        assert panel.record.clip() is None
     assert script.commands[1:] == [RESET, FRAME] * attempts + [RESET]
 
 
@@ -192,7 +192,7 @@ async def test_restoring_gives_the_panel_its_own_screen_back(channel, clock_id):
             await panel.push(noise())
             device.clock_id = 182
             await panel.restore(before)
-            assert panel.last_clip is None
+            assert panel.record.clip() is None
     assert (device.channel, device.clock_id, device.clip) == (channel, clock_id, None)
 
 
@@ -202,7 +202,7 @@ async def test_restoring_brings_back_the_picture_of_another_process():
             await first.push(noise(3, delay_ms=90))
             before = await second.remember()
             await second.push(noise(seed=1))
-            assert first.last_clip is None
+            assert first.record.clip().looks_like(noise(seed=1))
             await second.restore(before)
             assert emulated.device.clip.looks_like(noise(3, delay_ms=90))
             emulated.device.select_channel(0)

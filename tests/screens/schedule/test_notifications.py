@@ -139,6 +139,16 @@ async def test_servers_that_share_a_panel_respect_each_others_notifications(pane
         await panel.until(lambda device: color_of(device) == GREEN)
 
 
+async def test_a_notification_holds_the_panel_under_each_of_its_names(panel):
+    by_name = {"PIXOO_IP": f"localhost:{panel.server.port}"}
+    async with serve(panel) as first, serve(panel, by_name) as second:
+        await first.fill("red", notify=HOLD)
+        assert (await second.fill("green"))["queued"]
+        assert color_of(panel.device) == RED
+        await second.playlist("dismiss")
+        await panel.until(lambda device: color_of(device) == GREEN)
+
+
 async def test_each_panel_has_its_own_notifications(panel):
     with emulator(size=16) as small:
         async with serve(panel, {"PIXOO_PANELS": f"hall={small.address}@16"}) as server:

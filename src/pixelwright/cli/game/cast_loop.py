@@ -16,11 +16,12 @@ from pixelwright.cli.terminal import to_ansi
 from pixelwright.game.contract.requests import InputEvent, LaunchOptions
 from pixelwright.game.play.validation import check_expressions
 from pixelwright.game.process.launch import make_launch
+from pixelwright.panel.device import FrameStream
 from pixelwright.pixels.clip import Pixels
 from pixelwright.render.game.camera import Camera
 from pixelwright.render.game.recording import as_tool_errors
-from pixelwright.screens.cast import Cast, CastTarget
-from pixelwright.screens.schedule.requests import Fit
+from pixelwright.render.game.request import Fit
+from pixelwright.screens.cast import Cast
 from pixelwright.tools.declaration import Call
 from pixelwright.tools.toolbox import Toolbox
 
@@ -69,7 +70,9 @@ async def run_cast(casting: Casting, toolbox: Toolbox) -> None:
 
 
 @contextlib.asynccontextmanager
-async def _display(casting: Casting, call: Call) -> AsyncIterator[tuple[CastTarget, asyncio.Event]]:
+async def _display(
+    casting: Casting, call: Call
+) -> AsyncIterator[tuple[FrameStream, asyncio.Event]]:
     """Where the pictures go, and the event that ends the game."""
     panels, name = call.services.panels, Path(casting.script).name
     if panels.find(casting.panel) is None and sys.stdout.isatty():
@@ -77,10 +80,11 @@ async def _display(casting: Casting, call: Call) -> AsyncIterator[tuple[CastTarg
         yield _Terminal(), asyncio.Event()
         return
     panel = panels.get(casting.panel)
-    stage = call.services.schedulers.of(panel)
-    if stage.board.taken("notification"):
+    scheduler = call.services.schedulers.of(panel)
+    await panel.record.open()
+    if scheduler.notifications.role.taken():
         say("Waiting for a notification to end; `pixelwright panel playlist dismiss` ends it.")
-    async with stage.lend(f"the game {name}") as dismissed, panel.stream() as stream:
+    async with scheduler.lend(f"the game {name}") as dismissed, panel.stream() as stream:
         where = f"the emulated panel at {panel.viewer_url}" if panel.viewer_url else "the panel"
         say(f"Casting {name} to {where} from this keyboard. {_HOW_TO_END}")
         yield stream, dismissed

@@ -11,8 +11,9 @@ from pixelwright.errors import (
     DeviceUnreachable,
 )
 from pixelwright.models import JsonObject
+from pixelwright.panel.network import authority
 from pixelwright.panel.pixoo.dialects import DIALECTS, SECOND, Dialect
-from pixelwright.panel.pixoo.http import Answer, NotConnected, NotHttp, authority, exchange
+from pixelwright.panel.pixoo.exchange import NotConnected, NotHttp, exchange
 from pixelwright.panel.pixoo.timing import Timing
 
 _RETRYABLE_STATUSES = (408, 429, 500, 502, 503, 504)
@@ -44,7 +45,10 @@ class DeviceClient:
         self.port = port
         self.timing = timing
         self.dialect: Dialect | None = None
-        self._place = authority(host, port)
+
+    @property
+    def _place(self) -> str:
+        return authority(self.host, self.port)
 
     async def send(self, command: str, /, **fields: object) -> JsonObject:
         """The panel's reply. A failure that may pass is tried once more."""
@@ -88,15 +92,13 @@ class DeviceClient:
         command = message["Command"]
         try:
             async with exchange(
-                self.host,
-                self.port or dialect.port,
-                dialect.path,
+                f"http://{authority(self.host, self.port or dialect.port)}{dialect.path}",
                 body.encode("utf-8", "replace"),
                 connect_seconds=self.timing.connect,
                 reply_seconds=self.timing.reply,
                 most_bytes=_MOST_REPLY_BYTES,
-            ) as answer:
-                return self._read(command, answer)
+            ) as (status, data):
+                return self._read(command, status, data)
         except NotConnected as problem:
             kind = DeviceSilent if problem.timed_out else DeviceUnreachable
             error = kind(f"Cannot reach the panel at {self._place}: {problem}.")
@@ -113,19 +115,19 @@ class DeviceClient:
         except NotHttp as problem:
             raise self._not_a_panel(str(problem)) from None
 
-    def _read(self, command: str, answer: Answer) -> JsonObject:
-        if not 200 <= answer.status < 300:
-            retryable = answer.status in _RETRYABLE_STATUSES
+    def _read(self, command: str, status: int, data: bytes) -> JsonObject:
+        if not 200 <= status < 300:
+            retryable = status in _RETRYABLE_STATUSES
             error = DeviceHttpError(
-                f"{self._place} answered {command} with HTTP {answer.status}.",
+                f"{self._place} answered {command} with HTTP {status}.",
                 retryable=retryable,
                 hint=None if retryable else DeviceInvalidResponse.hint,
             )
-            elsewhere = answer.status in _NO_SUCH_PATH or (self.port is None and not retryable)
+            elsewhere = status in _NO_SUCH_PATH or (self.port is None and not retryable)
             raise _NotThere(error, answered=True) if elsewhere else error
         try:
             # Panels label their JSON as HTML, so the content type tells nothing.
-            reply = json.loads(answer.body.decode("utf-8-sig", "replace"))
+            reply = json.loads(data.decode("utf-8-sig", "replace"))
         except (ValueError, RecursionError):
             raise self._not_a_panel("it is not JSON") from None
         if not isinstance(reply, dict) or not _codes(reply):
@@ -145,6 +147,13 @@ class DeviceClient:
                     deviceCode=shown,
                 )
         return reply
+
+
+def integer_in(reply: JsonObject, key: str) -> int | None:
+    value = reply.get(key)
+    if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 10:
+        return int(value)
+    return value if type(value) is int else None
 
 
 def _codes(reply: JsonObject) -> list[int | str]:

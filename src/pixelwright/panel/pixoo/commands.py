@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pixelwright.models import JsonObject
-from pixelwright.panel.state import CHANNELS, Channel
+from pixelwright.panel.state import Channel
 
 SHORTEST_BEEP_MS = 50
 # No command stops the buzzer.
 LONGEST_BEEP_MS = 10_000
 DEFAULT_BEEP_MS = 500
 MOST_TEXT_BYTES = 511
+# In the order of the device's `SelectIndex`.
+CHANNELS: tuple[Channel, ...] = ("faces", "cloud", "visualizer", "custom")
 CUSTOM_INDEX = CHANNELS.index("custom")
 BLACK_INDEX = 4
 

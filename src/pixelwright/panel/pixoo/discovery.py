@@ -9,6 +9,7 @@ from typing import Any
 
 from pixelwright.errors import DeviceError, DiscoveryFailed, InvalidArguments
 from pixelwright.models import CamelResult
+from pixelwright.panel.pixoo.client import DeviceClient
 from pixelwright.panel.pixoo.dialects import SECOND
 from pixelwright.panel.pixoo.timing import Timing
 
@@ -69,8 +70,6 @@ async def ask_subnet(
     network: ipaddress.IPv4Network, seconds: float, port: int | None = None
 ) -> list[FoundPanel]:
     """One harmless read to the API's own ports: a wider scan can restart a panel."""
-    from pixelwright.panel.pixoo.client import DeviceClient
-
     hosts = [str(host) for host in network.hosts()]
     # An empty address takes a whole wait for each dialect, in each batch.
     waits = 2 * -(-len(hosts) // _ASKED_AT_ONCE)

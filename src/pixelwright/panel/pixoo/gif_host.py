@@ -10,9 +10,10 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from pixelwright.errors import GifServeFailed
-from pixelwright.panel.pixoo.http import NotHttp, Visitor, authority, close
+from pixelwright.panel.network import authority, resolve
+from pixelwright.panel.pixoo.exchange import NotHttp
+from pixelwright.panel.pixoo.http import Visitor, close
 from pixelwright.panel.pixoo.timing import Timing
-from pixelwright.panel.queue import resolve
 
 # A longer address reboots the panel.
 MOST_URL_BYTES = 255

@@ -1,33 +1,111 @@
-"""Frames to a panel, one a request."""
+"""Getting a picture onto a panel: its frames one a request, or the address of a GIF."""
 
 import asyncio
 import base64
 import contextlib
-from collections.abc import Awaitable, Callable
 
-from pixelwright.errors import DeviceError
-from pixelwright.panel.pixoo.client import DeviceClient, DeviceSilent
+from pixelwright.errors import DeviceError, DeviceRejected, DeviceUnreachable
+from pixelwright.models import JsonObject
+from pixelwright.panel.pixoo import commands
+from pixelwright.panel.pixoo.client import DeviceClient, DeviceSilent, integer_in
+from pixelwright.panel.pixoo.commands import BLACK_INDEX, CUSTOM_INDEX, Command
+from pixelwright.panel.pixoo.gif_host import GifHost
+from pixelwright.panel.playable import Playable
+from pixelwright.panel.record import DeviceRecord
 from pixelwright.pixels.clip import Clip, Pixels
-
-Progress = Callable[[float, float | None, str], Awaitable[None]]
+from pixelwright.progress import Progress
 
 STILL_SPEED_MS = 100
 # Panels are reported to freeze unless their counter is reset about this often.
 IDS_BETWEEN_RESETS = 32
 _RESET = "Draw/ResetHttpGifId"
+_GIF_BY_URL = 2
 
 
 class Uploader:
-    """A panel acknowledges and drops a picture whose id is not above the last that it took.
+    """Callers hold a turn of the record.
 
+    A panel acknowledges and drops a picture whose id is not above the last that it took.
     The counter is the panel's and any program may have moved it, so an upload begins with a reset.
     """
 
-    def __init__(self, client: DeviceClient) -> None:
+    def __init__(self, client: DeviceClient, record: DeviceRecord, gif_host: GifHost) -> None:
         self._client = client
+        self._record = record
+        self._gif_host = gif_host
         self._last_id = 0
 
-    async def upload(self, clip: Clip, progress: Progress | None, *, retry: bool = True) -> None:
+    async def push(
+        self, playable: Playable, brightness: int | None, progress: Progress
+    ) -> list[str]:
+        """Send the picture, and return notices of what else failed."""
+        clip = playable.clip
+        if playable.indexed is None:
+            with self._record.sending(clip):
+                notices, awake = await self._prepare(clip, brightness)
+                await self._upload(clip, progress, retry=awake)
+            return notices
+        async with contextlib.AsyncExitStack() as stack:
+            offer = await stack.enter_async_context(
+                self._gif_host.offer(self._client.host, playable.gif)
+            )
+            stack.enter_context(self._record.sending(clip))
+            notices, awake = await self._prepare(clip, brightness)
+            send = self._client.send if awake else self._client.send_once
+            try:
+                await send("Device/PlayTFGif", FileType=_GIF_BY_URL, FileName=offer.url)
+            except DeviceRejected as error:
+                error.hint = "This panel may not play downloaded GIFs. Use 40 frames or fewer."
+                raise
+            if not await offer.delivered():
+                notices.append(
+                    "The whole animation went to the panel, which did not hang up, so it may not "
+                    "have read it. If it does not play, use 40 frames or fewer."
+                )
+        return notices
+
+    async def stream(self, still: Clip, speed_ms: int, *, follows_ours: bool) -> None:
+        """With no retry. A reset may flicker, so it is sent only when it is due."""
+        with self._record.sending(still):
+            if not follows_ours:
+                await self._prepare(still, None)
+            picture_id = self._next_id()
+            if picture_id == 1 or not follows_ours:
+                await self._client.send_once(_RESET)
+            await self._send_frame(still.frames[0], picture_id, 0, 1, speed_ms)
+
+    async def _prepare(self, clip: Clip, brightness: int | None) -> tuple[list[str], bool]:
+        """Notices, and whether the panel is awake. Nothing here can fail the push.
+
+        A timeout here counts as the push's first attempt, so that a hung panel is soon reported.
+        """
+        notices = []
+        if brightness is not None:
+            failure = await self._try(commands.brightness(brightness))
+            if isinstance(failure, DeviceError):
+                notices.append(f"Brightness was not set to {brightness}: {failure}")
+            if isinstance(failure, DeviceSilent):
+                return notices, False
+        reply = await self._try(Command("Channel/GetIndex", {}))
+        if isinstance(reply, DeviceUnreachable):
+            return notices, not isinstance(reply, DeviceSilent)
+        index = None if isinstance(reply, DeviceError) else integer_in(reply, "SelectIndex")
+        if index == CUSTOM_INDEX and len(clip) == 1 and self._record.read().looping:
+            # Some panels play an animation on over a still until the channel changes. The black
+            # channel hides the change.
+            index = BLACK_INDEX
+            await self._try(commands.channel(index))
+        if index != CUSTOM_INDEX:
+            await self._try(commands.channel(CUSTOM_INDEX))
+        return notices, True
+
+    async def _try(self, command: Command) -> JsonObject | DeviceError:
+        try:
+            return await self._client.send_briskly(command.name, **command.fields)
+        except DeviceError as error:
+            return error
+
+    async def _upload(self, clip: Clip, progress: Progress, *, retry: bool) -> None:
         """A frame cannot be sent again by itself, so the one retry starts from the reset."""
         timing = self._client.timing
         for pause in (timing.between_frames, 2 * timing.between_frames):
@@ -46,20 +124,12 @@ class Uploader:
                 await self._client.send_once(_RESET)
         raise failure
 
-    async def stream(self, frame: Pixels, speed_ms: int, *, follows_ours: bool) -> None:
-        """One still, with no retry. A reset may flicker, so it is sent only when it is due."""
-        picture_id = self._next_id()
-        if picture_id == 1 or not follows_ours:
-            await self._client.send_once(_RESET)
-        await self._send_frame(frame, picture_id, 0, 1, speed_ms)
-
-    async def _send_frames(self, clip: Clip, pause: float, progress: Progress | None) -> None:
+    async def _send_frames(self, clip: Clip, pause: float, progress: Progress) -> None:
         picture_id, count = self._next_id(), len(clip)
         speed_ms = clip.delay_ms if count > 1 else STILL_SPEED_MS
         for offset, frame in enumerate(clip.frames):
             if offset:
-                if progress:
-                    await progress(offset, count, "Uploading to the panel")
+                await progress(offset, count, "Uploading to the panel")
                 await asyncio.sleep(pause)
             await self._send_frame(frame, picture_id, offset, count, speed_ms)
 

@@ -1,96 +1,86 @@
 """Covering a panel with a notification or a playlist, and giving it back.
 
-Under a cover lies the base: the last ordinary push, or else the panel's own channel. Every method
-here runs during a turn of the board.
+Under a cover lies the base: the last ordinary push, or else what the panel shows by itself.
+Whoever calls a method here is first in the panel's line.
 """
 
-from pixelwright.panel.pixoo.device import Panel, Pushed, Showing
-from pixelwright.panel.pixoo.upload import Progress
+from pixelwright.panel.device import Device, Pushed, Showing
 from pixelwright.panel.playable import Playable
+from pixelwright.panel.record import Cover
 from pixelwright.panel.state import DeviceState
 from pixelwright.pixels.clip import Clip
-from pixelwright.screens.schedule.board import Board, Role, digest_of
+from pixelwright.progress import Progress, ignore_progress
 
 
 class Layers:
-    def __init__(self, panel: Panel, board: Board) -> None:
+    def __init__(self, panel: Device) -> None:
         self._panel = panel
-        self._board = board
+        self._record = panel.record
 
     async def push(
-        self, picture: Playable | Clip, brightness: int | None, progress: Progress | None
+        self, picture: Playable | Clip, brightness: int | None, progress: Progress
     ) -> Pushed:
         """An ordinary push, which replaces any cover."""
-        self._board.update(clip=None)
-        level = self._board.read().brightness_due if brightness is None else brightness
+        entry = self._record.read()
+        level = entry.brightness_due if brightness is None else brightness
         pushed = await self._panel.push(picture, brightness=level, progress=progress)
-        self._drop_cover(brightness_due=None, pushes=self._board.read().pushes + 1)
+        await self._drop_cover(brightness_due=None, pushes=entry.pushes + 1)
         return pushed
 
-    def push_later(self, playable: Playable, brightness: int | None) -> None:
-        self._board.update(base_clip=self._board.keep(playable.clip), base_waits=True)
-        if brightness is not None:
-            self._board.update(brightness_due=brightness)
+    async def push_later(self, playable: Playable, brightness: int | None) -> None:
+        level = self._record.read().brightness_due if brightness is None else brightness
+        await self._record.set_base(playable.clip, base_waits=True, brightness_due=level)
 
     async def cover(
         self,
-        role: Role,
+        cover: Cover,
         playable: Playable,
         brightness: int | None = None,
-        progress: Progress | None = None,
+        progress: Progress = ignore_progress,
     ) -> Pushed:
-        if role == "playlist" and self._board.read().cover == "playlist":
-            self._board.update(clip=None)
-        else:
-            await self.note_base(role, changes_brightness=brightness is not None)
-        pushed = await self._panel.push(playable, brightness=brightness, progress=progress)
-        self._board.update(cover=role, clip=digest_of(playable.clip), channel=pushed.state.channel)
-        return pushed
+        if not cover == self._record.read().cover == "playlist":
+            await self.note_base(cover, changes_brightness=brightness is not None)
+        return await self._panel.push(playable, brightness=brightness, progress=progress)
 
-    async def note_base(self, role: Role, *, changes_brightness: bool = False) -> None:
+    async def note_base(self, cover: Cover, *, changes_brightness: bool = False) -> None:
         """Note what to go back to, ahead of a push that may get only half way."""
         showing = await self._look()
-        record = self._board.read()
-        if not record.base_waits and (record.cover is None or await self._taken_over(showing)):
-            self._board.update(
-                base_clip=showing.clip and self._board.keep(showing.clip),
-                base_state=showing.state,
-                base_channel_index=showing.channel_index,
+        entry = self._record.read()
+        if not entry.base_waits and (entry.cover is None or self._panel.taken_over(showing)):
+            await self._record.set_base(
+                showing.clip, base_state=showing.state, base_mode=showing.mode
             )
-        if changes_brightness and record.brightness_due is None:
-            self._board.update(brightness_due=showing.state.brightness)
-        self._board.update(cover=role, clip=None, channel=None)
+        if changes_brightness and entry.brightness_due is None:
+            await self._record.update(brightness_due=showing.state.brightness)
+        await self._record.update(cover=cover, digest=None)
 
     async def restore_brightness(self) -> None:
-        if (level := self._board.read().brightness_due) is not None:
+        if (level := self._record.read().brightness_due) is not None:
             await self._panel.set_brightness(level)
-            self._board.update(brightness_due=None)
+            await self._record.update(brightness_due=None)
 
     async def uncover(self) -> None:
         """Go back to the base, unless someone has chosen something else meanwhile."""
-        record = self._board.read()
-        if record.cover is None and not record.base_waits:
+        entry = self._record.read()
+        if entry.cover is None and not entry.base_waits:
             return
-        clip = self._board.clip(record.base_clip)
-        if clip is not None and (clip.width, clip.height) != self._panel.size:
-            clip = None
-        if record.base_waits and clip is not None:
-            await self.push(clip, None, None)
+        clip = self._record.base_clip()
+        if entry.base_waits and clip is not None and clip.size == self._panel.size:
+            await self.push(clip, None, ignore_progress)
             return
-        if not await self._taken_over(await self._look()):
-            self._board.update(clip=None)
-            state = record.base_state or DeviceState(reachable=False)
-            await self._panel.restore(Showing(state, clip, record.base_channel_index))
-        self._drop_cover()
+        if not self._panel.taken_over(await self._look()):
+            await self._record.update(digest=None)
+            state = entry.base_state or DeviceState(reachable=False)
+            await self._panel.restore(Showing(state, clip, entry.base_mode))
+        await self._drop_cover()
 
     async def check(self) -> None:
         """Forget the cover's picture if the panel may have lost it, as it does on a restart."""
-        lost = True
-        try:
-            lost = await self._taken_over(await self._look())
-        finally:
-            if lost:
-                self._board.update(clip=None)
+        showing = await self._panel.remember()
+        if showing.problem or self._panel.taken_over(showing):
+            await self._record.update(digest=None)
+        if showing.problem:
+            raise showing.problem
 
     async def _look(self) -> Showing:
         showing = await self._panel.remember()
@@ -98,12 +88,5 @@ class Layers:
             raise showing.problem
         return showing
 
-    async def _taken_over(self, showing: Showing) -> bool:
-        record = self._board.read()
-        if record.clip is None:
-            return False
-        switched = showing.state.channel not in (None, "custom", record.channel)
-        return switched or not await self._panel.has_picture()
-
-    def _drop_cover(self, **changes: object) -> None:
-        self._board.update(cover=None, clip=None, base_clip=None, base_waits=False, **changes)
+    async def _drop_cover(self, **changes: object) -> None:
+        await self._record.set_base(None, cover=None, base_waits=False, **changes)

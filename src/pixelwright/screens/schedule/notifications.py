@@ -1,7 +1,6 @@
 """The queue of notifications for one panel."""
 
 import asyncio
-import contextlib
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -10,8 +9,9 @@ from typing import Any, Generic, TypeVar
 
 from pixelwright.clock import Clock
 from pixelwright.errors import PanelBusy
-from pixelwright.screens.schedule.board import Board
+from pixelwright.panel.record import DeviceRecord
 from pixelwright.screens.schedule.reports import InterruptionReport, Journal, NotificationReport
+from pixelwright.screens.schedule.role import Role
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ class Notification(Generic[T]):
     summary: str
     # None holds it until it is dismissed.
     seconds: float | None
-    # Puts it on the panel, during a turn of the board.
+    # Puts it on the panel, when first in the panel's line.
     show: Callable[[], Awaitable[T]]
     dismissed: asyncio.Event = field(default_factory=asyncio.Event)
     ends_at: datetime | None = None
@@ -34,20 +34,22 @@ class Notification(Generic[T]):
 
 class Notifications:
     def __init__(
-        self, board: Board, clock: Clock, journal: Journal, changed: Callable[[], None]
+        self, record: DeviceRecord, clock: Clock, journal: Journal, changed: Callable[[], None]
     ) -> None:
-        self._board = board
+        self.role = Role(record, "notification", InterruptionReport)
+        self._record = record
         self._clock = clock
         self._journal = journal
         self._changed = changed
         self._queue: dict[Notification[Any], asyncio.Task[None]] = {}
-        self._line = asyncio.Lock()
+        self._one_at_a_time = asyncio.Lock()
 
     def __bool__(self) -> bool:
         return bool(self._queue)
 
     async def add(self, notification: Notification[T], *, patient: bool = False) -> T | None:
         """What `show` returned; None if the wait is long, in which case it shows later."""
+        await self._record.open()
         if len(self._queue) > MAX_WAITING:
             raise PanelBusy(
                 f"{MAX_WAITING} notifications are already waiting.",
@@ -73,7 +75,7 @@ class Notifications:
 
     async def dismiss(self) -> None:
         """End the one that shows, if it is this process's."""
-        if self._queue and self._board.holds("notification"):
+        if self._queue and self.role.held:
             notification, task = next(iter(self._queue.items()))
             notification.dismissed.set()
             await asyncio.wait([task])
@@ -93,13 +95,13 @@ class Notifications:
             NotificationReport(summary=entry.summary, seconds=entry.seconds, ends_at=entry.ends_at)
             for entry in self._queue
         ]
-        if self._board.holds("notification"):
+        if self.role.held:
             return ours
-        theirs = self._board.report("notification", InterruptionReport)
+        theirs = self.role.report()
         return [*(theirs.queue if theirs else ()), *ours]
 
     async def _run(self, notification: Notification[T], shown: asyncio.Future[T]) -> None:
-        async with self._line:
+        async with self._one_at_a_time:
             try:
                 outcome = await self._show_when_free(notification)
             except Exception as error:
@@ -116,25 +118,24 @@ class Notifications:
 
     async def _show_when_free(self, notification: Notification[T]) -> T:
         while True:
-            async with self._board.turn():
-                if self._board.claim("notification"):
+            async with self._record.first_in_line():
+                if self.role.claim():
                     self._announce()
                     return await notification.show()
             await asyncio.sleep(_SECONDS_BETWEEN_CLAIMS)
 
     def _is_showing(self, notification: Notification[Any]) -> bool:
-        return self._board.holds("notification") and next(iter(self._queue)) is notification
+        return self.role.held and next(iter(self._queue)) is notification
 
     def _leave(self, notification: Notification[Any]) -> None:
         del self._queue[notification]
         if not self._queue:
-            self._board.release("notification")
+            self.role.release()
         self._announce()
 
     def _announce(self) -> None:
-        with contextlib.suppress(OSError):
-            report = InterruptionReport(process=os.getpid(), queue=self.reports())
-            self._board.publish("notification", report)
+        if self.role.held:
+            self.role.publish(InterruptionReport(process=os.getpid(), queue=self.reports()))
         self._changed()
 
     def _seconds_ahead(self) -> float:

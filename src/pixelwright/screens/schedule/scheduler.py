@@ -1,21 +1,23 @@
-"""What one panel shows over time. Every push goes through its stage."""
+"""What one panel shows over time. Every push goes through its scheduler."""
 
 import asyncio
 import contextlib
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any
 
 from pixelwright.clock import Clock
 from pixelwright.errors import DeviceError, PanelBusy
-from pixelwright.panel.pixoo.device import Panel, Pushed
-from pixelwright.panel.pixoo.upload import Progress
+from pixelwright.panel.device import Device, Pushed
 from pixelwright.panel.playable import Playable
-from pixelwright.screens.schedule.board import Board, Role, digest_of
+from pixelwright.panel.record import digest_of
+from pixelwright.progress import Progress
 from pixelwright.screens.schedule.layers import Layers
 from pixelwright.screens.schedule.notifications import Notification, Notifications
 from pixelwright.screens.schedule.playlist import Playlist
 from pixelwright.screens.schedule.reports import Journal, PlaylistReport
 from pixelwright.screens.schedule.requests import Notify
+from pixelwright.screens.schedule.role import Role
 
 FIRST_RETRY_SECONDS = 1
 LAST_RETRY_SECONDS = 30
@@ -27,13 +29,14 @@ _SECONDS_TO_RESTORE = 15
 
 
 class Scheduler:
-    def __init__(self, panel: Panel, board: Board, clock: Clock) -> None:
+    def __init__(self, panel: Device, clock: Clock) -> None:
         self.panel = panel
-        self.board = board
         self.clock = clock
         self.journal = Journal(clock)
-        self.notifications = Notifications(board, clock, self.journal, self._changed)
-        self._layers = Layers(panel, board)
+        self.notifications = Notifications(panel.record, clock, self.journal, self._changed)
+        self.playlist_role = Role(panel.record, "playlist", PlaylistReport)
+        self._record = panel.record
+        self._layers = Layers(panel)
         self._playlist: Playlist | None = None
         self._rotating: asyncio.Task[None] | None = None
         self._background: list[asyncio.Task[None]] = []
@@ -46,9 +49,9 @@ class Scheduler:
         self, playable: Playable, brightness: int | None, progress: Progress
     ) -> Pushed | None:
         """An ordinary push. None if it waits behind a notification."""
-        async with self.board.turn():
-            if self.board.taken("notification"):
-                self._layers.push_later(playable, brightness)
+        async with self._record.first_in_line():
+            if self.notifications.role.taken():
+                await self._layers.push_later(playable, brightness)
                 return None
             try:
                 return await self._layers.push(playable, brightness, progress)
@@ -98,18 +101,12 @@ class Scheduler:
 
     async def dismiss(self) -> bool:
         """End the notification that shows, whichever process it is from."""
-        if not self.board.taken("notification"):
-            return False
-        if self.board.holds("notification"):
-            await self.notifications.dismiss()
-            await self._settle_now()
-        else:
-            await self._ask_to_end("notification")
-        return True
+        return await self._end(self.notifications.role, self.notifications.dismiss)
 
     async def start(self, playlist: Playlist) -> None:
         """Returns once the first picture has been tried."""
-        if not self.board.claim("playlist"):
+        await self._record.open()
+        if not self.playlist_role.claim():
             owner = self.playlist_report()
             process = f" (pid {owner.process})" if owner else ""
             raise PanelBusy(
@@ -120,7 +117,7 @@ class Scheduler:
             self._rotating.cancel()
         self._playlist = playlist
         self._rotating = asyncio.create_task(playlist.run(self._changed))
-        self._pushes_seen = self.board.read().pushes
+        self._pushes_seen = self._record.read().pushes
         self._resume_at = self._check_at = -math.inf
         self._changed()
         await _first(self._rotating, playlist.tried)
@@ -128,19 +125,10 @@ class Scheduler:
 
     async def stop(self) -> bool:
         """End the playlist, whichever process runs it."""
-        if not self.board.taken("playlist"):
-            return False
-        if self.board.holds("playlist"):
-            await self._end_playlist()
-            await self._settle_now()
-        else:
-            await self._ask_to_end("playlist")
-        return True
+        return await self._end(self.playlist_role, self._end_playlist)
 
     def playlist_report(self) -> PlaylistReport | None:
-        if self._playlist is None:
-            return self.board.report("playlist", PlaylistReport)
-        return self._playlist.report()
+        return self._playlist.report() if self._playlist else self.playlist_role.report()
 
     async def finish(self) -> None:
         """Wait until this process has no notification or playlist left."""
@@ -156,7 +144,7 @@ class Scheduler:
         await asyncio.wait(self._background)
         await self._end_playlist()
         await self.notifications.aclose()
-        if self.board.read().cover is None:
+        if self._record.read().cover is None:
             return
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SECONDS_TO_RESTORE):
@@ -164,24 +152,23 @@ class Scheduler:
 
     async def _end_playlist(self) -> None:
         rotating, self._rotating, self._playlist = self._rotating, None, None
-        self.board.release("playlist")
+        self.playlist_role.release()
         if rotating:
             rotating.cancel()
             await asyncio.wait([rotating])
 
     def _changed(self) -> None:
         if not self._background:
-            self._background = [asyncio.create_task(job()) for job in (self._keep, self._watch)]
+            self._background = [asyncio.create_task(job()) for job in (self._maintain, self._watch)]
         self._publish()
         self._wake.set()
         self._in_charge.set()
 
     def _publish(self) -> None:
-        if self._playlist and (report := self.playlist_report()):
-            with contextlib.suppress(OSError):
-                self.board.publish("playlist", report)
+        if self._playlist:
+            self.playlist_role.publish(self._playlist.report())
 
-    async def _keep(self) -> None:
+    async def _maintain(self) -> None:
         """Keep the panel showing what it should, backing off while it does not answer."""
         retry = FIRST_RETRY_SECONDS
         while True:
@@ -206,7 +193,7 @@ class Scheduler:
 
     async def _try_to_settle(self) -> bool:
         try:
-            async with self.board.turn():
+            async with self._record.first_in_line():
                 await self._settle()
         except Exception as error:  # Nobody awaits this; the status tells of it.
             self.journal.record("panel", error)
@@ -215,10 +202,10 @@ class Scheduler:
         return True
 
     async def _settle(self) -> None:
-        if self.board.taken("notification"):
+        if self.notifications.role.taken():
             return
         await self._layers.restore_brightness()
-        if self.board.read().base_waits or not self.board.taken("playlist"):
+        if self._record.read().base_waits or not self.playlist_role.taken():
             await self._layers.uncover()
         if self._playlist and self._playlist.turn and self._playlist.picture:
             await self._show_playlist(self._playlist.picture, self._playlist.turn.seconds)
@@ -226,20 +213,20 @@ class Scheduler:
             await self._layers.uncover()
 
     async def _show_playlist(self, picture: Playable, turn_seconds: float) -> None:
-        record, now = self.board.read(), self.clock.monotonic()
-        if record.pushes != self._pushes_seen:
+        entry, now = self._record.read(), self.clock.monotonic()
+        if entry.pushes != self._pushes_seen:
             # An ordinary push gets a turn of its own.
-            self._pushes_seen, self._resume_at = record.pushes, now + turn_seconds
+            self._pushes_seen, self._resume_at = entry.pushes, now + turn_seconds
         if now < self._resume_at:
             await self._layers.uncover()
-            self._pushes_seen = self.board.read().pushes
+            self._pushes_seen = self._record.read().pushes
             return
         digest = digest_of(picture.clip)
-        if record.clip == digest and now >= self._check_at:
+        if entry.cover and entry.digest == digest and now >= self._check_at:
             await self._layers.check()
             self._check_at = now + CHECK_SECONDS
-        if self.board.read().clip == digest:
-            self.board.update(cover="playlist")
+        if entry.cover and self._record.read().digest == digest:
+            await self._record.update(cover="playlist")
         else:
             await self._layers.cover("playlist", picture)
             self._check_at = now + CHECK_SECONDS
@@ -251,7 +238,7 @@ class Scheduler:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
             with contextlib.suppress(OSError):
                 await self._answer_requests()
-                facts = (self.board.read(), self.board.taken("notification"))
+                facts = (self._record.read(), self.notifications.role.taken())
                 if facts != seen:
                     seen = facts
                     self._wake.set()
@@ -259,22 +246,30 @@ class Scheduler:
                 self._in_charge.clear()
 
     async def _answer_requests(self) -> None:
-        if self.board.take_request_to_end("playlist"):
+        if self.playlist_role.take_request_to_end():
             await self.stop()
-        if self.board.take_request_to_end("notification"):
+        if self.notifications.role.take_request_to_end():
             await self.dismiss()
 
-    async def _ask_to_end(self, role: Role) -> None:
-        self.board.ask_to_end(role)
-        for _ in range(int(_SECONDS_FOR_AN_ANSWER / _SECONDS_BETWEEN_LOOKS * 4)):
-            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS / 4)
-            if not self.board.asked_to_end(role):
-                await self._settle_now()
-                return
-        raise PanelBusy(
-            f"The process that shows the {role} does not answer.",
-            hint="End that process; pixoo_playlist's `status` names it.",
-        )
+    async def _end(self, role: Role[Any], end_ours: Callable[[], Awaitable[None]]) -> bool:
+        await self._record.open()
+        if not role.taken():
+            return False
+        await (end_ours() if role.held else _ask_to_end(role))
+        await self._settle_now()
+        return True
+
+
+async def _ask_to_end(role: Role[Any]) -> None:
+    role.ask_to_end()
+    for _ in range(int(_SECONDS_FOR_AN_ANSWER / _SECONDS_BETWEEN_LOOKS * 4)):
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS / 4)
+        if not role.asked_to_end():
+            return
+    raise PanelBusy(
+        f"The process that shows the {role.name} does not answer.",
+        hint="End that process; pixoo_playlist's `status` names it.",
+    )
 
 
 async def _first(task: asyncio.Task[None], event: asyncio.Event) -> None:

@@ -1,12 +1,16 @@
 """`pixoo_control_device`: read a panel's state, and change its settings and gadgets."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pixelwright.errors import DeviceError, NoDeviceConfigured
+from pixelwright.errors import DeviceError
 from pixelwright.models import CamelRequest
+from pixelwright.panel.device import Device, Showing
 from pixelwright.panel.pixoo import commands
+from pixelwright.panel.pixoo.client import DeviceSilent
 from pixelwright.panel.pixoo.commands import (
     DEFAULT_BEEP_MS,
     LONGEST_BEEP_MS,
@@ -14,17 +18,20 @@ from pixelwright.panel.pixoo.commands import (
     Command,
     StopwatchAction,
 )
+from pixelwright.panel.registry import Panels
 from pixelwright.panel.state import Channel, DeviceState
 from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel.render import PanelName
 from pixelwright.tools.panel.wording import name_panel
 
-if TYPE_CHECKING:
-    from pixelwright.panel.pixoo.conversation import Reading
-    from pixelwright.panel.pixoo.device import Panel
-
 # The device keeps its numbers in 32 bits.
 _LARGEST_ID = 2**31 - 1
+_NO_PANEL = (
+    "Set PIXOO_IP to the panel's address (pixoo_discover_devices finds it), or to `virtual` for "
+    "an emulated panel."
+)
+
+_Change = Callable[[], Awaitable[None]]
 
 
 class Score(CamelRequest):
@@ -57,65 +64,67 @@ class ControlResult(DeviceState):
 
 async def control_device(request: ControlRequest, call: Call) -> Reply[ControlResult]:
     panels = call.services.panels
-    changes = _changes(request)
-    panel = panels.get(request.panel) if changes else panels.find(request.panel)
+    panel = panels.find(request.panel)
+    changes = _changes(request, panels)
     if panel is None:
         result = ControlResult(reachable=False, applied=[])
-        text = "No panel is configured, so none is reachable."
-        return Reply(result, text, notices=[NoDeviceConfigured.hint.partition(" To preview")[0]])
-    applied, notices, reading = await _apply(panel, changes)
-    if problem := reading.problem:
-        told = any(str(problem) in notice for notice in notices)
-        notices.append(str(problem.hint) if told else f"{problem} {problem.hint}")
-    result = ControlResult(**dict(reading.state), applied=applied, viewer_url=panel.viewer_url)
+        return Reply(result, "No panel is configured, so none is reachable.", notices=[_NO_PANEL])
+    applied, failed, showing = await _apply(panel, changes)
+    notices = [f"{label} failed: {error}" for label, error in failed.items()]
+    if unsent := list(changes)[len(applied) + len(failed) :]:
+        notices.append(f"Not sent: {', '.join(unsent)}.")
+    if problem := showing.problem:
+        told = any(error.args == problem.args for error in failed.values())
+        notices.append(problem.hint if told else f"{problem} {problem.hint}")
+    result = ControlResult(**dict(showing.state), applied=applied, viewer_url=panel.viewer_url)
     done = f"Applied {', '.join(applied) or 'nothing'}. " if changes else ""
     return Reply(result, f"{done}State of {name_panel(panel)}: {result.describe()}.", (), notices)
 
 
 async def _apply(
-    panel: "Panel", changes: dict[str, Command]
-) -> "tuple[list[str], list[str], Reading]":
-    """What was applied, notices of what was not, and the state afterwards."""
-    from pixelwright.panel.pixoo.client import DeviceSilent
-
+    panel: Device, changes: dict[str, _Change]
+) -> tuple[list[str], dict[str, DeviceError], Showing]:
+    """What was applied, what failed, and the state afterwards."""
     applied: list[str] = []
-    notices: list[str] = []
-    waiting = list(changes)
-    while waiting:
-        label = waiting.pop(0)
+    failed: dict[str, DeviceError] = {}
+    for label, change in changes.items():
         try:
-            await panel.apply(changes[label])
+            await change()
         except DeviceError as error:
-            notices.append(f"{label} failed: {error}")
+            failed[label] = error
             # On a hung panel, each further setting would wait out its own timeouts.
-            if isinstance(error, DeviceSilent) and (reading := await panel.read()).problem:
-                unsent = [f"Not sent: {', '.join(waiting)}."] if waiting else []
-                return applied, notices + unsent, reading
+            if isinstance(error, DeviceSilent) and (showing := await panel.remember()).problem:
+                return applied, failed, showing
         else:
             applied.append(label)
-    return applied, notices, await panel.read()
+    return applied, failed, await panel.remember()
 
 
-def _changes(request: ControlRequest) -> dict[str, Command]:
+def _changes(request: ControlRequest, panels: Panels) -> dict[str, _Change]:
     """In the order in which they are applied, by their names in `applied`."""
-    changes = {}
-    if request.brightness is not None:
-        changes[f"brightness:{request.brightness}"] = commands.brightness(request.brightness)
+    panel = partial(panels.get, request.panel)
+    changes: dict[str, _Change] = {}
+
+    def on_pixoo(label: str, command: Command) -> None:
+        changes[label] = partial(panels.pixoo(request.panel).apply, command)
+
+    if (level := request.brightness) is not None:
+        changes[f"brightness:{level}"] = partial(panel().set_brightness, level)
     if request.screen:
-        changes[f"screen:{request.screen}"] = commands.screen(request.screen == "on")
+        changes[f"screen:{request.screen}"] = partial(panel().set_screen, request.screen == "on")
     if request.channel:
-        changes[f"channel:{request.channel}"] = commands.channel(request.channel)
+        on_pixoo(f"channel:{request.channel}", commands.channel(request.channel))
     if request.clock_face_id is not None:
-        changes[f"clockFace:{request.clock_face_id}"] = commands.clock_face(request.clock_face_id)
+        on_pixoo(f"clockFace:{request.clock_face_id}", commands.clock_face(request.clock_face_id))
     if request.timer is not None:
-        changes[f"timer:{request.timer}"] = commands.timer(request.timer)
+        on_pixoo(f"timer:{request.timer}", commands.timer(request.timer))
     if request.stopwatch:
-        changes[f"stopwatch:{request.stopwatch}"] = commands.stopwatch(request.stopwatch)
+        on_pixoo(f"stopwatch:{request.stopwatch}", commands.stopwatch(request.stopwatch))
     if score := request.scoreboard:
-        changes[f"scoreboard:{score.blue}-{score.red}"] = commands.scoreboard(score.blue, score.red)
+        on_pixoo(f"scoreboard:{score.blue}-{score.red}", commands.scoreboard(score.blue, score.red))
     if request.beep:
         length = DEFAULT_BEEP_MS if request.beep is True else request.beep
-        changes[f"beep:{length}"] = commands.beep(length)
+        changes[f"beep:{length}"] = partial(panel().beep, length)
     return changes
 
 

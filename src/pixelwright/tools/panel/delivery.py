@@ -1,15 +1,15 @@
-"""Handing a drawing to its panel's stage, and saying what came of it."""
+"""Handing a drawing to its panel's scheduler, and saying what came of it."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from pixelwright.panel.device import Device, Pushed
 from pixelwright.screens.schedule.requests import Notify
 from pixelwright.tools.declaration import Call
 from pixelwright.tools.panel.wording import name_panel, visibility_notices
 from pixelwright.wording import duration
 
 if TYPE_CHECKING:
-    from pixelwright.panel.pixoo.device import Panel, Pushed
     from pixelwright.panel.playable import Playable
 
 _DISMISS = 'pixoo_playlist {"action":"dismiss"}'
@@ -17,9 +17,9 @@ _DISMISS = 'pixoo_playlist {"action":"dismiss"}'
 
 @dataclass(frozen=True)
 class Delivery:
-    panel: "Panel"
+    panel: Device
     # None while the picture waits behind a notification.
-    pushed: "Pushed | None"
+    pushed: Pushed | None
     notify: Notify | None
     over_playlist: bool
 
@@ -50,16 +50,16 @@ class Delivery:
 
 async def deliver(
     call: Call,
-    panel: "Panel",
+    panel: Device,
     playable: "Playable",
     *,
     notify: Notify | None,
     summary: str,
     brightness: int | None,
 ) -> Delivery:
-    stage = call.services.schedulers.of(panel)
+    scheduler = call.services.schedulers.of(panel)
     if notify:
-        pushed = await stage.notify(playable, notify, summary, brightness, call.progress)
+        pushed = await scheduler.notify(playable, notify, summary, brightness, call.progress)
     else:
-        pushed = await stage.push(playable, brightness, call.progress)
-    return Delivery(panel, pushed, notify, stage.board.taken("playlist"))
+        pushed = await scheduler.push(playable, brightness, call.progress)
+    return Delivery(panel, pushed, notify, scheduler.playlist_role.taken())

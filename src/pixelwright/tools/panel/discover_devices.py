@@ -4,10 +4,11 @@ from pydantic import Field
 
 from pixelwright.addresses import parse_address
 from pixelwright.models import CamelRequest, CamelResult
+from pixelwright.panel.network import resolve
 from pixelwright.panel.pixoo.discovery import FoundPanel, ask_cloud, ask_subnet, parse_subnet
 from pixelwright.settings import Settings
 from pixelwright.tools.declaration import Call, Reply, Tool
-from pixelwright.wording import escape_markdown
+from pixelwright.wording import counted, escape_markdown
 
 
 class DiscoverRequest(CamelRequest):
@@ -30,7 +31,7 @@ async def discover_devices(request: DiscoverRequest, call: Call) -> Reply[Discov
     else:
         devices = await ask_cloud(call.settings.discovery_url, seconds)
     result = DiscoverResult(devices=devices, configured_ip=call.settings.pixoo_ip)
-    lines = [f"Found {len(devices)} device{'' if len(devices) == 1 else 's'}."]
+    lines = [f"Found {counted(len(devices), 'device')}."]
     lines += map(_describe, devices)
     if result.configured_ip:
         result.configured_ip_found = await _is_among(result.configured_ip, devices, seconds)
@@ -40,8 +41,6 @@ async def discover_devices(request: DiscoverRequest, call: Call) -> Reply[Discov
 
 
 async def _is_among(given: str, devices: list[FoundPanel], seconds: float) -> bool:
-    from pixelwright.panel.queue import resolve
-
     address = parse_address(given)
     found = {device.ip for device in devices}
     if address.virtual or not found:

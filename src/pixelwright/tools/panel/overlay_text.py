@@ -50,7 +50,7 @@ async def overlay_text(request: OverlayRequest, call: Call) -> Reply[OverlayResu
     setting = request.mode == "set"
     size = panels.size(request.panel).width
     command = _text_command(request, size) if setting else commands.clear_text(request.id)
-    panel = panels.get(request.panel)
+    panel = panels.pixoo(request.panel)
     await panel.apply(command)
     result = OverlayResult(
         acknowledged=True, mode=request.mode, id=request.id, viewer_url=panel.viewer_url
@@ -58,7 +58,7 @@ async def overlay_text(request: OverlayRequest, call: Call) -> Reply[OverlayResu
     if not setting:
         text = f"Cleared overlay {request.id} on {name_panel(panel)}; it may clear the others too."
         return Reply(result, text)
-    notices = [] if await panel.has_picture() else [_NEEDS_A_PICTURE]
+    notices = [] if panel.record.read().frames else [_NEEDS_A_PICTURE]
     return Reply(result, f"Overlay {request.id} set on {name_panel(panel)}.", notices=notices)
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
 from pixelwright.models import CamelResult, JsonObject
+from pixelwright.panel.device import Showing
 from pixelwright.panel.state import DeviceState
 from pixelwright.screens.schedule.reports import (
     PROBLEMS_KEPT,
@@ -19,7 +20,6 @@ from pixelwright.tools.panel.wording import name_panel, visibility_notices
 from pixelwright.wording import duration, escape_markdown
 
 if TYPE_CHECKING:
-    from pixelwright.panel.pixoo.device import Showing
     from pixelwright.screens.schedule.scheduler import Scheduler
 
 _SECONDS_TO_ASK_THE_PANEL = 3
@@ -56,55 +56,56 @@ class PlaylistResult(CamelResult):
     viewer_url: str | None = None
 
 
-async def status(stage: "Scheduler", action: str, lead: str) -> Reply[PlaylistResult]:
+async def status(scheduler: "Scheduler", action: str, lead: str) -> Reply[PlaylistResult]:
     from pixelwright.pixels.write.sheet import preview_png
 
-    showing = await _ask(stage)
-    report, now = stage.playlist_report(), stage.clock.now()
+    await scheduler.panel.record.open()
+    showing = await _ask(scheduler)
+    report, now = scheduler.playlist_report(), scheduler.clock.now()
     result = PlaylistResult(
         action=action,
-        showing=_kind(stage, showing),
+        showing=_kind(scheduler, showing),
         playlist=report and RunningPlaylist(**report.model_dump(exclude={"stale", "errors"})),
-        notifications=stage.notifications.reports(),
-        push_waits=stage.board.read().base_waits or None,
+        notifications=scheduler.notifications.reports(),
+        push_waits=scheduler.panel.record.read().base_waits or None,
         stale=[_aged(source, now) for source in report.stale] if report else [],
-        errors=_problems(stage, report),
+        errors=_problems(scheduler, report),
         device_state=showing and showing.state,
-        viewer_url=stage.panel.viewer_url,
+        viewer_url=scheduler.panel.viewer_url,
     )
     clip = showing.clip if showing else None
     images = [await asyncio.to_thread(preview_png, clip)] if clip else []
     if action == "start" and result.showing in ("push", "own") and result.errors:
         lead += " No screen shows yet: see the errors."
-    headline = f"{lead} On {name_panel(stage.panel)}: {_headline(result, now)}.".strip()
+    headline = f"{lead} On {name_panel(scheduler.panel)}: {_headline(result, now)}.".strip()
     text = "\n\n".join([headline, *_details(result, now)])
-    notices = visibility_notices(showing.state, stage.panel) if showing and clip else []
+    notices = visibility_notices(showing.state, scheduler.panel) if showing and clip else []
     return Reply(result, text, images, notices, clip)
 
 
-async def _ask(stage: "Scheduler") -> "Showing | None":
+async def _ask(scheduler: "Scheduler") -> Showing | None:
     """A hung panel is just when the status is wanted, so it is not waited for."""
     try:
         async with asyncio.timeout(_SECONDS_TO_ASK_THE_PANEL):
-            return await stage.panel.remember()
+            return await scheduler.panel.remember()
     except TimeoutError:
         return None
 
 
-def _kind(stage: "Scheduler", showing: "Showing | None") -> Kind:
+def _kind(scheduler: "Scheduler", showing: Showing | None) -> Kind:
     if showing is None or not showing.state.reachable:
         return "unknown"
     if showing.clip is None:
         return "own"
-    return stage.board.read().cover or "push"
+    return scheduler.panel.record.read().cover or "push"
 
 
 def _aged(source: StaleSource, now: datetime) -> StaleSource:
     return source.model_copy(update={"age_seconds": int((now - source.read_at).total_seconds())})
 
 
-def _problems(stage: "Scheduler", report: PlaylistReport | None) -> list[Problem]:
-    ours = stage.journal.problems
+def _problems(scheduler: "Scheduler", report: PlaylistReport | None) -> list[Problem]:
+    ours = scheduler.journal.problems
     theirs = [problem for problem in (report.errors if report else ()) if problem not in ours]
     return sorted(ours + theirs, key=lambda problem: problem.last_at, reverse=True)[:PROBLEMS_KEPT]
 

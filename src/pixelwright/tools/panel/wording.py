@@ -1,19 +1,13 @@
-"""Sentences and tables that the panel tools share. Some clients read nothing but these."""
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+"""Sentences that the panel tools share. Some clients read nothing but these."""
 
 from pixelwright.addresses import DEFAULT_PANEL
 from pixelwright.models import JsonObject
+from pixelwright.panel.device import Device
 from pixelwright.panel.state import DIM_BRIGHTNESS, DeviceState
-from pixelwright.scene.layout import LayoutEntry
 from pixelwright.wording import compact_json, escape_markdown
 
-if TYPE_CHECKING:
-    from pixelwright.panel.pixoo.device import Panel
 
-
-def name_panel(panel: "Panel") -> str:
+def name_panel(panel: Device) -> str:
     """The panel in a sentence. An emulated one is never taken for real."""
     name = "" if panel.name == DEFAULT_PANEL else f" {escape_markdown(panel.name)}"
     if panel.viewer_url:
@@ -21,7 +15,7 @@ def name_panel(panel: "Panel") -> str:
     return f"the panel{name} at {escape_markdown(panel.address.given)}"
 
 
-def visibility_notices(state: DeviceState, panel: "Panel") -> list[str]:
+def visibility_notices(state: DeviceState, panel: Device) -> list[str]:
     """Why a pushed picture may not be seen, each with the call that mends it."""
     problems: list[tuple[str, JsonObject]] = []
     if state.screen_on is False:
@@ -35,12 +29,3 @@ def visibility_notices(state: DeviceState, panel: "Panel") -> list[str]:
         f"{problem}: call pixoo_control_device {compact_json(remedy | which)}."
         for problem, remedy in problems
     ]
-
-
-def layout_table(layout: Sequence[LayoutEntry]) -> str:
-    rows = [
-        f"|{entry.element}|{entry.type}{f' {entry.font} ×{entry.scale}' if entry.font else ''}"
-        f"|{entry.box}|{'yes' if entry.fits else 'no'}|"
-        for entry in layout
-    ]
-    return "\n".join(["|element|type|box|fits|", "|-|-|-|-|", *rows]) if rows else ""

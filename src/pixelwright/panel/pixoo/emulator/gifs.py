@@ -5,13 +5,13 @@ import io
 import ipaddress
 from urllib.parse import urlsplit
 
-import h11
 import numpy as np
 
 from pixelwright.addresses import PANEL_SIZES
+from pixelwright.panel.network import authority
 from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
 from pixelwright.panel.pixoo.emulator.faults import DeviceFault
-from pixelwright.panel.pixoo.http import NotHttp, exchange
+from pixelwright.panel.pixoo.exchange import NotHttp, exchange
 from pixelwright.pixels.clip import Clip, Pixels
 
 _MOST_BYTES = 16 * 2**20
@@ -39,30 +39,23 @@ async def download(device: EmulatedPixoo, url: str) -> str:
     """Fetch and show it, and say what came of that."""
     try:
         parts = urlsplit(url)
-        host = parts.hostname or ""
         # Any local program can ask, so this must not become its way into the network.
-        if parts.scheme != "http" or not is_loopback(host):
+        if parts.scheme != "http" or not is_loopback(host := parts.hostname or ""):
             return "not fetched: the emulator fetches only http:// on loopback"
-        target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+        checked = parts._replace(netloc=authority(host, parts.port)).geturl()
         async with exchange(
-            host,
-            parts.port or 80,
-            target,
-            None,
-            connect_seconds=_SECONDS,
-            reply_seconds=_SECONDS,
-            most_bytes=_MOST_BYTES,
-        ) as answer:
-            if answer.status != 200:
-                return f"not fetched: HTTP {answer.status}"
+            checked, None, connect_seconds=_SECONDS, reply_seconds=_SECONDS, most_bytes=_MOST_BYTES
+        ) as (status, data):
+            if status != 200:
+                return f"not fetched: HTTP {status}"
             # Shown before the connection closes, so that a sender who waits for that can look.
             flashes = DeviceFault.GIF_FLASH in device.faults
-            clip = await asyncio.to_thread(_decode, answer.body, device.size, flashes)
+            clip = await asyncio.to_thread(_decode, data, device.size, flashes)
             return device.show(clip, downloaded=True) or f"{len(clip)} frames"
     except _WrongSize as wrong:
         device.restart()
         return f"crashed: a GIF of {wrong}"
-    except (OSError, ValueError, NotHttp, h11.LocalProtocolError) as error:
+    except (OSError, ValueError, NotHttp) as error:
         return f"not shown: {str(error) or 'timed out'}"
 
 

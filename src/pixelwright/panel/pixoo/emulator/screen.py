@@ -2,19 +2,16 @@
 
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pixelwright.panel.pixoo.emulator.device import DeviceText, EmulatedPixoo, Gadget
 from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.colors import Rgb
 from pixelwright.scene.text.layout import lay_out
 from pixelwright.scene.text.paint import paint_text
 from pixelwright.scene.text.style import Look
-
-if TYPE_CHECKING:
-    from pixelwright.panel.pixoo.emulator.device import DeviceText, EmulatedPixoo, Gadget
 
 _LABEL: Rgb = (110, 130, 170)
 _VALUE: Rgb = (255, 214, 140)
@@ -32,7 +29,7 @@ class EmulatorView:
     changes_in_ms: int | None = None
 
 
-def look_at(device: "EmulatedPixoo", frame: int | None = None) -> EmulatorView:
+def look_at(device: EmulatedPixoo, frame: int | None = None) -> EmulatorView:
     """The screen now. `frame` picks that frame of an animation in place of the current one."""
     size = device.size
     if device.restarting:
@@ -47,7 +44,7 @@ def look_at(device: "EmulatedPixoo", frame: int | None = None) -> EmulatorView:
     return _picture(device, frame) if device.clip else _channel(device)
 
 
-def _picture(device: "EmulatedPixoo", frame: int | None) -> EmulatorView:
+def _picture(device: EmulatedPixoo, frame: int | None) -> EmulatorView:
     clip = device.clip
     assert clip is not None
     delay = max(clip.delay_ms, _STUTTER_MS if DeviceFault.SLOW_LOOPS in device.faults else 1)
@@ -65,7 +62,7 @@ def _picture(device: "EmulatedPixoo", frame: int | None) -> EmulatorView:
     )
 
 
-def _channel(device: "EmulatedPixoo") -> EmulatorView:
+def _channel(device: EmulatedPixoo) -> EmulatorView:
     size = device.size
     if device.channel == 0:
         card = _card(size, "CLOCK", time.strftime("%H:%M"), f"FACE {device.clock_id}")
@@ -79,7 +76,7 @@ def _channel(device: "EmulatedPixoo") -> EmulatorView:
     return EmulatorView(pixels, "empty custom channel" if device.channel == 3 else "black channel")
 
 
-def _gadget_value(gadget: "Gadget", now: float) -> str:
+def _gadget_value(gadget: Gadget, now: float) -> str:
     if gadget.text:
         return gadget.text
     seconds = max(0, int(gadget.seconds) + gadget.pace * int(now - gadget.since))
@@ -107,7 +104,7 @@ def _card(size: int, label: str, value: str, footnote: str = "") -> Pixels:
     return pixels
 
 
-def _paint_overlay(pixels: Pixels, overlay: "DeviceText", now: float) -> None:
+def _paint_overlay(pixels: Pixels, overlay: DeviceText, now: float) -> None:
     """In our standard font, whichever was asked for. Text wider than its box scrolls."""
     box = pixels[overlay.y : overlay.y + _TEXT_ROW_HEIGHT, overlay.x : overlay.x + overlay.width]
     if not box.size:

@@ -5,16 +5,19 @@ import contextlib
 import ipaddress
 import json
 import os
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from urllib.parse import urlsplit
 
 from pixelwright.errors import PixelwrightError
 from pixelwright.models import JsonObject
+from pixelwright.panel.network import authority
 from pixelwright.panel.pixoo.emulator.api import Api, parse_message
 from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
 from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.panel.pixoo.emulator.gifs import download, is_loopback
-from pixelwright.panel.pixoo.http import Asked, NotHttp, Visitor, authority
+from pixelwright.panel.pixoo.emulator.viewer import Page, page_at
+from pixelwright.panel.pixoo.exchange import NotHttp
+from pixelwright.panel.pixoo.http import Asked, Visitor
 
 _MOST_REQUEST_BYTES = 2 * 2**20
 _IDLE_SECONDS = 60
@@ -35,14 +38,11 @@ class CannotListen(PixelwrightError):
 
 
 class Emulator:
-    """`on_change` is called after each command and each download."""
-
-    def __init__(self, device: EmulatedPixoo, on_change: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, device: EmulatedPixoo) -> None:
         self.device = device
         self.host = "127.0.0.1"
         self.port = 0
         self.most_in_flight = 0
-        self._on_change = on_change
         self._api = Api(device, lambda url: self._spawn(self._download(url)))
         self._server: asyncio.Server | None = None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -92,7 +92,6 @@ class Emulator:
 
     async def _download(self, url: str) -> None:
         self._api.record({"Command": "(GIF download)"}, await download(self.device, url))
-        self._on_change()
 
     async def _attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         visitor = Visitor(reader, writer)
@@ -111,18 +110,13 @@ class Emulator:
             writer.close()
 
     async def _route(self, visitor: Visitor, asked: Asked, reused: bool) -> None:
-        from pixelwright.panel.pixoo.emulator.viewer import Page, page_at
-
         if _from_another_site(asked):
             page = Page(403, b"Other web sites may not use the emulator.\n")
         elif asked.method in ("GET", "HEAD"):
             self._callers.discard(visitor)
             page = page_at(self.device, asked.target)
         elif asked.method == "POST" and asked.target.partition("?")[0] == self.device.dialect.path:
-            try:
-                return await self._command(visitor, asked, reused)
-            finally:
-                self._on_change()
+            return await self._command(visitor, asked, reused)
         else:
             page = Page(404, f"Commands are posted to {self.device.dialect.path}.\n".encode())
         described = (("Content-Type", page.content_type), ("Content-Length", str(len(page.body))))
@@ -137,7 +131,6 @@ class Emulator:
             return visitor.reset()
         if cause := self._cause_to_ignore(asked):
             self._api.record(message, f"not answered: {cause}")
-            self._on_change()
             return await visitor.ignore()
         self._in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self._in_flight)

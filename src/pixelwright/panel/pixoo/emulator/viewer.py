@@ -9,9 +9,9 @@ from itertools import islice
 from urllib.parse import parse_qs
 
 from pixelwright.models import JsonObject
+from pixelwright.panel.pixoo.commands import CHANNELS
 from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo, LoggedCommand
 from pixelwright.panel.pixoo.emulator.screen import look_at
-from pixelwright.panel.state import CHANNELS
 from pixelwright.pixels.write.png import encode_png
 
 _RECORDS_SHOWN = 14
