@@ -23,6 +23,7 @@ from pixelwright.html import flags, isolation
 from pixelwright.html.devtools import Connection
 from pixelwright.html.process import BrowserProcess
 from pixelwright.html.runtime import runtime_script
+from pixelwright.pixels.size import Size
 
 FRAMES = {"native": 200, "supersample": 100}
 TOOL = "pixoo_render_html"
@@ -97,7 +98,7 @@ async def baseline(connection: Connection, sampling: str, page: str, frames: int
     scale = 1 if sampling == "native" else 8
     metrics = {"width": 64, "height": 64, "deviceScaleFactor": scale, "mobile": False}
     await tab.send("Emulation.setDeviceMetricsOverride", **metrics)
-    await tab.send("Runtime.evaluate", expression=runtime_script(64))
+    await tab.send("Runtime.evaluate", expression=runtime_script(Size.square(64)))
     document = f"<!doctype html><body style='margin: 0'>{page}"
     await tab.send("Page.setDocumentContent", frameId=target["targetId"], html=document)
     for index in range(frames):

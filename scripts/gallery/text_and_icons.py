@@ -8,6 +8,7 @@ from PIL import Image
 from pixelwright import Session
 from pixelwright.pixels.clip import enlarge
 from pixelwright.pixels.colors import to_hex
+from pixelwright.pixels.size import Size
 from pixelwright.scene.background import Fill
 from pixelwright.scene.elements.icon import IconElement
 from pixelwright.scene.elements.text import TextElement
@@ -36,8 +37,7 @@ def text(words, x, y, **more):
 
 def board(elements, width, height):
     """A scene larger than any panel."""
-    frames = paint(Fill.flat(GROUND), elements, max(width, height)).clip.frames
-    return frames[0, :height, :width]
+    return paint(Fill.flat(GROUND), elements, Size(width, height)).clip.frames[0]
 
 
 def fonts():

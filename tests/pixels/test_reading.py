@@ -17,7 +17,6 @@ from PIL import Image, ImageCms, ImageOps
 from pixelwright.errors import InvalidImage
 from pixelwright.pixels.read import raster
 from pixelwright.pixels.read import still as read_still
-from pixelwright.pixels.read import webp as read_webp
 from pixelwright.pixels.read.file import PictureFile
 from pixelwright.pixels.read.picture import Fitting
 from pixelwright.pixels.write.png import chunk
@@ -164,27 +163,20 @@ def test_a_vast_progressive_jpeg_is_halved_unnoticed(monkeypatch):
     assert corner[0, 0].tolist() == pytest.approx([0, 255, 0, 255], abs=4)
 
 
-@pytest.mark.parametrize("libwebp", ["reachable", "hidden"])
 @pytest.mark.parametrize("lossless", [True, False])
-def test_a_vast_webp_is_halved_unnoticed(monkeypatch, libwebp, lossless):
+def test_a_webp_keeps_its_alpha_when_turned(lossless):
     exif = Image.Exif()
     exif[0x0112] = 6
     stored = picture("RG. BWR").resize((96, 65), 0)
     data = encoded(stored, "WEBP", lossless=lossless, quality=100, exif=exif)
-    monkeypatch.setattr(read_still, "_LARGEST_WEBP", 0)
-    if libwebp == "hidden":
-        monkeypatch.setattr(read_webp, "_libwebp", lambda: None)
-    elif sys.platform == "linux":
-        assert read_webp.decode_shrunk(data, 48, 32).size == (48, 32)
     found = PictureFile(io.BytesIO(data), "test").picture()
     shown = next(found.frames())(Fitting(2, 3, "fill")).astype(int)
     assert (found.width, found.height) == (65, 96)
     assert np.abs(shown * (shown[..., 3:] > 0) - np.asarray(picture("BR WG R."))).max() <= 4
 
 
-def test_a_vast_webp_that_is_damaged_says_so(monkeypatch):
+def test_a_webp_that_is_damaged_says_so():
     data = encoded(NOISE, "WEBP", lossless=True)
-    monkeypatch.setattr(read_still, "_LARGEST_WEBP", 0)
     assert "damaged" in refused(save(data[:30] + b"\xff" * (len(data) - 30))).message
 
 
@@ -232,6 +224,8 @@ def test_only_the_first_page_of_a_tiff_shows():
     "data",
     [
         RED_SQUARE.encode("utf-8-sig"),
+        f"\ufeff{RED_SQUARE}".encode("utf-16-be"),
+        RED_SQUARE.encode("utf-32"),
         SVG.format('viewBox="0 0 1 1" style="background-color: red;"', "").encode(),
         gzip.compress(RED_SQUARE.encode()),
         f'\r\n<?xml version="1.0" encoding="UTF-16"?>\r\n<!-- a -->{RED_SQUARE}'.encode("utf-16"),
@@ -289,6 +283,7 @@ def test_svg_shows_pictures_that_it_holds_and_never_a_file():
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 1 1\n", "not a picture in a known format"),
         (b"<html></html>", "web page"),
         (b"<!doctype html><html><br>", "web page"),
+        ("\r\n<!DOCTYPE HTML>".encode("utf-16"), "web page"),
         (b"<svg>" + b"<g>" * 5000 + b"</g>" * 5000 + b"</svg>", "nested more than"),
         (encoded(NOISE, "JPEG")[:-500], "damaged"),
         (encoded(NOISE, "PNG")[:-500], "damaged"),

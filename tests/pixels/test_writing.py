@@ -8,11 +8,12 @@ from PIL import Image, ImageSequence
 
 from pixelwright.errors import InvalidColor
 from pixelwright.pixels.clip import Clip, enlarge
-from pixelwright.pixels.colors import parse_color, ramp
+from pixelwright.pixels.colors import parse_color
 from pixelwright.pixels.indexed import index_closely
 from pixelwright.pixels.write.gif import encode_gif
 from pixelwright.pixels.write.png import encode_png
 from pixelwright.pixels.write.sheet import preview_png
+from pixelwright.scene.background import Fill
 from tests.support import decode
 
 
@@ -57,6 +58,13 @@ def test_preview_sizes(size, count, shape):
     assert decode(preview_png(Clip(frames))).shape[:2] == shape
 
 
+@pytest.mark.parametrize(("width", "height"), [(32, 8), (8, 32), (128, 64)])
+def test_a_sheet_of_oblong_frames_stays_within_its_side_and_uses_it(width, height):
+    for count in (2, 3, 20, 49, 800):
+        sheet = decode(preview_png(Clip(np.zeros((count, height, width, 3), np.uint8))))
+        assert 256 < max(sheet.shape) <= 512, count
+
+
 def test_a_sheet_spreads_its_tiles_over_the_clip():
     frames = np.arange(98, dtype=np.uint8).reshape(-1, 1, 1, 1) * np.ones((64, 64, 3), np.uint8)
     sheet = decode(preview_png(Clip(frames)))
@@ -76,4 +84,5 @@ def test_hex_is_exactly_three_or_six_ascii_digits(text):
 
 
 def test_a_ramp_has_both_ends_and_rounds_half_up():
-    assert ramp((0, 0, 0), (1, 5, 255), 3) == [(0, 0, 0), (1, 3, 128), (1, 5, 255)]
+    ramp = Fill((0, 0, 0), (1, 5, 255)).ramp(3)
+    assert ramp[:, :3].tolist() == [[0, 0, 0], [1, 3, 128], [1, 5, 255]]

@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from platform import freedesktop_os_release
 from typing import Literal
 
 from pixelwright.errors import BrowserUnavailable
@@ -85,8 +86,6 @@ def install_advice(platform: str = sys.platform, family: str | None = None) -> s
 
 
 def _linux_family() -> str:
-    from platform import freedesktop_os_release
-
     try:
         release = freedesktop_os_release()
     except OSError:

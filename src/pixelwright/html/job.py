@@ -1,12 +1,9 @@
 """What is asked of the renderer, and what it gives back."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from pixelwright.pixels.clip import Clip
 from pixelwright.pixels.size import Size
-
-if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Clip
 
 SUPERSAMPLE_SCALE = 8
 _PIXOO_64 = Size.square(64)
@@ -24,7 +21,7 @@ class Job:
 
 @dataclass(frozen=True)
 class RenderedPage:
-    clip: "Clip"
+    clip: Clip
     errors: list[str]
     # Whether there were more errors than those.
     errors_cut: bool

@@ -64,11 +64,9 @@ class Complaints:
 
     def on_exception(self, event: JsonObject) -> None:
         details = event["exceptionDetails"]
-        in_promise = details["text"].startswith("Uncaught (in promise)")
-        lead = "Uncaught (in promise)" if in_promise else "Uncaught"
-        self.add(
-            f"{lead} {describe_exception(details)}" if "exception" in details else details["text"]
-        )
+        text = details["text"]
+        lead = "Uncaught (in promise)" if text.startswith("Uncaught (in promise)") else "Uncaught"
+        self.add(f"{lead} {describe_exception(details)}" if "exception" in details else text)
 
     def on_console(self, event: JsonObject) -> None:
         """js/console.js has already put the arguments into words."""

@@ -5,11 +5,10 @@ import io
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from pixelwright.errors import RenderCrashed
-from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.clip import Array, Pixels
 from pixelwright.pixels.size import Size
 
 # Whole numbers give the same sums on every machine. 64 of these fit in 32 bits.
@@ -41,7 +40,7 @@ def average_in_linear_light(picture: Pixels, scale: int) -> Pixels:
 
 
 @cache
-def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+def _tables() -> tuple[Array, Array]:
     """The light of each sRGB byte, and the light at which rounding passes to the next byte."""
     level = np.arange(511) / 510
     light = np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)

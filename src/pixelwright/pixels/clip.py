@@ -1,13 +1,20 @@
 """The value in the middle: whatever draws makes a clip, and whatever shows takes one."""
 
 from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from pixelwright.pixels.size import Size
 
-Pixels = NDArray[np.uint8]
+# Request models name these types, and listing the tools must not wait for numpy to load.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Pixels = NDArray[np.uint8]
+    Mask = NDArray[np.bool_]
+    Array = NDArray[Any]
+else:
+    Pixels = Mask = Array = Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +26,7 @@ class Clip:
 
     def __post_init__(self) -> None:
         shape = self.frames.shape
-        if self.frames.dtype != np.uint8 or len(shape) != 4 or shape[3] != 3 or 0 in shape:
+        if self.frames.dtype != "uint8" or len(shape) != 4 or shape[3] != 3 or 0 in shape:
             raise ValueError(f"frames should be uint8, shaped (count, height, width, 3): {shape}")
 
     def __len__(self) -> int:
@@ -39,7 +46,8 @@ class Clip:
 
     def looks_like(self, other: "Clip") -> bool:
         same_pace = len(self) == 1 or self.delay_ms == other.delay_ms
-        return same_pace and np.array_equal(self.frames, other.frames)
+        same_shape = self.frames.shape == other.frames.shape
+        return same_pace and same_shape and bool((self.frames == other.frames).all())
 
 
 def spread(count: int, kept: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Colours as requests spell them, and ramps between them."""
+"""Colours as requests spell them."""
 
 import math
 import re
@@ -75,17 +75,6 @@ def parse_color(text: str) -> Rgb:
 
 def to_hex(color: Rgb) -> str:
     return "#" + bytes(color).hex()
-
-
-def mix(start: Rgb, end: Rgb, share: float) -> Rgb:
-    """The colour `share` of the way from `start` to `end`, in sRGB bytes."""
-    red, green, blue = (round_half_up(a + (b - a) * share) for a, b in zip(start, end, strict=True))
-    return red, green, blue
-
-
-def ramp(start: Rgb, end: Rgb, steps: int) -> list[Rgb]:
-    """`steps` colours, with both ends included."""
-    return [mix(start, end, step / max(steps - 1, 1)) for step in range(steps)]
 
 
 def _checked(text: str) -> str:

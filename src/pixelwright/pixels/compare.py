@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
 from pixelwright.errors import AssetNotFound, InvalidImage
-from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.clip import Array, Mask, Pixels
+from pixelwright.pixels.read.png import DEPTH_OFFSET, read_deep_samples
 from pixelwright.pixels.write.png import encode_png
 from pixelwright.pixels.write.sheet import lay_out
 
@@ -27,7 +28,7 @@ class Difference:
     a: Rgba
     b: Rgba
     # One for each pixel of the smaller picture.
-    changed: NDArray[np.bool_]
+    changed: Mask
     # How many times wider the larger picture is.
     scale: int
 
@@ -79,47 +80,29 @@ def read_picture(path: Path) -> Rgba:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            if image.format == "PNG" and ";16" in str(image.tile[0].args):
-                return _read_deep_png(path, str(image.tile[0].args), image.info.get("transparency"))
+            key = image.info.get("transparency")
             if image.mode.startswith("I;16"):
-                return _as_rgba(np.asarray(image).astype(np.uint16)[..., np.newaxis])
+                return _as_rgba(np.asarray(image)[..., np.newaxis], key)
+            if image.format == "PNG" and (data := path.read_bytes())[DEPTH_OFFSET] == 16:
+                return _as_rgba(read_deep_samples(data), key)
             return np.asarray(image.convert("RGBA"))
     except Image.DecompressionBombError:
         problem = "has over 16 million pixels"
     except UnidentifiedImageError:
         problem = "is not a picture"
-    except (OSError, SyntaxError, ValueError, IndexError) as error:
+    except (OSError, SyntaxError, ValueError, IndexError, InvalidImage) as error:
         problem = f"cannot be read ({error})"
     raise InvalidImage(f"{path} {problem}.", hint="Use a whole PNG, GIF, JPEG, BMP, WebP or TIFF.")
 
 
-def _read_deep_png(path: Path, layout: str, transparent: object) -> Rgba:
-    """Pillow keeps only the high byte of a colour, but can be told that the low one comes first."""
-
-    def decode(raw_mode: str) -> NDArray[np.uint16]:
-        with Image.open(path, formats=["PNG"]) as image:
-            image.tile = [tile._replace(args=raw_mode) for tile in image.tile]
-            return np.atleast_3d(np.asarray(image).astype(np.uint16))
-
-    if layout.startswith("I"):
-        samples = decode(layout)
-    elif layout.startswith("LA"):
-        halves = decode("RGBA")
-        samples = (halves[..., ::2] << 8 | halves[..., 1::2]).astype(np.uint16)
-    else:
-        samples = (decode(layout) << 8 | decode(layout.replace("16B", "16L"))).astype(np.uint16)
-    picture = _as_rgba(samples)
-    if transparent is not None:
-        picture[(samples == np.asarray(transparent)).all(axis=2)] = 0
-    return picture
-
-
-def _as_rgba(samples: NDArray[np.uint16]) -> NDArray[np.uint16]:
+def _as_rgba(samples: Array, transparent: object) -> NDArray[np.uint16]:
     picture = np.full((*samples.shape[:2], 4), 0xFFFF, np.uint16)
     channels = samples.shape[2]
     picture[..., :3] = samples[..., : 1 if channels < 3 else 3]
     if channels in (2, 4):
         picture[..., 3] = samples[..., -1]
+    if transparent is not None:
+        picture[(samples == np.asarray(transparent)).all(axis=2)] = 0
     return picture
 
 

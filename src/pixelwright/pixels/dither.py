@@ -3,14 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pixelwright.pixels.clip import Pixels
-from pixelwright.pixels.finish import Dither
-from pixelwright.pixels.indexed import for_each_color, nearest
-
-Mask = NDArray[np.bool_]
-Light = NDArray[np.float32]
+from pixelwright.pixels.clip import Mask, Pixels
+from pixelwright.pixels.colors import Rgb
+from pixelwright.pixels.indexed import Census, nearest
 
 _PIXELS_AT_ONCE = 2**19
 _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.uint8)
@@ -24,8 +20,21 @@ _MOST_ERROR = 0.6
 
 
 def reduce_colors(
-    frames: Pixels, visible: Mask, palette: Pixels, dither: Dither, check: Callable[[], None]
+    frames: Pixels,
+    visible: Mask | None,
+    colors: int | list[Rgb],
+    dither: str,
+    check: Callable[[], None],
 ) -> Pixels:
+    """`colors` is the palette, or how many to choose for one."""
+    visible = np.ones(frames.shape[:3], bool) if visible is None else visible
+    if not visible.any():
+        return np.zeros_like(frames)
+    palette = (
+        Census(frames[visible]).palette(colors)
+        if isinstance(colors, int)
+        else np.array(colors, np.uint8)
+    )
     reduced = np.empty_like(frames)
     step = max(1, _PIXELS_AT_ONCE // visible[0].size)
     for start in range(0, len(frames), step):
@@ -36,38 +45,35 @@ def reduce_colors(
     return reduced
 
 
-def _reduce(frames: Pixels, visible: Mask, palette: Pixels, dither: Dither) -> Pixels:
-    closest = palette.take(for_each_color(frames, lambda colors: nearest(colors, palette)), axis=0)
+def _reduce(frames: Pixels, visible: Mask, palette: Pixels, dither: str) -> Pixels:
+    census = Census(frames)
+    closest = palette.take(census.spread(nearest(census.colors, palette)), axis=0)
     if dither == "none":
         return closest
     # What the palette holds exactly stays as it is, so that text and flat areas stay clean.
     loose = visible & (closest != frames).any(axis=-1)
     if not loose.any():
         return closest
-    indices = _order(frames, palette) if dither == "bayer4" else _diffuse(frames, loose, palette)
+    indices = _order(census, palette) if dither == "bayer4" else _diffuse(frames, loose, palette)
     return np.where(loose[..., np.newaxis], palette.take(indices, axis=0), closest)
 
 
-def _order(frames: Pixels, palette: Pixels) -> Pixels:
+def _order(census: Census, palette: Pixels) -> Pixels:
     """Each colour becomes 16 entries that average to it, laid out dark to light on the matrix."""
     entries = _LINEAR[palette]
     by_brightness = np.argsort(entries @ _LUMINANCE, kind="stable").astype(np.uint8)
     entries = entries[by_brightness]
-
-    def mixtures(colors: Pixels) -> Pixels:
-        wanted = _LINEAR[colors]
-        error = np.zeros_like(wanted)
-        chosen = np.empty((len(colors), _BAYER.size), np.uint8)
-        for turn in range(_BAYER.size):
-            error += wanted
-            chosen[:, turn] = nearest(error, entries)
-            error -= entries[chosen[:, turn]]
-            error.clip(-_MOST_ERROR, _MOST_ERROR, out=error)
-        return by_brightness[np.sort(chosen, axis=1)]
-
-    height, width = frames.shape[1:3]
+    wanted = _LINEAR[census.colors]
+    error = np.zeros_like(wanted)
+    chosen = np.empty((len(wanted), _BAYER.size), np.uint8)
+    for turn in range(_BAYER.size):
+        error += wanted
+        chosen[:, turn] = nearest(error, entries)
+        error -= entries[chosen[:, turn]]
+        error.clip(-_MOST_ERROR, _MOST_ERROR, out=error)
+    choices = census.spread(by_brightness[np.sort(chosen, axis=1)])
+    height, width = choices.shape[1:3]
     ranks = _BAYER[np.arange(height)[:, np.newaxis] % 4, np.arange(width) % 4]
-    choices = for_each_color(frames, mixtures)
     return np.take_along_axis(choices, ranks[np.newaxis, ..., np.newaxis], axis=-1)[..., 0]
 
 

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.clip import Array, Pixels
 from pixelwright.pixels.colors import round_half_up
 from pixelwright.pixels.read.picture import Fitting, Kernel
+from pixelwright.pixels.size import Size
 
 ToRgba = Callable[[Image.Image], Image.Image]
 
@@ -21,13 +21,11 @@ _STRIP_PIXELS = 2**20
 _REACH = {"lanczos3": 3, "mitchell": 2}
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(NamedTuple):
     """The part of a picture that shows, as left, top, right and bottom, and its size then."""
 
     part: tuple[float, float, float, float]
-    width: int
-    height: int
+    size: Size
 
     @staticmethod
     def of(width: float, height: float, fitting: Fitting) -> "Placement":
@@ -40,7 +38,9 @@ class Placement:
             scaled_height = max(1, round_half_up(height * scale))
         left, right, shown_width = _centre(width, scaled_width, fitting.width)
         top, bottom, shown_height = _centre(height, scaled_height, fitting.height)
-        return Placement((x + left, y + top, x + right, y + bottom), shown_width, shown_height)
+        return Placement(
+            (x + left, y + top, x + right, y + bottom), Size(shown_width, shown_height)
+        )
 
 
 def _centre(length: float, scaled: int, room: int) -> tuple[float, float, int]:
@@ -61,26 +61,23 @@ def with_margins(pixels: Pixels, fitting: Fitting) -> Pixels:
 def resize(image: Image.Image, placement: Placement, kernel: Kernel, to_rgba: ToRgba) -> Pixels:
     """RGBA pixels from an image of any mode, which `to_rgba` converts a piece at a time."""
     left, top, right, bottom = placement.part
-    size = (placement.width, placement.height)
+    width, height = size = placement.size
     if kernel == "nearest" or size == (right - left, bottom - top):
         return np.asarray(to_rgba(image.resize(size, Image.Resampling.NEAREST, placement.part)))
     x, y = math.floor(left), math.floor(top)
-    across = max(1, int((right - left) / placement.width / _RATIO_LEFT))
-    down = max(1, int((bottom - top) / placement.height / _RATIO_LEFT))
+    across = max(1, int((right - left) / width / _RATIO_LEFT))
+    down = max(1, int((bottom - top) / height / _RATIO_LEFT))
     light = _reduce(image, (x, y, math.ceil(right), math.ceil(bottom)), (across, down), to_rgba)
-    rows = _weights(kernel, len(light), (top - y) / down, (bottom - y) / down, placement.height)
-    columns = _weights(
-        kernel, light.shape[1], (left - x) / across, (right - x) / across, placement.width
-    )
-    light = columns @ (rows @ light.reshape(len(light), -1)).reshape(placement.height, -1, 4)
+    rows = _weights(kernel, len(light), (top - y) / down, (bottom - y) / down, height)
+    columns = _weights(kernel, light.shape[1], (left - x) / across, (right - x) / across, width)
+    light = columns @ (rows @ light.reshape(len(light), -1)).reshape(height, -1, 4)
     light[..., :3] *= 255 / np.maximum(light[..., 3:], 0.5)
-    resized: Pixels = (light.clip(0, 255) + 0.5).astype(np.uint8)
-    return resized
+    return np.asarray(light.clip(0, 255) + 0.5, np.uint8)
 
 
 def _reduce(
     image: Image.Image, part: tuple[int, int, int, int], block: tuple[int, int], to_rgba: ToRgba
-) -> NDArray[np.float32]:
+) -> Array:
     """Block averages, premultiplied so that the colour of clear pixels cannot bleed."""
     left, top, right, bottom = part
     step = block[1] * max(1, _STRIP_PIXELS // ((right - left) * block[1]))
@@ -90,9 +87,7 @@ def _reduce(
 
 
 @lru_cache(maxsize=8)
-def _weights(
-    kernel: Kernel, length: int, start: float, end: float, count: int
-) -> NDArray[np.float32]:
+def _weights(kernel: Kernel, length: int, start: float, end: float, count: int) -> Array:
     """How much each of `length` pixels gives to each of the `count` that span start to end."""
     ratio = (end - start) / count
     centres = start + (np.arange(count)[:, np.newaxis] + 0.5) * ratio
@@ -102,8 +97,7 @@ def _weights(
     else:
         weights = np.where(x < 1, (21 * x - 36) * x * x + 16, ((36 - 7 * x) * x - 60) * x + 32)
     weights[x >= _REACH[kernel]] = 0
-    normalised: NDArray[np.float32] = (weights / weights.sum(axis=1, keepdims=True)).astype("f4")
-    return normalised
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
 
 def flatten(pixels: Pixels) -> Pixels:

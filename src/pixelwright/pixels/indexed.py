@@ -1,13 +1,10 @@
 """Pictures as indices into one palette, which is how PNG and GIF store them best."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.clip import Array, Pixels
 from pixelwright.pixels.palette import split_colors
 
 MAX_COLORS = 256
@@ -27,7 +24,7 @@ class Indexed:
 
 def index_exactly(pixels: Pixels) -> Indexed | None:
     """The same RGB pixels as indices, or None if they hold more than 256 colours."""
-    census = _Census(pixels)
+    census = Census(pixels)
     if len(census.colors) > MAX_COLORS:
         return None
     return Indexed(census.spread(np.arange(len(census.colors), dtype=np.uint8)), census.colors)
@@ -35,23 +32,12 @@ def index_exactly(pixels: Pixels) -> Indexed | None:
 
 def index_closely(pixels: Pixels) -> Indexed:
     """One palette for all the pixels, which is exact where 256 colours suffice."""
-    census = _Census(pixels)
+    census = Census(pixels)
     palette = census.palette(MAX_COLORS)
     return Indexed(census.spread(nearest(census.colors, palette)), palette)
 
 
-def choose_palette(pixels: Pixels, count: int) -> Pixels:
-    """At most `count` colours that stand for the RGB pixels: their own, if they are that few."""
-    return _Census(pixels).palette(count)
-
-
-def for_each_color(pixels: Pixels, work: Callable[[Pixels], Pixels]) -> Pixels:
-    """`work`'s answer for each pixel, asked once for each distinct colour."""
-    census = _Census(pixels)
-    return census.spread(work(census.colors))
-
-
-def nearest(colors: NDArray[Any], palette: NDArray[Any]) -> Pixels:
+def nearest(colors: Array, palette: Array) -> Pixels:
     """For each of `colors`, the index of the closest palette entry, by squared distance.
 
     Pillow's own mapping can miss a colour that the palette holds exactly.
@@ -67,7 +53,7 @@ def nearest(colors: NDArray[Any], palette: NDArray[Any]) -> Pixels:
     return found
 
 
-class _Census:
+class Census:
     """The distinct `colors` of some RGB pixels, and how often each occurs."""
 
     # Below this many pixels, a binary search beats filling a table of all 2^24 colours.
@@ -82,6 +68,7 @@ class _Census:
         self.colors: Pixels = self._keys.astype(">u4").view(np.uint8).reshape(-1, 4)[:, 1:].copy()
 
     def palette(self, count: int) -> Pixels:
+        """At most `count` colours that stand for the pixels: their own, if they are that few."""
         few = len(self.colors) <= count
         return self.colors if few else split_colors(self.colors, self._counts, count)
 
@@ -94,10 +81,10 @@ class _Census:
         return table[self._packed]
 
 
-def _pack(pixels: Pixels) -> NDArray[np.uint32]:
+def _pack(pixels: Pixels) -> Array:
     """Each pixel as 0xRRGGBB, read as overlapping words, which is thrice as fast as by channel."""
     padded = b"".join((b"\0", np.ascontiguousarray(pixels).reshape(-1).data))
-    words: NDArray[np.uint32] = np.ndarray(len(padded) // 3, ">u4", padded, strides=(3,))
+    words: Array = np.ndarray(len(padded) // 3, ">u4", padded, strides=(3,))
     packed = words.astype(np.uint32)
     packed &= 0xFFFFFF
     return packed.reshape(pixels.shape[:-1])

@@ -3,9 +3,8 @@
 import heapq
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.clip import Array, Mask, Pixels
 
 # More distinct colours than this are first gathered into cubes of 8 levels a side.
 _MOST_POINTS = 8192
@@ -13,7 +12,7 @@ _MOST_POINTS = 8192
 _DOMINANT = 0.5
 
 
-def split_colors(colors: Pixels, counts: NDArray[np.integer], wanted: int) -> Pixels:
+def split_colors(colors: Pixels, counts: Array, wanted: int) -> Pixels:
     """At most `wanted` colours for the distinct `colors`, which occur `counts` times.
 
     The group with the greatest squared error is cut in two until there are enough. Weighing by the
@@ -33,28 +32,21 @@ def split_colors(colors: Pixels, counts: NDArray[np.integer], wanted: int) -> Pi
     return np.unique((chosen + 0.5).astype(np.uint8), axis=0)
 
 
-_Floats = NDArray[np.float64]
-
-
-def _group(
-    serial: int, points: _Floats, weights: _Floats
-) -> tuple[float, int, _Floats, _Floats, NDArray[np.bool_]]:
+def _group(serial: int, points: Array, weights: Array) -> tuple[float, int, Array, Array, Mask]:
     """A heap entry, with the worst first, and the points beyond the mean of its widest channel."""
     offsets = points - weights @ points / weights.sum()
     errors = weights @ (offsets * offsets)
     return -float(errors.sum()), serial, points, weights, offsets[:, errors.argmax()] > 0
 
 
-def _stand_in(points: _Floats, weights: _Floats) -> _Floats:
+def _stand_in(points: Array, weights: Array) -> Array:
     counts = weights * weights
     commonest, total = counts.argmax(), counts.sum()
-    chosen: _Floats = (
-        points[commonest] if counts[commonest] > _DOMINANT * total else counts @ points / total
-    )
-    return chosen
+    dominates = counts[commonest] > _DOMINANT * total
+    return np.asarray(points[commonest] if dominates else counts @ points / total)
 
 
-def _gather(colors: Pixels, weights: _Floats) -> tuple[_Floats, _Floats]:
+def _gather(colors: Pixels, weights: Array) -> tuple[Array, Array]:
     cubes = (colors >> 3) @ np.array([1024, 32, 1])
     counts = weights * weights
     totals = np.bincount(cubes, counts)

@@ -11,6 +11,8 @@ MAX_COORDINATE = 100_000
 
 Coordinate = Annotated[int, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Length = Annotated[int, Field(ge=1, le=MAX_COORDINATE)]
+# Of an icon or an image.
+Side = Annotated[int, Field(ge=1, le=256)]
 Distance = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 X = Distance | Literal["left", "center", "right"]
 Y = Distance | Literal["top", "center", "bottom"]
@@ -23,9 +25,6 @@ class Box(NamedTuple):
     y: float
     w: int
     h: int
-
-    def moved(self, dx: float, dy: float) -> "Box":
-        return Box(self.x + dx, self.y + dy, self.w, self.h)
 
     def fits(self, size: Size) -> bool:
         x, y, w, h = self

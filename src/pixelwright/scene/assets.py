@@ -8,7 +8,7 @@ from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.read.file import PictureFile
 from pixelwright.pixels.read.picture import Fitting, Picture
 from pixelwright.pixels.size import Size
-from pixelwright.scene.element import AssetElement, Origin
+from pixelwright.scene.element import AssetElement
 
 # As much as ten playing images that each fill 800 frames of the largest panel.
 MAX_PLAYING_PIXELS = 10 * 800 * 64 * 64
@@ -26,10 +26,8 @@ class Assets:
     def load(
         self, file: PictureFile, elements: Mapping[int, AssetElement], check: Callable[[], None]
     ) -> None:
-        by_origin: dict[Origin, dict[int, AssetElement]] = defaultdict(dict)
-        for index, element in elements.items():
-            by_origin[element.origin][index] = element
-        for origin, sharing in by_origin.items():
+        for origin in dict.fromkeys(element.origin for element in elements.values()):
+            sharing = {index: each for index, each in elements.items() if each.origin == origin}
             self._take(file.picture(origin.bank, origin.color_key), sharing, check)
 
     def _take(

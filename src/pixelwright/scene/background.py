@@ -1,16 +1,16 @@
-"""What lies behind everything: a flat colour or a gradient."""
+"""Fills: the flat colour or gradient of a background, a shape or text."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field
 
 from pixelwright.models import CamelRequest
+from pixelwright.pixels.clip import Array, Pixels
 from pixelwright.pixels.colors import BLACK, Color, Rgb, parse_color
 from pixelwright.pixels.size import Size
 
-if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Pixels
+Direction = Literal["v", "h", "r"]
 
 
 class Fill(NamedTuple):
@@ -18,32 +18,47 @@ class Fill(NamedTuple):
 
     start: Rgb
     end: Rgb
-    direction: Literal["v", "h", "r"] = "v"
+    direction: Direction = "v"
 
     @staticmethod
     def flat(color: Rgb) -> "Fill":
         return Fill(color, color)
 
-    def paint(self, size: Size) -> "Pixels":
+    @staticmethod
+    def between(start: str, end: str, direction: Direction = "v") -> "Fill":
+        return Fill(parse_color(start), parse_color(end), direction)
+
+    def shades(self, shares: Array) -> Pixels:
+        """The opaque RGBA colour at each of `shares`, from 0 at the start to 1 at the end."""
+        changes = [end - start for start, end in zip(self.start, self.end, strict=True)]
+        colors: Pixels = (shares[..., None] * (*changes, 0) + (*self.start, 255) + 0.5).astype("u1")
+        return colors
+
+    # Fills are small values, so the caches keep nothing of note alive.
+    @lru_cache(maxsize=256)  # noqa: B019
+    def ramp(self, length: int, steps: range | None = None) -> Pixels:
+        """`length` shades with both ends included, or only those `steps` of them. Read-only."""
+        import numpy as np
+
+        numbers = np.arange(length) if steps is None else np.arange(steps.start, steps.stop)
+        colors = self.shades(numbers / max(length - 1, 1))
+        colors.flags.writeable = False
+        return colors
+
+    @lru_cache(maxsize=16)  # noqa: B019
+    def paint(self, size: Size) -> Pixels:
         """A whole panel of it, read-only and shaped (height, width, 3)."""
-        return _paint(self, size)
+        import numpy as np
 
-
-@lru_cache(maxsize=16)
-def _paint(fill: Fill, size: Size) -> "Pixels":
-    import numpy as np
-
-    from pixelwright.scene.stamp import shades
-
-    width, height = size
-    x, y = np.arange(width), np.arange(height)[:, np.newaxis]
-    if fill.direction == "r":
-        # An ellipse that touches all four edges.
-        reach = np.hypot(x - width / 2, (y - height / 2) * (width / height))
-        shares = np.minimum(1, reach / (width / 2))
-    else:
-        shares = y / max(height - 1, 1) if fill.direction == "v" else x / max(width - 1, 1)
-    return np.broadcast_to(shades(fill, shares)[..., :3], (height, width, 3))
+        width, height = size
+        if self.direction == "r":
+            # An ellipse that touches all four edges.
+            y, x = np.ogrid[:height, :width]
+            reach = np.hypot(x - width / 2, (y - height / 2) * (width / height))
+            colors = self.shades(np.minimum(1, reach / (width / 2)))
+        else:
+            colors = self.ramp(height)[:, None] if self.direction == "v" else self.ramp(width)
+        return np.broadcast_to(colors[..., :3], (height, width, 3))
 
 
 class LinearGradient(CamelRequest):
@@ -53,11 +68,11 @@ class LinearGradient(CamelRequest):
 
     @property
     def fill(self) -> Fill:
-        return Fill(parse_color(self.start), parse_color(self.end), self.type)
+        return Fill.between(self.start, self.end, self.type)
 
 
 class Gradient(LinearGradient):
-    type: Literal["v", "h", "r"]  # type: ignore[assignment]
+    type: Direction  # type: ignore[assignment]
 
 
 def flat_fill(text: str) -> Fill:

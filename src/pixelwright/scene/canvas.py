@@ -4,16 +4,12 @@ A stamp is laid on all the frames that show it in one place at once.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.clip import Array, Pixels
 from pixelwright.scene.element import Blend
 from pixelwright.scene.stamp import WORD, Stamp
-
-Floats = NDArray[np.floating[Any]]
 
 # Small enough that the arithmetic stays in the processor's cache.
 _PIXELS_AT_ONCE = 16_384
@@ -38,9 +34,9 @@ class Canvas:
         stamp: Stamp,
         shift: tuple[int, int] = (0, 0),
         frames: Sequence[int] | None = None,
-        opacity: float | Floats = 1.0,
+        opacity: float | Array = 1.0,
         blend: Blend = "normal",
-        tints: tuple[Stamp, Floats] | None = None,
+        tints: tuple[Stamp, Array] | None = None,
     ) -> None:
         """Lay `stamp` on the `frames`, in rising order, or on all.
 
@@ -79,7 +75,7 @@ def _select(numbers: Sequence[int]) -> slice | Sequence[int]:
     return slice(first, last + 1) if last - first + 1 == len(numbers) else numbers
 
 
-def _cover(region: NDArray[np.uint32], numbers: Sequence[int] | None, source: Pixels) -> None:
+def _cover(region: Array, numbers: Sequence[int] | None, source: Pixels) -> None:
     chosen = _select(numbers) if numbers else slice(None)
     target = region[chosen]
     np.copyto(target, source.view(WORD), where=source[..., 3:].astype(bool))
@@ -91,9 +87,9 @@ def _blend(
     region: Pixels,
     numbers: Sequence[int],
     source: Pixels,
-    opacity: float | Floats,
+    opacity: float | Array,
     blend: Blend,
-    tints: tuple[Pixels, Floats] | None,
+    tints: tuple[Pixels, Array] | None,
 ) -> None:
     alpha = (source[..., 3:] / np.float32(255)).repeat(4, axis=-1)
     colors = source.astype(np.float32)
@@ -109,7 +105,7 @@ def _blend(
         region[chosen] = np.minimum(backdrop, 255, out=backdrop) if blend == "add" else backdrop
 
 
-def _mixed(source: Floats, backdrop: Floats, blend: Blend) -> Floats:
+def _mixed(source: Array, backdrop: Array, blend: Blend) -> Array:
     """How far an opaque source moves the backdrop."""
     match blend:
         case "normal":

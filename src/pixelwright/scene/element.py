@@ -1,20 +1,18 @@
 """What every element has, and what drawing one gives."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from pixelwright.models import CamelRequest
+from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.colors import Rgb, parse_color
 from pixelwright.pixels.read.picture import Fitting, Picture
 from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Area, Box, Coordinate
 from pixelwright.scene.motion import ColorTracks, Effect, Motion, Tracks
-
-if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Pixels
-    from pixelwright.scene.stamp import Stamp
+from pixelwright.scene.stamp import Stamp
 
 Blend = Literal["normal", "add", "screen", "multiply"]
 
@@ -28,7 +26,7 @@ class Surface(NamedTuple):
     # From a `color` track, standing in for the element's own `color`.
     tint: Rgb | None = None
     # What an `AssetElement` took from its file: one picture, or one for each frame.
-    pictures: Sequence["Pixels"] = ()
+    pictures: Sequence[Pixels] = ()
 
     def color(self, own: str) -> Rgb:
         return self.tint or parse_color(own)
@@ -38,13 +36,13 @@ class Drawing(NamedTuple):
     """An element before its offsets, opacity and blending, which are applied around all kinds."""
 
     box: Box
-    stamp: "Stamp"
+    stamp: Stamp
     font: str | None = None
     scale: int | None = None
     # The characters drawn as `?`.
     missing: str = ""
     # For a moving picture, the stamp of each frame of the scene.
-    film: Sequence["Stamp"] = ()
+    film: Sequence[Stamp] = ()
 
 
 class Element(CamelRequest):
@@ -109,6 +107,6 @@ class AssetElement(Element):
         """The picture's frame to show: one for all, or one for each frame of the scene."""
         return [0]
 
-    def refine(self, pictures: Sequence["Pixels"], check: Callable[[], None]) -> Sequence["Pixels"]:
+    def refine(self, pictures: Sequence[Pixels], check: Callable[[], None]) -> Sequence[Pixels]:
         """Work on the fitted frames, which others may share and so must stay as they are."""
         return pictures

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, GetJsonSchemaHandler, field_validat
 from pydantic_core import CoreSchema
 
 from pixelwright.models import CamelRequest, JsonObject
-from pixelwright.pixels.colors import Color, Rgb, mix, parse_color, round_half_up
+from pixelwright.pixels.colors import Color, Rgb, parse_color, round_half_up
 from pixelwright.scene.anchors import Distance
 
 MAX_KEYFRAMES = 1600
@@ -86,8 +86,7 @@ class Effect(CamelRequest):
                 return Motion(opacity=[round_half_up(100 * share) for share in shown])
 
     def _wave(self, frames: int, seed: int | None = None) -> list[float]:
-        period, phase = self.period or frames, self.phase
-        angles = [math.tau * (i / period + phase) for i in range(frames)]
+        angles = [math.tau * (i / (self.period or frames) + self.phase) for i in range(frames)]
         if seed is not None:
             angles = [angle + _jitter(seed, i) for i, angle in enumerate(angles)]
         return list(map(math.sin, angles))
@@ -185,4 +184,6 @@ def _switch(old: bool, new: bool, elapsed: float, length: float) -> bool:
 
 
 def _shade(old: Rgb, new: Rgb, elapsed: float, length: float) -> Rgb:
-    return mix(old, new, elapsed / length)
+    share = elapsed / length
+    red, green, blue = (round_half_up(a + (b - a) * share) for a, b in zip(old, new, strict=True))
+    return red, green, blue

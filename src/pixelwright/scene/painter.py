@@ -12,7 +12,7 @@ from pixelwright.models import JsonObject
 from pixelwright.pixels.clip import Clip, Pixels
 from pixelwright.pixels.colors import BLACK, WHITE
 from pixelwright.pixels.size import Size
-from pixelwright.scene.anchors import Area
+from pixelwright.scene.anchors import Area, Box
 from pixelwright.scene.background import Fill
 from pixelwright.scene.canvas import Canvas
 from pixelwright.scene.element import Drawing, Element, Surface
@@ -116,7 +116,8 @@ class _Painter:
         if drawing.missing:
             self.missing[index] = drawing.missing
         if offset is not None:
-            box = drawing.box.moved(*offset)
+            x, y, w, h = drawing.box
+            box = Box(x + offset[0], y + offset[1], w, h)
             self.layout.append(
                 {
                     "element": index,

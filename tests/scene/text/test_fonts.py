@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pixelwright.errors import InvalidArguments
+from pixelwright.scene.grids import to_mask
 from pixelwright.scene.text import fallback
 from pixelwright.scene.text.fonts import load_font
 from pixelwright.scene.text.layout import lay_out
@@ -197,4 +198,4 @@ def test_painting_a_window_equals_cropping_the_whole(text, scale, x, y, outline)
 def test_every_character_is_found_or_missing(font):
     found = [glyph for glyph in map(load_font(font).glyph, span(0, 0x3000)) if glyph]
     assert len(found) > 900
-    assert all(glyph.mask.shape == (len(glyph.rows), glyph.width) for glyph in found)
+    assert all(to_mask(glyph.rows).shape == (len(glyph.rows), glyph.width) for glyph in found)

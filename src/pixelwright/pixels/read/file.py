@@ -7,25 +7,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from PIL import Image, UnidentifiedImageError
 
 from pixelwright.errors import InvalidImage
-from pixelwright.files import decode_text
-from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.read.gif import read_gif
-from pixelwright.pixels.read.picture import MAX_PIXELS, Fitting, Frame, Picture, check_size
+from pixelwright.pixels.read.picture import MAX_PIXELS, Frame, Picture, check_size
 from pixelwright.pixels.read.png import DEPTH_OFFSET, mend_color_key, read_animated_png, with_gamma
+from pixelwright.pixels.read.pyxres import ImageBanks
 from pixelwright.pixels.read.still import read_still
+from pixelwright.pixels.read.svg import MAX_SVG_BYTES, read_svg
 from pixelwright.pixels.read.webp import read_animated_webp
-
-if TYPE_CHECKING:
-    from pixelwright.pixels.read.pyxres import ImageBanks
 
 # Pillow knows many more, and starts Ghostscript for one of them.
 _FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "AVIF", "TIFF", "ICO")
 _GZIP = b"\x1f\x8b"
+# With its zero bytes dropped, markup starts alike in every encoding. So might an AVIF, by chance.
+_MARKUP = re.compile(rb"(?i)[\xef\xbb\xbf\xfe\xff]*\s*<(?!ftyp)(?P<page>!doctype html|html)?")
 _HEIC = re.compile(rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1(?!.{0,40}avif))", re.DOTALL)
 
 # `check_size` holds the limit, which lies between Pillow's warning and its error.
@@ -57,21 +56,15 @@ class PictureFile:
         return replace(picture, frames=lambda: self._frames(picture))
 
     @cached_property
-    def _banks(self) -> "ImageBanks":
-        from pixelwright.pixels.read.pyxres import ImageBanks
-
+    def _banks(self) -> ImageBanks:
         return ImageBanks(self.file, self.palette)
 
     def _frames(self, picture: Picture) -> Iterator[Frame]:
-        def fitted(fitting: Fitting) -> Pixels:
-            with self._blamed():
-                return frame(fitting)
-
         frames = picture.frames()
         for _ in picture.delays_ms:
             with self._blamed():
                 frame = next(frames)
-            yield fitted
+            yield self._blamed()(frame)
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
@@ -99,25 +92,23 @@ def _open(file: IO[bytes], head: bytes) -> Picture:
         raise InvalidImage("it is empty")
     if head.startswith(b"GIF8"):
         return read_gif(file.read())
-    text = decode_text(head).lstrip()
-    if re.match("<!doctype html|<html", text, re.IGNORECASE):
+    markup = _MARKUP.match(head.replace(b"\0", b""))
+    if markup and markup["page"]:
         hint = "Give the address of the picture itself, or draw the page with pixoo_render_html."
         raise InvalidImage("it is a web page, not a picture", hint=hint)
-    if text.startswith("<") or head.startswith(_GZIP):
-        from pixelwright.pixels.read.svg import MAX_SVG_BYTES, read_svg
-
+    if markup or head.startswith(_GZIP):
         unpacked = gzip.GzipFile(fileobj=file, mode="rb") if head.startswith(_GZIP) else file
         return read_svg(unpacked.read(MAX_SVG_BYTES + 1))
     image = Image.open(file, formats=[_heic_format()] if _HEIC.match(head) else _FORMATS)
     check_size(*image.size)
     animated = image.format in ("PNG", "WEBP") and getattr(image, "is_animated", False)
     if image.format != "PNG":
-        return read_animated_webp(image, file) if animated else read_still(image, file)
+        return read_animated_webp(image, file) if animated else read_still(image)
     if animated:
         file.seek(0)
         return with_gamma(read_animated_png(file.read()), image)
     mend_color_key(image, head[DEPTH_OFFSET])
-    return with_gamma(read_still(image, file), image)
+    return with_gamma(read_still(image), image)
 
 
 def _heic_format() -> str:

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from pixelwright.errors import InvalidImage
-
-if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.clip import Pixels
 
 MAX_PIXELS = 120_000_000
 MAX_ANIMATION_FRAMES = 20_000
@@ -28,7 +26,7 @@ class Fitting(NamedTuple):
 
 
 # Gives one frame as RGBA, shaped as the fitting asks. It holds until the next frame is taken.
-Frame = Callable[[Fitting], "Pixels"]
+Frame = Callable[[Fitting], Pixels]
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Picture:
         self,
         wanted: Mapping[Fitting, Collection[int]],
         on_frame: Callable[[int, int], None] = lambda done, total: None,
-    ) -> dict[Fitting, dict[int, "Pixels"]]:
+    ) -> dict[Fitting, dict[int, Pixels]]:
         """For each fitting, the frames with the numbers that it wants, from a single decoding."""
         taken: dict[Fitting, dict[int, Pixels]] = {fitting: {} for fitting in wanted}
         count = 1 + max(max(numbers) for numbers in wanted.values())

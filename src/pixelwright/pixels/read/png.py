@@ -1,4 +1,4 @@
-"""What Pillow leaves out of PNG: true animation blending, gamma, and colour keys at any depth."""
+"""What Pillow leaves out of PNG: true animation blending, gamma, colour keys and 16-bit colour."""
 
 import io
 import struct
@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from pixelwright.errors import InvalidImage
-from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.clip import Array, Pixels
 from pixelwright.pixels.read.patches import Disposal, Patch, animation
 from pixelwright.pixels.read.picture import Fitting, Frame, Picture
 from pixelwright.pixels.read.raster import to_rgba
@@ -19,6 +19,7 @@ from pixelwright.pixels.write.png import SIGNATURE, chunk
 
 _DISPOSALS: dict[int, Disposal] = {1: "clear", 2: "restore"}
 DEPTH_OFFSET = 24
+_TRUE_COLOR, _GREY_AND_ALPHA = 2, 4
 
 
 def mend_color_key(image: Image.Image, depth: int) -> None:
@@ -44,6 +45,24 @@ def with_gamma(picture: Picture, header: Image.Image) -> Picture:
         return np.dstack((curve[pixels[..., :3]], pixels[..., 3]))
 
     return replace(picture, frames=lambda: (partial(corrected, each) for each in picture.frames()))
+
+
+def read_deep_samples(data: bytes) -> Array:
+    """A 16-bit PNG that is not plain grey, shaped (height, width, channels).
+
+    Pillow keeps only the high byte of a sample, but can be told that the low one comes first.
+    """
+    width, height, _, color_type, interlaced = struct.unpack_from(">IIBB2xB", data, 16)
+    rows = b"".join(body for kind, body in _chunks(data) if kind == b"IDAT")
+
+    def decode(mode: str, layout: str) -> Array:
+        return np.asarray(Image.frombytes(mode, (width, height), rows, "zip", layout, interlaced))
+
+    if color_type == _GREY_AND_ALPHA:
+        return np.asarray(decode("RGBA", "RGBA").view(">u2"), np.uint16)
+    mode = "RGB" if color_type == _TRUE_COLOR else "RGBA"
+    halves = np.stack([decode(mode, f"{mode};16{first}") for first in "BL"], axis=-1)
+    return np.asarray(halves.view(">u2")[..., 0], np.uint16)
 
 
 def read_animated_png(data: bytes) -> Picture:

@@ -2,17 +2,14 @@
 
 import contextlib
 import io
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageCms
 
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.fit import Placement, resize, with_margins
 from pixelwright.pixels.read.picture import Fitting
-
-if TYPE_CHECKING:
-    from PIL.ImageCms import ImageCmsTransform
+from pixelwright.pixels.size import Size
 
 # By EXIF orientation. From 5 up, width and height change places.
 _TURNS = {
@@ -67,15 +64,14 @@ class Raster:
             left, right = width - right, width - left
         if self._orientation in (3, 4, 6, 7):
             top, bottom = height - bottom, height - top
-        size = upright((placement.width, placement.height), self._orientation)
-        return Placement((left, top, right, bottom), *size)
+        return Placement((left, top, right, bottom), upright(placement.size, self._orientation))
 
     def _to_rgba(self, image: Image.Image) -> Image.Image:
         return to_rgba(self._inks.apply(image) if self._inks else image)
 
 
-def upright(size: tuple[int, int], orientation: int) -> tuple[int, int]:
-    return (size[1], size[0]) if orientation in (5, 6, 7, 8) else size
+def upright(size: tuple[int, int], orientation: int) -> Size:
+    return Size(*size[::-1]) if orientation in (5, 6, 7, 8) else Size(*size)
 
 
 def to_rgba(image: Image.Image) -> Image.Image:
@@ -91,12 +87,10 @@ def to_rgba(image: Image.Image) -> Image.Image:
     return Image.fromarray(np.dstack((grey, grey, grey, alpha)))
 
 
-def _to_srgb(profile: bytes | None, mode: str) -> "ImageCmsTransform | None":
+def _to_srgb(profile: bytes | None, mode: str) -> ImageCms.ImageCmsTransform | None:
     """None where there is nothing to convert, or the profile is of no use, as browsers have it."""
     if not profile:
         return None
-    from PIL import ImageCms
-
     with contextlib.suppress(OSError, TypeError, ImportError, ImageCms.PyCMSError):
         given = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         if "srgb" not in (given.profile.profile_description or "").lower():

@@ -85,8 +85,8 @@ def _draw(root: Element, placement: Placement) -> Pixels:
     left, top, right, bottom = placement.part
     page = Element(
         f"{_NAMESPACE}svg",
-        width=str(placement.width),
-        height=str(placement.height),
+        width=str(placement.size.width),
+        height=str(placement.size.height),
         viewBox=f"{left} {top} {right - left} {bottom - top}",
         preserveAspectRatio="none",
     )

@@ -7,6 +7,7 @@ from pydantic import Field
 from pixelwright.pixels.colors import Color, parse_color
 from pixelwright.scene.anchors import Box, Coordinate
 from pixelwright.scene.element import Drawing, Element, Surface
+from pixelwright.scene.stamp import Stamp
 
 MAX_ROWS = 1024
 MAX_COLUMNS = 2048
@@ -21,8 +22,6 @@ class BitmapElement(Element):
 
     def draw(self, surface: Surface) -> Drawing:
         import numpy as np
-
-        from pixelwright.scene.stamp import Stamp
 
         inks = bytearray(b"\xff" * 4 * 128)
         for letter in b" .":

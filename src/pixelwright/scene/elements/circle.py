@@ -8,6 +8,7 @@ from pydantic import model_validator
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Box, Coordinate, Length
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
+from pixelwright.scene.stamp import Stamp
 
 
 class CircleElement(ColoredElement):
@@ -31,15 +32,13 @@ class CircleElement(ColoredElement):
     def draw(self, surface: Surface) -> Drawing:
         import numpy as np
 
-        from pixelwright.scene.stamp import Stamp
-        from pixelwright.scene.strokes import coverage
+        from pixelwright.scene.strokes import coverage, offsets
 
         radius, width, soft = self.radius, self.stroke_width or 1, bool(self.antialias)
         reach = math.ceil(radius + (width + soft) / 2) - 1
         x, y, side = self.cx - reach, self.cy - reach, 2 * reach + 1
         area = surface.window.cut(x, y, side, side)
-        across = np.abs(np.arange(area.left - self.cx, area.right - self.cx))
-        down = np.abs(np.arange(area.top - self.cy, area.bottom - self.cy))[:, np.newaxis]
+        across, down = map(abs, offsets(area, self.cx, self.cy))
         spare = radius * radius - across * across - down * down
         if soft or width > 1:
             ink = coverage(np.hypot(across, down) - radius, width, soft)
@@ -49,5 +48,5 @@ class CircleElement(ColoredElement):
             ink = spare > -further
             if not self.fill:
                 ink &= spare <= further
-        stamp = Stamp.of(area.left, area.top, ink, surface.color(self.color))
+        stamp = Stamp.of(area, ink, surface.color(self.color))
         return Drawing(Box(x, y, side, side), stamp)

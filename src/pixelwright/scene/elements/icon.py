@@ -1,23 +1,20 @@
 """A built-in icon, or a filled SVG path."""
 
 from math import floor
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from pixelwright.errors import RequestError
+from pixelwright.pixels.clip import Mask, Pixels
 from pixelwright.pixels.colors import Color
-from pixelwright.scene.anchors import Area, X, Y, place
+from pixelwright.scene.anchors import Area, Side, X, Y, place
+from pixelwright.scene.background import Fill
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
 from pixelwright.scene.icons.catalog import VIEW_BOX, find_icon
 from pixelwright.scene.icons.svg_path import MAX_PATH_LENGTH, read_commands, read_view_box
-from pixelwright.scene.themes import PALETTES, Palette, PaletteName
-
-if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Pixels
-    from pixelwright.scene.grids import Mask
-
-Side = Annotated[int, Field(ge=1, le=256)]
+from pixelwright.scene.stamp import Stamp
+from pixelwright.scene.themes import PALETTES, PaletteName
 
 
 class IconElement(ColoredElement):
@@ -55,7 +52,6 @@ class IconElement(ColoredElement):
     def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.icons.filling import path_mask
         from pixelwright.scene.icons.scaling import icon_mask
-        from pixelwright.scene.stamp import Stamp
 
         if self.name:
             mask = icon_mask(find_icon(self.name), self.w, self.h)
@@ -63,23 +59,20 @@ class IconElement(ColoredElement):
             mask = path_mask(self.d or "", self.view_box, self.w, self.h)
         box = place(self.x, self.y, self.w, self.h, surface.size)
         x, y = floor(box.x), floor(box.y)
+        area = Area(x, y, x + self.w, y + self.h)
         if self.palette is None:
-            return Drawing(box, Stamp.of(x, y, mask, surface.color(self.color)))
+            return Drawing(box, Stamp.of(area, mask, surface.color(self.color)))
         # The window has a spare LED on its near sides, which a still icon never shows.
         left, top, right, bottom = surface.window
         shown = Area(0, 0, self.w, self.h).cut(
             left + 1 - x, top + 1 - y, right - left - 1, bottom - top - 1
         )
-        return Drawing(box, Stamp.of(x, y, mask, _ramp(PALETTES[self.palette], mask, shown)))
+        return Drawing(box, Stamp.of(area, mask, _ramp(PALETTES[self.palette], mask, shown)))
 
 
-def _ramp(palette: Palette, mask: "Mask", shown: Area) -> "Pixels":
+def _ramp(palette: Fill, mask: Mask, shown: Area) -> Pixels:
     """A colour for each row, running from the first to the last row of ink that shows."""
-    import numpy as np
-
-    from pixelwright.scene.text.paint import row_colors
-
-    inked = np.flatnonzero(mask[shown.top : shown.bottom, shown.left : shown.right].any(axis=1))
+    inked, _ = mask[shown.top : shown.bottom, shown.left : shown.right].nonzero()
     first, last = (int(inked[0]), int(inked[-1])) if len(inked) else (0, 0)
-    steps = np.arange(len(mask)) - shown.top - first
-    return row_colors(palette, last - first + 1).take(steps, 0, mode="clip")[:, np.newaxis, :3]
+    steps = range(-shown.top - first, len(mask) - shown.top - first)
+    return palette.ramp(last - first + 1).take(steps, 0, mode="clip")[:, None, :3]

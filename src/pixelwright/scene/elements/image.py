@@ -3,22 +3,20 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from pixelwright.errors import InvalidArguments
+from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.finish import Finish
 from pixelwright.pixels.read.picture import Fit, Fitting, Kernel, Picture
 from pixelwright.pixels.read.sources import Source
 from pixelwright.pixels.size import Size
-from pixelwright.scene.anchors import Box, Coordinate, Length
+from pixelwright.scene.anchors import Box, Coordinate, Length, Side
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface
+from pixelwright.scene.stamp import Stamp
 
-if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Pixels
-
-_Side = Annotated[int, Field(ge=1, le=256)]
 _Offset = Annotated[int, Field(ge=0)]
 
 
@@ -27,8 +25,8 @@ class ImageElement(AssetElement):
     source: Source
     x: Coordinate = 0
     y: Coordinate = 0
-    w: _Side | None = None
-    h: _Side | None = None
+    w: Side | None = None
+    h: Side | None = None
     fit: Fit = "contain"
     kernel: Kernel = "nearest"
     finish: Finish | None = None
@@ -64,7 +62,7 @@ class ImageElement(AssetElement):
         ends = list(accumulate(delay or speed for delay in picture.delays_ms))
         return [bisect_right(ends, frame * speed % ends[-1]) for frame in range(frames)]
 
-    def refine(self, pictures: Sequence["Pixels"], check: Callable[[], None]) -> Sequence["Pixels"]:
+    def refine(self, pictures: Sequence[Pixels], check: Callable[[], None]) -> Sequence[Pixels]:
         import numpy as np
 
         if not self.finish:
@@ -74,7 +72,6 @@ class ImageElement(AssetElement):
         return list(frames)
 
     def draw(self, surface: Surface) -> Drawing:
-        from pixelwright.scene.stamp import Stamp
 
         stamps = {id(pixels): Stamp(self.x, self.y, pixels) for pixels in surface.pictures}
         film = [stamps[id(pixels)] for pixels in surface.pictures]

@@ -1,14 +1,13 @@
 """A straight line, with both of its ends."""
 
 import math
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
+from pixelwright.pixels.clip import Array
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Area, Box, Coordinate, Length
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from pixelwright.scene.stamp import Stamp
 
 # Up to this many LEDs, a wide line is drawn whole, so that its box is exactly its ink's.
 _LARGEST_MEASURED = 192 * 192
@@ -27,7 +26,6 @@ class LineElement(ColoredElement):
     antialias: bool = False
 
     def draw(self, surface: Surface) -> Drawing:
-        from pixelwright.scene.stamp import Stamp
         from pixelwright.scene.strokes import inked, trace
 
         bounds = self._bounds()
@@ -39,7 +37,7 @@ class LineElement(ColoredElement):
         else:
             area, ink = bounds, self._stroke(bounds)
             bounds = inked(ink, area)
-        stamp = Stamp.of(area.left, area.top, ink, surface.color(self.color))
+        stamp = Stamp.of(area, ink, surface.color(self.color))
         return Drawing(Box(bounds.left, bounds.top, bounds.width, bounds.height), stamp)
 
     def _heading(self) -> tuple[float, float, float]:
@@ -62,18 +60,15 @@ class LineElement(ColoredElement):
         wider, taller = int(half * rise + self._cap() * run), int(half * run + self._cap() * rise)
         return Area(left - wider, top - taller, right + wider + 1, bottom + taller + 1)
 
-    def _stroke(self, area: Area) -> "NDArray[Any]":
-        import numpy as np
-
-        from pixelwright.scene.strokes import coverage
+    def _stroke(self, area: Area) -> Array:
+        from pixelwright.scene.strokes import coverage, offsets
 
         run, rise, length = self._heading()
-        x = np.arange(area.left - self.x0, area.right - self.x0)
-        y = np.arange(area.top - self.y0, area.bottom - self.y0)[:, np.newaxis]
+        x, y = offsets(area, self.x0, self.y0)
         along, aside = x * run + y * rise, y * run - x * rise
         # An even width has a spare LED. It goes above or to the left, whichever end comes first.
         if (run if abs(run) >= abs(rise) else -rise) < 0:
             aside = -aside
         between = (along >= -self._cap()) & (along < length + self._cap())
-        ink: NDArray[Any] = coverage(aside, self.stroke_width, self.antialias) * between
+        ink: Array = coverage(aside, self.stroke_width, self.antialias) * between
         return ink

@@ -6,8 +6,9 @@ from pydantic import Field
 
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import Color
-from pixelwright.scene.anchors import Box, Coordinate
+from pixelwright.scene.anchors import Area, Box, Coordinate
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
+from pixelwright.scene.stamp import WORD, Stamp, opaque
 
 MAX_POINTS = 16_384
 
@@ -25,10 +26,9 @@ class PixelsElement(ColoredElement):
     data: list[Point] = Field(max_length=MAX_POINTS)
 
     def draw(self, surface: Surface) -> Drawing:
-        from pixelwright.scene.stamp import WORD, Stamp, opaque
 
         if not self.data:
-            return Drawing(Box(0, 0, 0, 0), Stamp.blank(0, 0, 0, 0))
+            return Drawing(Box(0, 0, 0, 0), Stamp.over(Area(0, 0, 0, 0)))
         xs, ys = [point.x for point in self.data], [point.y for point in self.data]
         x, y = min(xs), min(ys)
         w, h = max(xs) - x + 1, max(ys) - y + 1

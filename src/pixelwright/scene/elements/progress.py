@@ -4,8 +4,9 @@ from typing import Literal
 
 from pixelwright.pixels.colors import Color, parse_color, round_half_up
 from pixelwright.scene.anchors import Box, Coordinate, Length
-from pixelwright.scene.background import Fill
 from pixelwright.scene.element import Drawing, Element, Surface
+from pixelwright.scene.stamp import Stamp
+from pixelwright.scene.text.layout import lay_out
 from pixelwright.scene.text.style import Look, Text
 from pixelwright.scene.themes import PALETTES, PaletteName
 
@@ -28,8 +29,6 @@ class ProgressElement(Element):
     label: Text = ""
 
     def draw(self, surface: Surface) -> Drawing:
-        from pixelwright.scene.stamp import Stamp
-        from pixelwright.scene.text.layout import lay_out
         from pixelwright.scene.text.paint import paint_text
 
         x, y, w, h = self.x, self.y, self.w, self.h
@@ -40,8 +39,7 @@ class ProgressElement(Element):
         stamp = Stamp.over(area)
         stamp.fill(x, y, w, h, parse_color(self.track_color))
         if self.palette:
-            palette = PALETTES[self.palette]
-            stamp.ramp(x, y, self._filled(), h, Fill(palette.start, palette.end, "h"))
+            stamp.ramp(x, y, self._filled(), h, PALETTES[self.palette]._replace(direction="h"))
         else:
             stamp.fill(x, y, self._filled(), h, _FILL)
         if label:

@@ -8,6 +8,7 @@ from pixelwright.pixels.colors import Color, parse_color
 from pixelwright.scene.anchors import Box, Coordinate, Length
 from pixelwright.scene.background import LinearGradient
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
+from pixelwright.scene.stamp import Stamp
 
 
 class RectElement(ColoredElement):
@@ -30,7 +31,6 @@ class RectElement(ColoredElement):
         return self
 
     def draw(self, surface: Surface) -> Drawing:
-        from pixelwright.scene.stamp import Stamp
 
         x, y, w, h = self.x, self.y, self.w, self.h
         stamp = Stamp.over(surface.window.cut(x, y, w, h))

@@ -1,15 +1,14 @@
 """A small chart, stretched between its least and its greatest value."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
+from pixelwright.pixels.clip import Array
 from pixelwright.pixels.colors import Color, round_half_up
 from pixelwright.scene.anchors import Area, Box, Coordinate
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from pixelwright.scene.stamp import Stamp
 
 MAX_VALUES = 10_000
 MAX_SIDE = 4096
@@ -28,17 +27,16 @@ class SparklineElement(ColoredElement):
     kind: Literal["line", "bar"] = "line"
 
     def draw(self, surface: Surface) -> Drawing:
-        from pixelwright.scene.stamp import Stamp
 
         area = surface.window.cut(self.x, self.y, self.w, self.h)
         # Halved, the range of any two floats is itself finite.
         least, most = min(self.data) / 2, max(self.data) / 2
         shares = [(value / 2 - least) / (most - least or 1) for value in self.data]
         ink = self._line(shares, area) if self.kind == "line" else self._bars(shares, area)
-        stamp = Stamp.of(area.left, area.top, ink, surface.color(self.color))
+        stamp = Stamp.of(area, ink, surface.color(self.color))
         return Drawing(Box(self.x, self.y, self.w, self.h), stamp)
 
-    def _line(self, shares: list[float], area: Area) -> "NDArray[Any]":
+    def _line(self, shares: list[float], area: Area) -> Array:
         from pixelwright.scene.strokes import trace
 
         bottom = self.y + self.h - 1
@@ -46,7 +44,7 @@ class SparklineElement(ColoredElement):
         ys = (bottom - round_half_up(share * (self.h - 1)) for share in shares)
         return trace(list(zip(xs, ys, strict=True)), area)
 
-    def _bars(self, shares: list[float], area: Area) -> "NDArray[Any]":
+    def _bars(self, shares: list[float], area: Area) -> Array:
         import numpy as np
 
         if len(shares) > self.w:

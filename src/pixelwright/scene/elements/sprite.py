@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from math import floor
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from pixelwright.pixels.colors import BLACK, WHITE, Color, Rgb, parse_color, round_half_up
+from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.colors import Color, Rgb, parse_color, round_half_up
 from pixelwright.pixels.read.picture import Fitting, Picture
 from pixelwright.pixels.read.sources import LocalPath
 from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Coordinate, X, place
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface
-
-if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Pixels
+from pixelwright.scene.stamp import Stamp
 
 # A larger picture is sampled down to this before its cells are read.
 _LARGEST_SIDE = 2048
@@ -41,7 +40,7 @@ class SpriteElement(AssetElement):
         width, height = min(picture.width, _LARGEST_SIDE), min(picture.height, _LARGEST_SIDE)
         return Fitting(width, height, "fill")
 
-    def refine(self, pictures: Sequence["Pixels"], check: Callable[[], None]) -> Sequence["Pixels"]:
+    def refine(self, pictures: Sequence[Pixels], check: Callable[[], None]) -> Sequence[Pixels]:
         """One pixel for each cell."""
         import numpy as np
 
@@ -60,20 +59,19 @@ class SpriteElement(AssetElement):
             (body, self.body_color, _commonest),
             (dark, self.dark_color, _mean),
         ):
-            color = parse_color(given) if given else default(pictures[0][part][:, :3])
-            cells[part[centres]] = (*color, 255)
+            if part.any():
+                color = parse_color(given) if given else default(pictures[0][part][:, :3])
+                cells[part[centres]] = (*color, 255)
         return [cells]
 
     def draw(self, surface: Surface) -> Drawing:
-        import numpy as np
-
-        from pixelwright.scene.stamp import Stamp
+        from pixelwright.scene.strokes import offsets
 
         box = place(self.x, self.y, self.cols * self.scale, self.rows * self.scale, surface.size)
         area = surface.window.cut(floor(box.x), self.y, box.w, box.h)
-        rows = (np.arange(area.top, area.bottom) - self.y) // self.scale
-        columns = (np.arange(area.left, area.right) - floor(box.x)) // self.scale
-        return Drawing(box, Stamp(area.left, area.top, surface.pictures[0][np.ix_(rows, columns)]))
+        across, down = offsets(area, floor(box.x), self.y)
+        pixels = surface.pictures[0][down // self.scale, across // self.scale]
+        return Drawing(box, Stamp(area.left, area.top, pixels))
 
 
 def _centres(inked: list[int], cells: int) -> list[int]:
@@ -81,20 +79,16 @@ def _centres(inked: list[int], cells: int) -> list[int]:
     return [inked[0] + (2 * cell + 1) * length // (2 * cells) for cell in range(cells)]
 
 
-def _commonest(colors: "Pixels") -> Rgb:
+def _commonest(colors: Pixels) -> Rgb:
     """With each channel rounded to tens, so that a JPEG's noise does not split the vote."""
     import numpy as np
 
-    if not len(colors):
-        return WHITE
     tens = (colors.astype(np.int16) + 5) // 10
     winner = np.bincount(tens @ np.array([27 * 27, 27, 1], np.int16)).argmax()
     red, green, blue = (min(255, 10 * int(ten)) for ten in np.unravel_index(winner, (27, 27, 27)))
     return red, green, blue
 
 
-def _mean(colors: "Pixels") -> Rgb:
-    if not len(colors):
-        return BLACK
+def _mean(colors: Pixels) -> Rgb:
     red, green, blue = map(round_half_up, colors.mean(axis=0))
     return red, green, blue

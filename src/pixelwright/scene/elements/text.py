@@ -9,6 +9,7 @@ from pydantic import model_validator
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Length, X, Y, place
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
+from pixelwright.scene.stamp import Stamp
 from pixelwright.scene.text.fonts import FontName
 from pixelwright.scene.text.layout import TextBlock, lay_out
 from pixelwright.scene.text.style import Text, TextStyle
@@ -40,14 +41,13 @@ class TextElement(ColoredElement):
         return lay_out(self.text, self.font, self.style.scale if self.style else 1, self.wrap)
 
     def draw(self, surface: Surface) -> Drawing:
-        from pixelwright.scene.stamp import Stamp
         from pixelwright.scene.text.paint import MARGIN, paint_text
 
         block, style = self.block, self.style or TextStyle()
         box = place(self.x, self.y, block.width, block.height, surface.size)
         x, y = floor(box.x), floor(box.y)
         area = surface.window.cut(x - MARGIN, y - MARGIN, box.w + 2 * MARGIN, box.h + 2 * MARGIN)
-        stamp = Stamp.blank(area.left, area.top, area.width, area.height)
+        stamp = Stamp.over(area)
         look = style.look(surface.color(self.color))
         align = self.x if isinstance(self.x, str) else "left"
         paint_text(stamp.pixels, block, x - area.left, y - area.top, look, align)

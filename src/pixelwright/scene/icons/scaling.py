@@ -8,12 +8,10 @@ from functools import lru_cache
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pixelwright.pixels.clip import Mask
 from pixelwright.scene.grids import to_mask
 from pixelwright.scene.icons.catalog import Icon
-
-Mask = NDArray[np.bool_]
 
 
 @lru_cache(maxsize=512)

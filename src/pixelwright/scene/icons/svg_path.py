@@ -3,7 +3,6 @@
 import cmath
 import math
 import re
-from typing import NamedTuple
 
 from pixelwright.errors import InvalidArguments
 
@@ -13,13 +12,8 @@ MAX_MAGNITUDE = 1e9
 Outline = list[complex]
 
 # What each command takes: `n` is a number, and `f` a flag, which needs no separator after it.
-_ARGUMENTS = dict(
-    zip(
-        "MLHVCSQTAZ",
-        ("nn", "nn", "n", "n", "nnnnnn", "nnnn", "nnnn", "nn", "nnnffnn", ""),
-        strict=True,
-    )
-)
+_CURVES = {"C": "nnnnnn", "S": "nnnn", "Q": "nnnn", "T": "nn", "A": "nnnffnn"}
+_ARGUMENTS = {"M": "nn", "L": "nn", "H": "n", "V": "n", "Z": "", **_CURVES}
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _TOKENS = {"n": re.compile(rf"[\s,]*({_NUMBER})"), "f": re.compile(r"[\s,]*([01])")}
 _COMMAND = re.compile(r"[\s,]*([MLHVCSQTAZmlhvcsqtaz])")
@@ -29,18 +23,12 @@ _ARC_STEP = math.radians(4)
 _TINY = 1 / MAX_MAGNITUDE
 
 
-class ViewBox(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-def read_view_box(text: str) -> ViewBox:
+def read_view_box(text: str) -> list[float]:
+    """Its x, y, width and height."""
     parts = text.replace(",", " ").split()
     if len(parts) == 4 and all(re.fullmatch(_NUMBER, part) for part in parts):
-        box = ViewBox(*map(float, parts))
-        if min(box.width, box.height) >= _TINY and max(map(abs, box)) <= MAX_MAGNITUDE:
+        box = list(map(float, parts))
+        if min(box[2:]) >= _TINY and max(map(abs, box)) <= MAX_MAGNITUDE:
             return box
     raise InvalidArguments(
         f'`viewBox` cannot be "{text[:60]}".',

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Mapping
 
+from pixelwright.scene.grids import Glyph
 from pixelwright.scene.text.characters import LOOKALIKES
-from pixelwright.scene.text.glyph import Glyph
 
 # Latin, Greek and Cyrillic, with their extensions.
 ACCENTED_RANGES = (range(0x00C0, 0x0250), range(0x0370, 0x0500), range(0x1E00, 0x2000))

@@ -3,12 +3,11 @@
 from functools import cache
 from typing import Literal
 
-from pixelwright.scene.grids import Grid, read_blocks
+from pixelwright.scene.grids import Glyph, Grid, read_blocks
 from pixelwright.scene.icons.catalog import emoji_icons
 from pixelwright.scene.text import fallback
 from pixelwright.scene.text.accents import compose
 from pixelwright.scene.text.characters import LOOKALIKES
-from pixelwright.scene.text.glyph import Glyph
 
 FontName = Literal["standard", "compact", "numerals"]
 
@@ -19,7 +18,6 @@ class Font:
     """A face's own drawings and, unless it is `closed`, all that can be added to them."""
 
     def __init__(self, name: FontName, *, height: int, space: int, gap: int, closed: bool) -> None:
-        self.name = name
         self.height = height
         # Blank columns between glyphs.
         self.gap = gap

@@ -4,15 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 from pixelwright.errors import InvalidArguments
+from pixelwright.pixels.clip import Mask
+from pixelwright.scene.grids import Glyph, to_mask
 from pixelwright.scene.text.characters import name_characters, split_lines
 from pixelwright.scene.text.fonts import NUMERALS, Font, FontName, load_font
-from pixelwright.scene.text.glyph import Glyph
-
-if TYPE_CHECKING:
-    from pixelwright.scene.grids import Mask
 
 # Between lines, whatever the scale.
 LINE_GAP = 1
@@ -42,22 +39,21 @@ class Line:
         self._glyphs = [glyph or font.drawings["?"] for glyph in found]
         self._gap = font.gap
         self._top = min([0, *(glyph.top for glyph in self._glyphs)])
-        bottom = max([font.height, *(glyph.bottom for glyph in self._glyphs)])
+        self._bottom = max([font.height, *(glyph.bottom for glyph in self._glyphs)])
         advance = sum(glyph.width + font.gap for glyph in self._glyphs)
         self.width = max(0, advance - font.gap) * scale
-        self.height = (bottom - self._top) * scale
+        self.height = (self._bottom - self._top) * scale
 
     @cached_property
-    def mask(self) -> "Mask":
+    def mask(self) -> Mask:
         """The ink, before scaling."""
-        import numpy as np
-
-        mask = np.zeros((self.height // self.scale, self.width // self.scale), np.bool_)
-        x = 0
+        cells = []
         for glyph in self._glyphs:
-            mask[glyph.top - self._top : glyph.bottom - self._top, x : x + glyph.width] = glyph.mask
-            x += glyph.width + self._gap
-        return mask
+            blank = ("." * glyph.width,)
+            above, below = glyph.top - self._top, self._bottom - glyph.bottom
+            cells.append(blank * above + glyph.rows + blank * below)
+        rows = tuple(map(("." * self._gap).join, zip(*cells, strict=True)))
+        return to_mask(rows or ("",) * (self._bottom - self._top))
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,14 @@
 """Laid-out text onto an RGBA picture."""
 
 from bisect import bisect_left, bisect_right
-from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pixelwright.pixels.clip import Pixels
-from pixelwright.pixels.colors import BLACK, Rgb, ramp
+from pixelwright.pixels.clip import Mask, Pixels
+from pixelwright.pixels.colors import BLACK, Rgb
+from pixelwright.scene.background import Fill
 from pixelwright.scene.text.layout import Line, TextBlock
 from pixelwright.scene.text.style import Look
-from pixelwright.scene.themes import Palette
 
 SHADOW: Rgb = (0x14, 0x0F, 0x0A)
 # How far shadow and outline reach beyond the text's box.
@@ -43,14 +41,15 @@ def paint_line(picture: Pixels, line: Line, x: int, y: int, look: Look) -> None:
         wide = ink[:, :-2] | ink[:, 1:-1] | ink[:, 2:]
         window[wide[:-2] | wide[1:-1] | wide[2:]] = (*BLACK, 255)[:channels]
     first, last = max(top, y), min(bottom, y + line.height)
+    fill = look.ink if isinstance(look.ink, Fill) else Fill.flat(look.ink)
     np.copyto(
         picture[first:last, left:right],
-        row_colors(look.ink, line.height)[first - y : last - y, None, :channels],
+        fill.ramp(line.height)[first - y : last - y, None, :channels],
         where=ink[1 + first - top : 1 + last - top, 1:-1, None],
     )
 
 
-def _ink(line: Line, left: int, top: int, right: int, bottom: int) -> NDArray[np.bool_]:
+def _ink(line: Line, left: int, top: int, right: int, bottom: int) -> Mask:
     """A part of the scaled line, which overlaps it and may reach beyond it."""
     ink = np.zeros((bottom - top, right - left), np.bool_)
     x0, y0, x1, y1 = max(left, 0), max(top, 0), min(right, line.width), min(bottom, line.height)
@@ -61,12 +60,3 @@ def _ink(line: Line, left: int, top: int, right: int, bottom: int) -> NDArray[np
         part = part.take(np.arange(y0, y1) // line.scale, 0)
     ink[y0 - top : y1 - top, x0 - left : x1 - left] = part
     return ink
-
-
-@lru_cache(maxsize=256)
-def row_colors(ink: Rgb | Palette, rows: int) -> Pixels:
-    """An opaque RGBA colour for each row, from the top."""
-    colors = np.full((rows, 4), 255, np.uint8)
-    colors[:, :3] = ramp(ink.start, ink.end, rows) if isinstance(ink, Palette) else ink
-    colors.flags.writeable = False
-    return colors

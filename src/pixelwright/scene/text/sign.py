@@ -10,7 +10,7 @@ import numpy as np
 from pixelwright.errors import InvalidArguments
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.size import Size
-from pixelwright.scene.anchors import Box, resolve
+from pixelwright.scene.anchors import Area, Box, resolve
 from pixelwright.scene.background import Fill
 from pixelwright.scene.canvas import Canvas
 from pixelwright.scene.motion import Effect
@@ -107,7 +107,7 @@ class Sign:
         motion = Effect(name=effect).motion(frames)
         if motion.dy is not None:
             return self._shifted([(0, floor(dy)) for dy in motion.dy])
-        stamp = Stamp.blank(0, 0, *self.size)
+        stamp = Stamp.over(Area(0, 0, *self.size))
         self._paint(stamp.pixels, 0, 0)
         canvas = Canvas(self.background.paint(self.size), frames)
         canvas.lay(stamp, frames=range(frames), opacity=np.array(motion.opacity, "f4") / 100)

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import WHITE, Color, Rgb, parse_color
-from pixelwright.scene.themes import PALETTES, Palette, PaletteName, Theme
+from pixelwright.scene.background import Fill
+from pixelwright.scene.themes import PALETTES, PaletteName, Theme
 
 MAX_CHARACTERS = 10_000
 
@@ -18,7 +19,7 @@ Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 class Look:
     """A style with its defaults filled in. A palette is ramped down each line."""
 
-    ink: Rgb | Palette = WHITE
+    ink: Rgb | Fill = WHITE
     shadow: bool = False
     outline: bool = False
 
@@ -42,9 +43,9 @@ class TextStyle(CamelRequest):
         shadow = bool(theme and theme.shadow) if self.shadow is None else self.shadow
         return Look(self._ink(color, theme), shadow, self.outline)
 
-    def _ink(self, color: Rgb, theme: Theme | None) -> Rgb | Palette:
+    def _ink(self, color: Rgb, theme: Theme | None) -> Rgb | Fill:
         if isinstance(self.palette, CustomPalette):
-            return Palette(parse_color(self.palette.start), parse_color(self.palette.end))
+            return Fill.between(self.palette.start, self.palette.end)
         if self.palette is not None:
             return PALETTES[self.palette]
         if self.color is not None:
