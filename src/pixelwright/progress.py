@@ -46,18 +46,21 @@ class Work:
     """A thread's view of its call."""
 
     def __init__(self) -> None:
-        self.stopped = threading.Event()
+        self._stopped = threading.Event()
         self.step: Step | None = None
 
     def check(self) -> None:
         """Raise if the call was cancelled."""
-        if self.stopped.is_set():
+        if self._stopped.is_set():
             raise Stopped
 
     def report(self, done: float, total: float, message: str) -> None:
         """As `check`, and note how far the work is."""
         self.check()
         self.step = done, total, message
+
+    def stop(self) -> None:
+        self._stopped.set()
 
 
 async def in_thread(progress: Progress, job: Callable[[Work], T]) -> T:
@@ -71,4 +74,4 @@ async def in_thread(progress: Progress, job: Callable[[Work], T]) -> T:
         with reporting(progress, news):
             return await asyncio.to_thread(job, work)
     finally:
-        work.stopped.set()
+        work.stop()

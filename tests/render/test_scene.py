@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.panel_scene import mixed_scene
-from pixelwright import progress as working
+from pixelwright.progress import Work
 from pixelwright.scene.elements.rect import RectElement
 from tests.emulated import connect_to, emulator
 from tests.pixels.making import picture, save
@@ -90,21 +90,20 @@ async def test_a_failure_has_its_code_and_no_picture(tmp_path):
 
 
 async def test_a_long_render_reports_progress_and_stops_when_cancelled(monkeypatch):
-    monkeypatch.setattr(working, "_SECONDS_BETWEEN_REPORTS", 0)
     stopped, drawn, heard = threading.Event(), [], asyncio.Event()
-    real_draw, real_stop = RectElement.draw, working.Work.stop
+    real_draw, real_stop = RectElement.draw, Work.stop
 
-    def held_draw(element, stage):
+    def held_draw(element, surface):
         drawn.append(element)
         assert stopped.wait(30)
-        return real_draw(element, stage)
+        return real_draw(element, surface)
 
     async def hear(done, total, message):
         if total == 50:
             heard.set()
 
     monkeypatch.setattr(RectElement, "draw", held_draw)
-    monkeypatch.setattr(working.Work, "stop", lambda work: (real_stop(work), stopped.set()))
+    monkeypatch.setattr(Work, "stop", lambda work: (real_stop(work), stopped.set()))
     scene = {"background": "red", "elements": [DOT] * 50, "push": False}
     async with connect() as client, asyncio.timeout(30):
         calling = asyncio.create_task(client.call_tool(TOOL, scene, progress_callback=hear))
