@@ -37,3 +37,13 @@ def test_a_mistake_gets_no_traceback():
     done = run("game.py", "--tap", "space")
     assert (done.returncode, "BUTTON@FRAME" in done.stderr) == (1, True)
     assert "Traceback" not in done.stderr
+
+
+def test_the_summary_is_whole_and_a_warning_is_told_once(tmp_path):
+    script = write_game(tmp_path, draw="pyxel.cls(0); pyxel.text(0, 0, 'Low Warning', 7)")
+    until, path = "'Low Warning' in screen_text", tmp_path / "low.playtest.json"
+    done = run(script, "--until", until, "--save-as", path)
+    summary, warning, *_ = done.stdout.splitlines()
+    assert summary == f"`{until}` held on frame 0. Saved low.playtest.json. It passes."
+    assert warning.startswith("Warning: The text 'Low Warning' runs 11 px past")
+    assert done.stdout.count("11 px") == 1

@@ -3,30 +3,24 @@
 import asyncio
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pytest
 
 from pixelwright.errors import PixelwrightError
-
-if TYPE_CHECKING:
-    from pixelwright.game.playtests.replay import Verdict
+from pixelwright.game.playtests.replay import Verdict, run_playtest
+from pixelwright.game.process.pool import Games
+from pixelwright.settings import load_settings
 
 
 class _Player:
     """One warm interpreter for all of a pytest process's playtests."""
 
     def __init__(self) -> None:
-        from pixelwright.game.process.pool import Games
-        from pixelwright.settings import load_settings
-
         self._games = Games(load_settings())
         # With a factory, the loop does not become the thread's own, which other tests may use.
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
 
-    def play(self, path: Path, *, update: bool) -> "Verdict":
-        from pixelwright.game.playtests.replay import run_playtest
-
+    def play(self, path: Path, *, update: bool) -> Verdict:
         return self._runner.run(run_playtest(path, self._games, update=update))
 
     def close(self) -> None:

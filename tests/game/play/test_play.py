@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pixelwright.game.contract.requests import PlayRequest
 from pixelwright.game.play import live_games as live
 from pixelwright.game.play.live_steps import play_game
-from pixelwright.game.play.plan import Capture
+from pixelwright.game.process.plan import Capture
 from pixelwright.game.process.pool import Games
 from pixelwright.schema.repair import parse_arguments
 from pixelwright.tools.toolbox import Toolbox

@@ -60,7 +60,8 @@ async def test_save_files_are_read_and_never_touched(explorer, args, tmp_path):
     ("options", "status"),
     [
         (["--goal", "x == 3", "--seconds", "120"], 0),
-        (["--goal", "x == 10", "--seconds", "0.5"], 1),
+        # The time may be over before a first try, from which the buttons would be learnt.
+        (["--goal", "x == 10", "--seconds", "0.5", "--button", "left", "--button", "right"], 1),
         (["--goal", "x == 3", "--invariant", "x < 2", "--seconds", "120"], 1),
     ],
 )

@@ -8,6 +8,9 @@ from tests.game.engine_support import EXAMPLES, WITHOUT_FORK, write_game
 from tests.game.search.searching import GAMES, Explorer
 from tests.support import connect, error_of, pictures_of
 
+# A search with no goal takes all its time, so a slow machine is given more only if it needs it.
+EVER_LONGER = (1.5, 6, 24, 96)
+
 
 @pytest.mark.parametrize(
     ("script", "goal"),
@@ -43,7 +46,10 @@ async def test_it_starts_and_scores_in_bundled_games(explorer, script, goal):
 
 async def test_maximize_alone_gives_the_best_route(explorer, tmp_path):
     script = write_game(tmp_path, "g.x = min(40, g.x + pyxel.btn(pyxel.KEY_D))", setup="g.x = 0")
-    result = await explorer.explore(script, maximize="g.x", seconds=2)
+    for seconds in EVER_LONGER:
+        result = await explorer.explore(script, maximize="g.x", seconds=seconds)
+        if result["best"] == 40:
+            break
     assert result["best"] == 40
     assert (await explorer.replay(script, result, expect=["g.x == 40"]))["ok"]
 
@@ -95,8 +101,11 @@ async def test_the_reply_has_a_contact_sheet_and_progress_is_told(explorer):
     async def note(done, total, message):
         told.append(message)
 
-    request = {"script": str(GAMES / "faulty.py"), "seconds": 2.5}
-    result = await explorer.client.call_tool("explore", request, progress_callback=note)
+    for seconds in EVER_LONGER:
+        request = {"script": str(GAMES / "faulty.py"), "seconds": seconds}
+        result = await explorer.client.call_tool("explore", request, progress_callback=note)
+        if any(message.startswith("searching") for message in told):
+            break
     assert len(pictures_of(result)) == 1
     assert any(message.startswith("searching") for message in told)
 

@@ -1,6 +1,5 @@
 """Any Pyxel program runs as `python` would run it, in game time, with its own files."""
 
-import asyncio
 import os
 import sys
 import venv
@@ -394,9 +393,11 @@ async def test_timers_keep_game_time(games, tmp_path):
 
 async def test_a_thread_sleeps_on_while_a_live_game_waits(games, tmp_path):
     setup = "import threading, time\nnap = threading.Thread(target=time.sleep, args=[0.2])"
-    script = write_game(tmp_path, "if f == 0: nap.start()", setup=setup)
+    # Unlike a sleep, a wait for an event runs in real time.
+    setup += "\nlonger = threading.Thread(target=threading.Event().wait, args=[0.5])"
+    script = write_game(tmp_path, "if f == 0: nap.start(); longer.start()", setup=setup)
     game = (await games.play(script=script, frames=1))["game"]
-    await asyncio.sleep(0.5)
+    await games.play(game=game, expect=["longer.join() is None"])
     asleep = [state("nap.is_alive()")]
     assert values_of(await games.play(game=game, snapshots=asleep)) == [True]
     assert values_of(await games.play(game=game, frames=9, snapshots=asleep, close=True)) == [False]

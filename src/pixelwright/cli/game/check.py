@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from pixelwright.cli.options import JsonFlag, absolute
+from pixelwright.cli.output import print_json, say
 
 
 def check(script: str, /, *more: str, json: JsonFlag = False) -> None:
@@ -17,7 +18,6 @@ def check(script: str, /, *more: str, json: JsonFlag = False) -> None:
         Further games. With --json, the result is then a list.
     """
     from pixelwright.cli.invoke import command_settings
-    from pixelwright.cli.output import print_json, say
     from pixelwright.tools.game.validate import check_game
 
     settings = command_settings("game")
@@ -34,7 +34,7 @@ def check(script: str, /, *more: str, json: JsonFlag = False) -> None:
         for error in result.errors:
             say(f"Error: {error.message} {error.hint or ''}".strip(), sys.stderr)
         if not result.errors:
-            say(f"{given}: {result.summary.partition(';')[0].rstrip('.')}.")
+            say(f"{given}: {result.brief}")
     if not all(result.ok for result in results):
         sys.exit(1)
 

@@ -1,18 +1,9 @@
 """`pixelwright game explore`"""
 
-import json as json_module
 import sys
-from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter
-
+from pixelwright.cli.game.run import Several
 from pixelwright.cli.options import JsonFlag, absolute
-
-if TYPE_CHECKING:
-    from pixelwright.game.search.contract import ExploreResult
-    from pixelwright.tools.declaration import Reply
-
-Several = Annotated[list[str] | None, Parameter(negative=())]
 
 
 def explore(
@@ -59,6 +50,7 @@ def explore(
     save_as
         Keep the route, or else the first fault, as a *.playtest.json file.
     """
+    from pixelwright.cli.game.printing import print_search
     from pixelwright.cli.invoke import command_settings, invoke
     from pixelwright.game.play.validation import button_for
 
@@ -75,35 +67,6 @@ def explore(
         "python": python,
         "save_as": save_as and absolute(save_as),
     }
-    reply = invoke(command_settings("game"), "explore", arguments, json=json, show=_print)
+    reply = invoke(command_settings("game"), "explore", arguments, json=json, show=print_search)
     if goal and not reply.to_json()["found"]:
         sys.exit(1)
-
-
-def _print(reply: "Reply[ExploreResult]") -> None:
-    from pixelwright.cli.output import say
-
-    result = reply.result
-    lines = [result.summary]
-    for fault in result.errors:
-        lines += [detail.rstrip("\n") for detail in (fault.traceback, fault.hint) if detail]
-    if result.inputs is not None and all(result.inputs != f.inputs for f in result.findings):
-        lines += ["", _replay(result, result.inputs, result.frames)]
-    for finding in result.findings:
-        lines += ["", finding.message, *filter(None, [(finding.traceback or "").rstrip("\n")])]
-        if finding.inputs is not None:
-            lines.append(_replay(result, finding.inputs, finding.frames))
-    if coverage := result.coverage:
-        lines += ["", f"Ran {coverage.lines_run} of {coverage.lines} lines."]
-        if coverage.never_entered:
-            lines.append(f"Never entered: {', '.join(coverage.never_entered)}")
-    lines += [f"Warning: {warning.message}" for warning in result.warnings[1:]]
-    lines += [f"Saved {path}" for path in (result.sheet, result.result_path) if path]
-    say("\n".join(lines))
-
-
-def _replay(result: "ExploreResult", inputs: object, frames: int | None) -> str:
-    import shlex
-
-    events = shlex.quote(json_module.dumps(inputs, separators=(",", ":")))
-    return f"Replay with `game run` and: --seed {result.seed} --frames {frames} --inputs {events}"

@@ -1,17 +1,12 @@
 """`pixelwright game run`"""
 
-import json as json_module
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from pixelwright.cli.options import JsonFlag, absolute, json_argument
 from pixelwright.errors import InvalidArguments
-
-if TYPE_CHECKING:
-    from pixelwright.game.contract.results import RunResult, SnapshotResult
-    from pixelwright.tools.declaration import Reply
 
 Several = Annotated[list[str] | None, Parameter(negative=())]
 
@@ -82,6 +77,7 @@ def run(
     golden
         Make the playtest compare the last frame's picture too.
     """
+    from pixelwright.cli.game.printing import print_run
     from pixelwright.cli.invoke import command_settings, invoke
 
     picture = {"kind": "screen_image", "frame": "end", "scale": scale}
@@ -109,7 +105,7 @@ def run(
         "save_as": save_as and absolute(save_as),
         "golden": golden or None,
     }
-    invoke(command_settings("game"), "run", arguments, json=json, show=_print)
+    invoke(command_settings("game"), "run", arguments, json=json, show=print_run)
 
 
 def _events(hold: list[str], taps: list[str], inputs: str | None) -> list[Any]:
@@ -133,55 +129,3 @@ def _events(hold: list[str], taps: list[str], inputs: str | None) -> list[Any]:
         event = {"frame": int(frame), "tap": [button_for(name) or name]}
         events.append({**event, "every": int(every)} if repeats else event)
     return events
-
-
-def _print(reply: "Reply[RunResult]") -> None:
-    from pixelwright.cli.output import say
-
-    result = reply.result
-    if reply.images:
-        _draw(reply.images[-1])
-    lines = [result.log.rstrip("\n")] if result.log else []
-    lines.append(result.summary.partition(" Warning")[0])
-    for fault in result.errors:
-        details = [fault.traceback or (fault.message if fault is not result.errors[0] else "")]
-        details += [f"  {name} = {_json(value)}" for name, value in (fault.locals or {}).items()]
-        lines += [detail.rstrip("\n") for detail in (*details, fault.hint) if detail]
-    for check in result.checks:
-        lines.append(f"{'passed' if check.passed else 'FAILED'}: {check.expr}")
-    for warning in result.warnings:
-        place = f" ({warning.path}:{warning.line})" if warning.line else ""
-        lines.append(f"Warning: {warning.message}{place}")
-    lines += [line for snapshot in result.snapshots for line in _lines_of(snapshot)]
-    if result.seed is not None and not result.seeded:
-        lines.append(f"Replay it with --seed {result.seed}.")
-    say("\n".join(lines))
-
-
-def _lines_of(snapshot: "SnapshotResult") -> list[str]:
-    if snapshot.kind == "state":
-        values = [f"  {name} = {_json(value)}" for name, value in snapshot.values.items()]
-        return values + [f"  {name}: {kind}" for name, kind in (snapshot.names or {}).items()]
-    if snapshot.kind == "video" or (snapshot.kind == "screen_image" and not snapshot.inline):
-        return [*getattr(snapshot, "warnings", ()), f"Saved {snapshot.path}"]
-    return []
-
-
-def _json(value: object) -> str:
-    return json_module.dumps(value, ensure_ascii=False)
-
-
-def _draw(png: bytes) -> None:
-    """Thinned out, if it is wider than the terminal."""
-    import io
-    import shutil
-
-    import numpy as np
-    from PIL import Image
-
-    from pixelwright.cli.terminal import show_clip
-    from pixelwright.pixels.clip import Clip
-
-    picture = np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
-    step = -(-picture.shape[1] // max(1, shutil.get_terminal_size().columns))
-    show_clip(Clip(picture[np.newaxis, ::step, ::step]))

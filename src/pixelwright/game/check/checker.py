@@ -79,13 +79,17 @@ def review_script(script: Path, roots: Sequence[Path] = (), api: PyxelApi | None
 
 
 def _findings(views: flow.Views, script: ApiCalls) -> Iterator[tuple[ApiCalls, Mistake]]:
-    assets, habits = AssetFiles(list(views.values())), AntiPatterns(views)
+    assets, anti_patterns = AssetFiles(list(views.values())), AntiPatterns(views)
     resized = ranges.resized_banks(list(views.values()))
     if assets.bring_a_palette():
         resized.add("colors")
     for view in views.values():
         found = [finding for check in _FILE_CHECKS for finding in check(view)]
-        found += [*ranges.out_of_range(view, resized), *assets.missing(view), *habits.find(view)]
+        found += [
+            *ranges.out_of_range(view, resized),
+            *assets.missing(view),
+            *anti_patterns.find(view),
+        ]
         yield from ((view, finding) for finding in found)
     yield from flow.init_order(views, script)
     yield from flow.uncleared_screen(views)

@@ -26,7 +26,7 @@ Views = Mapping[Path, ApiCalls]
 
 
 @dataclass(frozen=True)
-class Step:
+class ReachedCall:
     view: ApiCalls
     node: ast.Call
     # The calls and imports that led here, outermost first.
@@ -54,7 +54,7 @@ class Flow:
 
     def steps(
         self, view: ApiCalls, scope: ast.AST, route: tuple[tuple[ApiCalls, ast.AST], ...] = ()
-    ) -> Iterator[Step]:
+    ) -> Iterator[ReachedCall]:
         """The calls that running `scope` makes. Each function is entered once."""
         if scope in self._entered or len(route) > _DEEPEST:
             return
@@ -65,7 +65,7 @@ class Flow:
                 if function := _called(view, node):
                     yield from self.steps(self._views[function.source.path], function.node, inner)
                 else:
-                    yield Step(view, node, route)
+                    yield ReachedCall(view, node, route)
                 continue
             for imported in imports_of(node):
                 path = view.resolver.project.locate(view.source, imported)
@@ -74,8 +74,8 @@ class Flow:
 
 
 def init_order(views: Views, script: ApiCalls) -> Iterator[tuple[ApiCalls, Mistake]]:
-    early: Step | None = None
-    first: Step | None = None
+    early: ReachedCall | None = None
+    first: ReachedCall | None = None
     for step in Flow(views).steps(script, script.source.tree):
         if step.name == "pyxel.init":
             if first and first.is_certain and step.is_certain:
@@ -162,7 +162,7 @@ def covers_screen(views: Views, view: ApiCalls, call: ApiCall) -> bool:
     return at_corner and any(w and h and width >= w and height >= h for w, h in screens)
 
 
-def _may_draw(step: Step) -> bool:
+def _may_draw(step: ReachedCall) -> bool:
     if step.view.qualified(step.node.func):
         return False
     spelt = ast.unparse(step.node.func).lower()
@@ -190,7 +190,7 @@ def _in_order(scope: ast.AST) -> Iterator[ast.Call | ast.Import | ast.ImportFrom
             pending += [(child, False) for child in reversed(list(ast.iter_child_nodes(node)))]
 
 
-def _needs_init(step: Step) -> bool:
+def _needs_init(step: ReachedCall) -> bool:
     member = step.call.member if step.call else None
     if member is None or member.owner != "pyxel" or member.name in step.view.api.owners:
         return False
@@ -208,6 +208,6 @@ def _may_init(view: ApiCalls) -> bool:
     return any(view.calls_to("pyxel.init"))
 
 
-def _place(step: Step, seen_from: Step) -> str:
+def _place(step: ReachedCall, seen_from: ReachedCall) -> str:
     line = f"line {step.node.lineno}"
     return line if step.view is seen_from.view else f"{step.view.source.path.name}, {line}"

@@ -12,6 +12,7 @@ Word = Annotated[str, Field(min_length=1)]
 Source = Annotated[str, Field(min_length=1, max_length=10_000)]
 Frame = Annotated[int, Field(ge=0, le=MOST_FRAMES)]
 Positive = Annotated[int, Field(ge=1, le=MOST_FRAMES)]
+Seed = Annotated[int, Field(ge=0, lt=2**128)]
 Coordinate = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 
 
@@ -25,12 +26,8 @@ class LaunchOptions(Request):
     )
 
 
-class _Script(Request):
+class ScriptRequest(Request):
     script: Word = Field(description="Path of a .py file, a .pyxapp or a package folder.")
-
-
-class StartOptions(LaunchOptions, _Script):
-    pass
 
 
 class InputEvent(Request):
@@ -175,9 +172,7 @@ class Steps(Request):
     )
     expect: list[Source] | None = Field(None, description="Must hold at the end.")
     invariants: list[Source] | None = Field(None, description="Must hold after every frame.")
-    random_seed: Annotated[int, Field(ge=0, lt=2**128)] | None = Field(
-        None, description="A result's `seed` replays it."
-    )
+    random_seed: Seed | None = Field(None, description="A result's `seed` replays it.")
     timeout: float = Field(10, gt=0, le=86_400, description="Seconds of real time. Default 10.")
     save_as: Word | None = Field(None, description="Write this as a *.playtest.json test.")
     golden: bool | None = Field(
@@ -189,7 +184,7 @@ class _Frames(Request):
     frames: Positive = Field(description="The most frames to play; they count from 0.")
 
 
-class RunRequest(LaunchOptions, Steps, _Frames, _Script):
+class RunRequest(LaunchOptions, Steps, _Frames, ScriptRequest):
     stall_window_frames: Positive | None = Field(
         None, description="Stop when this many successive state or screen_grid captures are equal."
     )

@@ -1,9 +1,13 @@
 """What the tools that run a game answer."""
 
-from typing import Annotated, Any, Literal
+import json
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
+from pixelwright.files import Scratch
 from pixelwright.models import JsonObject, Result, is_empty
 
 Phase = Literal[
@@ -12,7 +16,7 @@ Phase = Literal[
 ExitStatus = Literal["ok", "crashed", "timeout", "stalled", "invalid", "failed"]
 
 
-def _optional() -> Any:
+def optional() -> Any:
     return Field(default=None, exclude_if=is_empty)
 
 
@@ -24,9 +28,26 @@ class Fault(Result):
     path: str | None = None
     frame: int | None = None
     traceback: str | None = None
-    line: int | None = _optional()
-    locals: JsonObject | None = _optional()
-    hint: str | None = _optional()
+    line: int | None = optional()
+    locals: JsonObject | None = optional()
+    hint: str | None = optional()
+
+
+def describe_fault(fault: Fault, *, hang: bool = False) -> str:
+    """One sentence: what, when and where."""
+    message = fault.message.partition("\n")[0][:240]
+    if fault.phase in ("validation", "artifact", "until"):
+        return message
+    place = f" at {PurePath(fault.path).name}:{fault.line}" if fault.path and fault.line else ""
+    when = "while closing" if fault.phase == "script_exit" else "while starting"
+    when = when if fault.frame is None else f"on frame {fault.frame}"
+    return f"{'Hung' if hang else 'Crashed'} {when}{place}: {message.rstrip('.')}."
+
+
+def listed(values: Mapping[str, object]) -> str:
+    """Such as `x = 3, scene = "PLAY"`."""
+    pairs = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items())
+    return ", ".join(pairs)
 
 
 class GameFailure(Exception):
@@ -42,12 +63,50 @@ def invalid(message: str, *, path: object = None, hint: str | None = None) -> Ga
     return GameFailure(Fault(phase="validation", message=message, path=where, hint=hint))
 
 
+def unwritten(message: str, path: object = None, hint: str | None = None) -> GameFailure:
+    where = None if path is None else str(path)
+    return GameFailure(Fault(phase="artifact", message=message, path=where, hint=hint))
+
+
+class Summarized(Result):
+    summary: str
+    _brief: str | None = None
+
+    @property
+    def brief(self) -> str:
+        """The summary, for a reader who is shown every warning or issue besides."""
+        return self.summary if self._brief is None else self._brief
+
+    def add(self, sentence: str) -> None:
+        self.summary = f"{self.summary} {sentence}".lstrip()
+        self._brief = self._brief and f"{self._brief} {sentence}"
+
+    def quote(self, summary: str) -> None:
+        """Take a summary that quotes a warning or an issue. The present one stays as `brief`."""
+        self._brief, self.summary = self.brief, summary
+
+    def write_whole(self, scratch: Scratch, stem: str) -> str:
+        """Give the path of a copy, before cutting what a reply has no room for."""
+        return str(scratch.write(stem, ".json", self.model_dump_json().encode()))
+
+
+class Observed(Summarized):
+    """A subclass gives each field the default that it has when nothing could be seen."""
+
+    ok: bool = True
+    errors: list[Fault] = Field(default_factory=list)
+
+    @classmethod
+    def failed(cls, fault: Fault) -> Self:
+        return cls(summary=describe_fault(fault), ok=False, errors=[fault])
+
+
 class GameWarning(Result):
     kind: str
     message: str
-    frame: int | None = _optional()
-    path: str | None = _optional()
-    line: int | None = _optional()
+    frame: int | None = optional()
+    path: str | None = optional()
+    line: int | None = optional()
 
 
 class Check(Result):
@@ -55,7 +114,7 @@ class Check(Result):
     passed: bool
     frame: int | None
     values: JsonObject
-    error: str | None = _optional()
+    error: str | None = optional()
 
 
 class Region(Result):
@@ -63,6 +122,9 @@ class Region(Result):
     y: int
     w: int
     h: int
+
+    def __str__(self) -> str:
+        return f"{self.w}x{self.h} at {self.x},{self.y}"
 
 
 class StateResult(Result):
@@ -104,7 +166,7 @@ class SheetResult(Result):
     path: str
     size: tuple[int, int]
     inline: bool
-    warnings: list[str] | None = _optional()
+    warnings: list[str] | None = optional()
 
 
 class Trace(Result):
@@ -116,7 +178,7 @@ class Trace(Result):
 class TraceResult(Result):
     kind: Literal["trace"] = "trace"
     values: dict[str, Trace]
-    warnings: list[str] | None = _optional()
+    warnings: list[str] | None = optional()
 
 
 class TextItem(Result):
@@ -132,7 +194,7 @@ class ScreenTextResult(Result):
     kind: Literal["text"] = "text"
     frame: int | None
     items: list[TextItem]
-    warnings: list[str] | None = _optional()
+    warnings: list[str] | None = optional()
 
 
 class SoundEvent(Result):
@@ -140,15 +202,15 @@ class SoundEvent(Result):
     action: Literal["play", "stop"]
     # None for all of them.
     channel: int | None
-    sound: int | str | list[int | str] | None = _optional()
-    music: int | None = _optional()
+    sound: int | str | list[int | str] | None = optional()
+    music: int | None = optional()
     loop: bool = Field(default=False, exclude_if=lambda loop: not loop)
 
 
 class SoundsResult(Result):
     kind: Literal["sounds"] = "sounds"
     events: list[SoundEvent]
-    warnings: list[str] | None = _optional()
+    warnings: list[str] | None = optional()
 
 
 SnapshotResult = (
@@ -163,8 +225,7 @@ SnapshotResult = (
 )
 
 
-class RunResult(Result):
-    summary: str
+class RunResult(Summarized):
     ok: bool
     exit_status: ExitStatus
     frame_count: int = 0
@@ -173,15 +234,15 @@ class RunResult(Result):
     warnings: list[GameWarning] = Field(default_factory=list)
     until_met: bool | None = None
     # Why the game ended by itself, if it did so without a fault.
-    ended: str | None = _optional()
-    exit_code: int | None = _optional()
+    ended: str | None = optional()
+    exit_code: int | None = optional()
     seed: int | None = None
     seeded: bool = False
     elapsed_seconds: float = 0.0
     # Holds the whole result when `snapshots` had to be cut.
-    result_path: str | None = _optional()
+    result_path: str | None = optional()
     # What `save_as` wrote.
-    playtest: str | None = _optional()
+    playtest: str | None = optional()
     log: str = ""
     snapshots: list[Annotated[SnapshotResult, Field(discriminator="kind")]] = Field(
         default_factory=list

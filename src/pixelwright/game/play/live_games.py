@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from pixelwright.errors import did_you_mean
 from pixelwright.game.contract.results import GameWarning, invalid
-from pixelwright.game.process.plan import History
-from pixelwright.game.process.session import GameSession
 from pixelwright.game.process.launch import Launch
+from pixelwright.game.process.plan import History
 from pixelwright.game.process.pool import Games
+from pixelwright.game.process.session import GameSession
 
 GAMES_FOR_EACH_OWNER = 8
 MOST_GAMES = 32
@@ -25,15 +25,14 @@ _STANDBY_DELAY_SECONDS = 0.005
 @dataclass
 class _Save:
     history: History
-    digest: int
+    digest: int | None
     waiting: GameSession | None
 
 
 class LiveGame:
-    def __init__(self, games: Games, session: GameSession, owner: str | None, seeded: bool) -> None:
+    def __init__(self, games: Games, session: GameSession, owner: str | None) -> None:
         self.handle = f"g-{secrets.token_hex(4)}"
-        self.owner, self.seeded = owner, seeded
-        self.session = session
+        self.owner, self.session = owner, session
         self.history = History(session.launch)
         self.saves: dict[str, _Save] = {}
         self.lock = asyncio.Lock()
@@ -47,8 +46,7 @@ class LiveGame:
             raise invalid(f"save: a game holds {MOST_SAVES} save states.", hint="Reuse a name.")
 
     async def save(self, name: str) -> None:
-        digest = (await self.session.command("serve.fork_saves.digest")).result
-        save = _Save(self.history, digest, await self.session.copy())
+        save = _Save(self.history, await self.session.digest(), await self.session.copy())
         await self._dismiss_standby()
         replaced = self.saves.pop(name, None)
         self.saves[name] = save
@@ -114,9 +112,7 @@ class LiveGame:
         session = await self._games.start(save.history.launch)
         try:
             await session.advance(save.history.plan())
-            return session, (
-                await session.command("serve.fork_saves.digest")
-            ).result == save.digest
+            return session, await session.digest() == save.digest
         except BaseException:
             await session.close()
             raise
@@ -136,8 +132,6 @@ class LiveGame:
 
 
 class LiveGames:
-    """Get the toolbox's one with `call.services.live_games` in tools/game/play.py."""
-
     def __init__(self, games: Games) -> None:
         self.games = games
         # The one used longest ago comes first.
@@ -146,12 +140,10 @@ class LiveGames:
         self._expiring: set[asyncio.Task[None]] = set()
 
     @contextlib.asynccontextmanager
-    async def start(
-        self, launch: Launch, owner: str | None, *, seeded: bool
-    ) -> AsyncIterator[LiveGame]:
+    async def start(self, launch: Launch, owner: str | None) -> AsyncIterator[LiveGame]:
         """If the block fails, nobody learns the handle, so the game is ended."""
         async with self.games.slot():
-            game = LiveGame(self.games, await self.games.start(launch), owner, seeded)
+            game = LiveGame(self.games, await self.games.start(launch), owner)
             self._live[game.handle] = game
             try:
                 async with self._held(game):

@@ -1,16 +1,21 @@
 """`play`: one call's steps on a live game."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from pixelwright.game.contract.requests import PlayRequest
-from pixelwright.game.contract.results import GameFailure, GameWarning, PlayResult, invalid
+from pixelwright.game.contract.results import (
+    GameFailure,
+    GameWarning,
+    PlayResult,
+    invalid,
+)
 from pixelwright.game.play.live_games import LiveGame, LiveGames
-from pixelwright.game.process.plan import Capture, Change, Plan
-from pixelwright.game.play.run import Progress, advance, extend_history
-from pixelwright.game.play.validation import make_plan
+from pixelwright.game.play.run import advance, extend_history
+from pixelwright.game.play.validation import make_plan, plan_warnings
 from pixelwright.game.process.launch import make_launch
-from pixelwright.game.report.reporter import Report, describe_fault, refusal
+from pixelwright.game.process.plan import Capture, Change, Plan
+from pixelwright.game.report.reporter import Report, make_report, refusal
+from pixelwright.progress import Progress, ignore_progress
 
 
 async def play_game(
@@ -19,7 +24,7 @@ async def play_game(
     owner: str | None,
     *,
     extra: Sequence[Capture] = (),
-    progress: Progress | None = None,
+    progress: Progress = ignore_progress,
 ) -> Report[PlayResult]:
     """`extra` captures come last in the report's outcome."""
     try:
@@ -28,11 +33,9 @@ async def play_game(
         else:
             # Refuse a bad request before a game starts.
             _plan(request, live, extra)
-            seeded = request.random_seed is not None
-            seed = live.games.seeds.choose() if request.random_seed is None else request.random_seed
-            settings = live.games.settings
+            settings, seed = live.games.settings, request.random_seed
             launch = make_launch(request.script, request, settings, seed=seed, keep_files=False)
-            held = live.start(launch, owner, seeded=seeded)
+            held = live.start(launch, owner)
         async with held as game:
             try:
                 report = await _steps(request, live, game, _plan(request, live, extra), progress)
@@ -40,12 +43,13 @@ async def play_game(
                 if request.script:
                     raise
                 report = refusal(PlayResult, failure.fault)
-            _describe_game(report, game)
-            stillborn = request.script and game.session.ending and not report.result.frame
-            if stillborn or (request.close and report.outcome):
+            result, launch = report.result, game.session.launch
+            result.game, result.frame, result.saves = game.handle, game.session.frame, [*game.saves]
+            result.seed, result.seeded = launch.seed, launch.seeded
+            never_began = request.script and game.session.ending and not result.frame
+            if never_began or (request.close and report.outcome):
                 await live.end(game, "was closed")
-                report.result.saves = []
-                report.result.game = None if stillborn else game.handle
+                result.saves, result.game = [], None if never_began else game.handle
             return report
     except GameFailure as failure:
         return refusal(PlayResult, failure.fault)
@@ -53,18 +57,17 @@ async def play_game(
 
 def _plan(request: PlayRequest, live: LiveGames, extra: Sequence[Capture]) -> Plan:
     changes = [Change(0, target, value) for target, value in (request.set or {}).items()]
-    plan = make_plan(request, request.frames, live.games.settings, changes=changes)
-    return replace(plan, captures=[*plan.captures, *extra]) if extra else plan
+    return make_plan(request, request.frames, live.games.settings, changes=changes, extra=extra)
 
 
 async def _steps(
-    request: PlayRequest, live: LiveGames, game: LiveGame, plan: Plan, progress: Progress | None
+    request: PlayRequest, live: LiveGames, game: LiveGame, plan: Plan, progress: Progress
 ) -> Report[PlayResult]:
     game.check_save(request.save)
     warnings = await game.restore(request.restore) if request.restore else []
     session, was_over = game.session, game.session.ending is not None
-    if was_over and (plan.frames or plan.changes or request.save):
-        raise _over(game)
+    if session.ending and (plan.frames or plan.changes or request.save):
+        raise invalid(f"The game is over. {session.ending.describe()}", hint=_way_back(game))
     outcome = await advance(session, plan, progress)
     if was_over:
         outcome.ending = None if request.close else outcome.ending
@@ -79,21 +82,12 @@ async def _steps(
     if request.close:
         late_fault, last_prints = await session.finish(plan.timeout)
         outcome.log += last_prints
-    outcome.warnings += warnings
+    outcome.warnings += warnings + plan_warnings(plan)
     snapshots = request.snapshots or ()
-    report = await live.games.reporter.report(PlayResult, snapshots, plan, outcome, late_fault)
+    report = await make_report(PlayResult, snapshots, plan, outcome, late_fault, live.games)
     report.history = game.history
-    report.result.summary = _summary(request, game, report.result, saved=bool(saved))
+    report.result.add(_standing(request, game, saved=bool(saved)))
     return report
-
-
-def _over(game: LiveGame) -> GameFailure:
-    ending = game.session.ending
-    assert ending is not None
-    how = f"{ending.reason}."
-    if ending.fault:
-        how = describe_fault(ending.fault, hang=ending.kind == "hang")
-    return invalid(f"The game is over. {how}", hint=_way_back(game))
 
 
 def _way_back(game: LiveGame) -> str:
@@ -102,18 +96,11 @@ def _way_back(game: LiveGame) -> str:
     return "Start again with `script`, and `save` as you go."
 
 
-def _summary(request: PlayRequest, game: LiveGame, result: PlayResult, *, saved: bool) -> str:
-    finding = result.summary.removeprefix("Played 0 frames.").strip()
+def _standing(request: PlayRequest, game: LiveGame, *, saved: bool) -> str:
     if request.close:
-        return f"{finding} Closed {game.handle} after {game.session.frame} frames.".strip()
+        return f"Closed {game.handle} after {game.session.frame} frames."
     if game.session.ending:
-        return f"{finding} {_way_back(game)}"
+        return _way_back(game)
     restored = f" from `{request.restore}`" if request.restore else ""
     kept = f", saved as `{request.save}`" if saved else ""
-    return f"{finding} Game {game.handle} is at frame {game.session.frame}{restored}{kept}.".strip()
-
-
-def _describe_game(report: Report[PlayResult], game: LiveGame) -> None:
-    result = report.result
-    result.game, result.frame, result.saves = game.handle, game.session.frame, list(game.saves)
-    result.seed, result.seeded = game.session.launch.seed, game.seeded
+    return f"Game {game.handle} is at frame {game.session.frame}{restored}{kept}."

@@ -1,21 +1,18 @@
 """`run`: a game from its start to its end."""
 
-import asyncio
-import contextlib
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pixelwright.game.contract.requests import RunRequest
 from pixelwright.game.contract.results import GameFailure, RunResult
+from pixelwright.game.play.validation import make_plan, plan_warnings
+from pixelwright.game.process.launch import make_launch
 from pixelwright.game.process.outcome import PlayOutcome
 from pixelwright.game.process.plan import Capture, Change, History, Plan
-from pixelwright.game.process.session import GameSession
-from pixelwright.game.play.validation import make_plan
-from pixelwright.game.process.launch import make_launch
 from pixelwright.game.process.pool import Games
-from pixelwright.game.report.reporter import Report, refusal
-
-Progress = Callable[[float, float | None, str], Awaitable[None]]
+from pixelwright.game.process.session import GameSession
+from pixelwright.game.report.reporter import Report, make_report, refusal
+from pixelwright.progress import Progress, Step, ignore_progress, reporting
 
 _PROGRESS_EVERY_SECONDS = 1
 _LEAST_SECONDS_TO_FINISH = 0.5
@@ -27,26 +24,27 @@ async def run_game(
     *,
     changes: Sequence[Change] = (),
     extra: Sequence[Capture] = (),
-    progress: Progress | None = None,
+    progress: Progress = ignore_progress,
 ) -> Report[RunResult]:
     """`changes` are a live game's `set`s. `extra` captures come last in the report's outcome."""
-    seed = games.seeds.choose() if request.random_seed is None else request.random_seed
-    settings, stall = games.settings, request.stall_window_frames
+    settings, seed, stall = games.settings, request.random_seed, request.stall_window_frames
     try:
         launch = make_launch(request.script, request, settings, seed=seed, keep_files=True)
-        plan = make_plan(request, request.frames, settings, changes=changes, stall_window=stall)
-        plan = replace(plan, captures=[*plan.captures, *extra])
+        plan = make_plan(
+            request, request.frames, settings, changes=changes, stall_window=stall, extra=extra
+        )
         async with games.open(launch) as session:
             outcome = await advance(session, plan, progress)
             left = max(_LEAST_SECONDS_TO_FINISH, plan.timeout - outcome.seconds)
             late_fault, last_prints = await session.finish(left)
             outcome.log += last_prints
+            outcome.warnings += plan_warnings(plan)
             # Still inside the block, so that the process ends while the pictures are made.
             snapshots = request.snapshots or ()
-            report = await games.reporter.report(RunResult, snapshots, plan, outcome, late_fault)
+            report = await make_report(RunResult, snapshots, plan, outcome, late_fault, games)
     except GameFailure as failure:
         return refusal(RunResult, failure.fault)
-    report.result.seed, report.result.seeded = seed, request.random_seed is not None
+    report.result.seed, report.result.seeded = launch.seed, launch.seeded
     report.history = extend_history(History(launch), plan, outcome)
     return report
 
@@ -64,15 +62,9 @@ async def advance(session: GameSession, plan: Plan, progress: Progress | None) -
     """As `GameSession.advance`, telling `progress` how far a long one has got."""
     first = session.frame
 
-    async def tell() -> None:
-        while progress:
-            await asyncio.sleep(_PROGRESS_EVERY_SECONDS)
-            played = session.frames_so_far() - first
-            with contextlib.suppress(Exception):
-                await progress(played, plan.frames, f"frame {played} of {plan.frames}")
+    def step() -> Step:
+        played = session.frames_so_far() - first
+        return played, plan.frames, f"frame {played} of {plan.frames}"
 
-    telling = asyncio.create_task(tell())
-    try:
+    with reporting(progress or ignore_progress, step, _PROGRESS_EVERY_SECONDS):
         return await session.advance(plan)
-    finally:
-        telling.cancel()

@@ -15,10 +15,9 @@ from pixelwright.game.contract.results import GameWarning, invalid
 from pixelwright.game.installation import stubs_path
 from pixelwright.game.parsing import parse_expression
 from pixelwright.game.process.plan import Capture, Change, Plan
+from pixelwright.game.report.snapshots import DEFAULT_TILES, MOST_TILES, spread_to_last
 from pixelwright.settings import Settings
 
-DEFAULT_TILES = 12
-MOST_TILES = 48
 _SPAN = re.compile(r"\s*(\d{0,10})\s*:\s*(\d{0,10})\s*(?::\s*(\d{0,10})\s*)?")
 _OTHER_NAMES = {
     "KEY_ENTER": "KEY_RETURN",
@@ -35,8 +34,9 @@ def make_plan(
     *,
     changes: Sequence[Change] = (),
     stall_window: int | None = None,
+    extra: Sequence[Capture] = (),
 ) -> Plan:
-    """One capture for each snapshot, in order. Raises `GameFailure`."""
+    """One capture for each snapshot, in order, and then `extra`. Raises `GameFailure`."""
     check_expressions("until", [steps.until] if steps.until else [])
     check_expressions("expect", steps.expect or ())
     check_expressions("invariants", steps.invariants or ())
@@ -50,7 +50,7 @@ def make_plan(
         frames,
         check_inputs(steps.inputs or (), settings),
         changes,
-        captures,
+        [*captures, *extra],
         steps.until,
         steps.expect or (),
         steps.invariants or (),
@@ -175,9 +175,7 @@ def _capture(snapshot: Snapshot, frames: int, settings: Settings, field: str) ->
         case requests.TextSnapshot():
             return Capture("text", chosen, end)
     if path := snapshot.output or snapshot.output_pattern:
-        _check_output(
-            path, settings, f"{field}.{'output' if snapshot.output else 'output_pattern'}"
-        )
+        _check_output(path, settings, f"{field}.output{'' if snapshot.output else '_pattern'}")
     return Capture("screen", chosen, end)
 
 
@@ -187,13 +185,6 @@ def _tiles(sheet: requests.SheetSnapshot, frames: int, field: str) -> Sequence[i
         lengths = (frames >> halvings for halvings in range(frames.bit_length()))
         return sorted({f for n in lengths for f in spread_to_last(range(n), DEFAULT_TILES)})
     return spread_to_last(_frames(sheet.frames, frames, field), MOST_TILES)
-
-
-def spread_to_last(frames: Sequence[int], most: int) -> Sequence[int]:
-    """At most `most` of them, evenly spread, with the first and the last."""
-    if len(frames) <= most:
-        return frames
-    return [frames[n * (len(frames) - 1) // (most - 1)] for n in range(most)]
 
 
 def _frames(given: list[int] | str, frames: int, field: str) -> Sequence[int]:

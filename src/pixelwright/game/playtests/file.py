@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
 from pixelwright.errors import InvalidPlaytest, PixelwrightError, did_you_mean
 from pixelwright.files import parse_json, read_json, read_text
-from pixelwright.game.contract.requests import Frame, InputEvent, Source, Word
+from pixelwright.game.contract.requests import Frame, InputEvent, Seed, Source, Word
 from pixelwright.models import Request
 
 FORMAT = 1
@@ -38,7 +38,7 @@ class Playtest(Request):
     args: list[str] = Field(default_factory=list)
     python: Word | None = None
     keep_files: bool = False
-    seed: Annotated[int, Field(ge=0, lt=2**128)] = 0
+    seed: Seed = 0
     frames: Frame
     timeout: float = Field(USUAL_TIMEOUT, gt=0, le=86_400)
     until: Source | None = None

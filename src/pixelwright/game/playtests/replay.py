@@ -3,21 +3,23 @@
 import asyncio
 import os
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from pixelwright.errors import PixelwrightError
 from pixelwright.files import Scratch, confine, write_output
-from pixelwright.game.contract.observed import bounds, listed
-from pixelwright.game.contract.requests import RunRequest
-from pixelwright.game.contract.results import Check, RunResult
+from pixelwright.game.contract.requests import InputEvent, RunRequest
+from pixelwright.game.contract.results import Check, RunResult, describe_fault, listed
 from pixelwright.game.installation import pyxel_folder
-from pixelwright.game.process.outcome import PlayOutcome, Screen
-from pixelwright.game.process.plan import Capture, Change
 from pixelwright.game.play.run import run_game
 from pixelwright.game.playtests.file import Playtest, read_playtest
+from pixelwright.game.process.outcome import PlayOutcome, Screen
+from pixelwright.game.process.plan import Capture, Change
 from pixelwright.game.process.pool import Games
-from pixelwright.game.report.reporter import Report, describe_fault
+from pixelwright.game.report.regions import bounds
+from pixelwright.game.report.reporter import Report
 from pixelwright.pixels.compare import compare, opaque, read_picture
 from pixelwright.pixels.write.png import encode_png
 
@@ -71,12 +73,6 @@ async def run_playtest(path: Path, games: Games, *, update: bool = False) -> Ver
 
 
 async def replay(playtest: Playtest, folder: Path, games: Games) -> Report[RunResult]:
-    inputs = [
-        event.model_copy(update={"drop": [_within(folder, name) for name in event.drop]})
-        if event.drop
-        else event
-        for event in playtest.inputs
-    ]
     # A bare name, such as `python3.12`, is looked for on PATH.
     python = playtest.python
     if python and ("/" in python or os.path.exists(folder / python)):
@@ -85,7 +81,7 @@ async def replay(playtest: Playtest, folder: Path, games: Games) -> Report[RunRe
     request = RunRequest.model_construct(
         script=_script(folder, playtest.script),
         frames=playtest.frames,
-        inputs=inputs,
+        inputs=with_drops(playtest.inputs, partial(_within, folder)),
         python=python,
         random_seed=playtest.seed,
         **playtest.model_dump(
@@ -94,6 +90,14 @@ async def replay(playtest: Playtest, folder: Path, games: Games) -> Report[RunRe
     )
     changes = [Change(each.frame, each.target, each.value) for each in playtest.set]
     return await run_game(request, games, changes=changes, extra=[Capture("screen", end=True)])
+
+
+def with_drops(events: Iterable[InputEvent], respell: Callable[[str], str]) -> list[InputEvent]:
+    """The same events, with the path of each dropped file respelt."""
+    return [
+        event.model_copy(update={"drop": [*map(respell, event.drop)]}) if event.drop else event
+        for event in events
+    ]
 
 
 def last_screen(report: Report[RunResult]) -> Screen | None:
@@ -116,9 +120,7 @@ def judge(playtest: Playtest, report: Report[RunResult], verdict: Verdict) -> No
 
 
 def _unmet(playtest: Playtest, outcome: PlayOutcome) -> list[str]:
-    failed = [check for check in outcome.checks if not check.passed]
-    # A breach stops the play, so the `expect`s that fail with it are only its consequence.
-    problems = [*map(_failure, failed[-1:] if outcome.stopped == "breach" else failed)]
+    problems = [*map(_failure, outcome.failed_checks)]
     if outcome.ending and outcome.frame + 1 < playtest.frames and not playtest.until:
         early = f"{outcome.ending.reason} on frame {outcome.frame}, of {playtest.frames}."
         problems.insert(0, early)
@@ -166,12 +168,9 @@ def _against(golden: Path, screen: Screen) -> tuple[str | None, bytes | None]:
         return f"The screen is {sizes}.", None
     if (box := bounds(difference.changed)) is None:
         return None, None
-    where = f"within {box.w}x{box.h} at {box.x},{box.y}"
     legend = "The picture shows golden, actual and changes."
-    return (
-        f"{difference.count} pixels differ from {golden.name}, {where}. {legend}",
-        difference.picture(),
-    )
+    problem = f"{difference.count} pixels differ from {golden.name}, within {box}. {legend}"
+    return problem, difference.picture()
 
 
 def _within(folder: Path, name: str) -> str:

@@ -3,13 +3,12 @@
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from pixelwright.errors import InvalidOutputPath
 from pixelwright.files import confine, write_atomically, write_output
-from pixelwright.game.contract.results import Fault, GameFailure, invalid
-from pixelwright.game.process.plan import History
+from pixelwright.game.contract.results import Fault, GameFailure, invalid, unwritten
 from pixelwright.game.playtests.file import (
     SUFFIX,
     USUAL_TIMEOUT,
@@ -18,7 +17,16 @@ from pixelwright.game.playtests.file import (
     has_playtest_name,
     is_replaceable,
 )
-from pixelwright.game.playtests.replay import Verdict, folder_of, judge, last_screen, replay
+from pixelwright.game.playtests.replay import (
+    Verdict,
+    folder_of,
+    judge,
+    last_screen,
+    replay,
+    with_drops,
+)
+from pixelwright.game.process.launch import output_path
+from pixelwright.game.process.plan import History
 from pixelwright.game.process.pool import Games
 from pixelwright.pixels.write.png import encode_png
 from pixelwright.settings import Settings
@@ -27,19 +35,19 @@ from pixelwright.settings import Settings
 _SLOWER = 10
 
 
-@dataclass(frozen=True)
-class Saved:
-    path: Path
-    # For the reply's summary.
-    sentence: str
+class _Saving(Protocol):
+    """The part of a result that tells what became of `save_as`."""
+
+    ok: bool
+    errors: list[Fault]
+    playtest: str | None
+
+    def add(self, sentence: str) -> None: ...
 
 
 def playtest_path(save_as: str, settings: Settings) -> Path:
     """Call it before playing, so that a wrong path costs nothing. Raises `GameFailure`."""
-    expanded = os.path.expanduser(save_as)
-    if not os.path.isabs(expanded):
-        raise invalid(f"`save_as` should be an absolute path, not {save_as[:200]}.")
-    path = confine(expanded, settings.roots, "save_as")
+    path = output_path(save_as, "save_as", settings)
     if not has_playtest_name(path.name):
         example = f"{path.name.partition('.')[0] or 'level1'}{SUFFIX}"
         raise invalid(f"`save_as` should be named like {example}, or no test run will find it.")
@@ -53,32 +61,40 @@ async def save_playtest(
     save_as: str,
     history: History,
     games: Games,
+    result: _Saving,
     *,
     expect: Sequence[str] = (),
     invariants: Sequence[str] = (),
     golden: bool | None = None,
     failing: bool = False,
-) -> Saved:
-    """Write it, having replayed it to see that it passes. Raises `GameFailure`.
+) -> None:
+    """Write it, having replayed it to see that it passes, and tell `result` how that went.
 
     `failing` says that the history ends in a crash, a hang or a failed check: the test is for
     the day when that is mended. By default only a test with no checks has a golden picture.
     """
-    path = playtest_path(save_as, games.settings)
-    folder, picture = folder_of(path), None
-    playtest = _record(history, folder, expect, invariants, failing=failing)
-    outlook = "It fails until the game is mended."
-    if not failing:
-        report, verdict = await replay(playtest, folder, games), Verdict(path)
-        judge(playtest, report, verdict)
-        outlook = "It passes." if verdict.passed else f"Replayed, it fails: {verdict.problems[0]}"
-        wanted = not (expect or invariants) if golden is None else golden
-        if wanted and verdict.passed and (screen := last_screen(report)):
-            picture = encode_png(screen.indexed())
-            playtest = playtest.model_copy(update={"golden": f"{path.name[: -len('.json')]}.png"})
-    _write(path, playtest, picture, games.settings)
-    beside = ", with a golden picture" if picture else ""
-    return Saved(path, f"Saved {path.name}{beside}. {outlook}")
+    try:
+        path = playtest_path(save_as, games.settings)
+        playtest = _record(history, folder_of(path), expect, invariants, failing=failing)
+        outlook, picture = "It fails until the game is mended.", None
+        if not failing:
+            report, verdict = await replay(playtest, folder_of(path), games), Verdict(path)
+            judge(playtest, report, verdict)
+            outlook = (
+                "It passes." if verdict.passed else f"Replayed, it fails: {verdict.problems[0]}"
+            )
+            wanted = not (expect or invariants) if golden is None else golden
+            if wanted and verdict.passed and (screen := last_screen(report)):
+                picture = encode_png(screen.indexed())
+                playtest = playtest.model_copy(update={"golden": f"{path.stem}.png"})
+        _write(path, playtest, picture, games.settings)
+    except GameFailure as failure:
+        result.ok = False
+        result.errors.append(failure.fault)
+        result.add(failure.fault.message)
+    else:
+        result.playtest = str(path)
+        result.add(f"Saved {path.name}{', with a golden picture' if picture else ''}. {outlook}")
 
 
 def _record(
@@ -98,12 +114,6 @@ def _record(
         inside = path.parent.resolve().is_relative_to(project) and project != project.parent
         return _relative(path, folder) if inside else path.as_posix()
 
-    inputs = [
-        event.model_copy(update={"drop": [portable(Path(name)) for name in event.drop]})
-        if event.drop
-        else event
-        for event in history.inputs
-    ]
     needed = 0 if failing else min(math.ceil(_SLOWER * history.seconds), 86_400)
     return Playtest(
         format=1,
@@ -116,7 +126,7 @@ def _record(
         expect=list(dict.fromkeys(expect)),
         invariants=list(invariants),
         set=[Assignment(**vars(change)) for change in history.changes],
-        inputs=inputs,
+        inputs=with_drops(history.inputs, lambda name: portable(Path(name))),
     )
 
 
@@ -137,5 +147,4 @@ def _write(path: Path, playtest: Playtest, picture: bytes | None, settings: Sett
         write_atomically(path, playtest.to_text().encode("utf-8", "backslashreplace"))
     except (OSError, InvalidOutputPath) as error:
         reason = f"Cannot write {path}: {error.strerror}." if isinstance(error, OSError) else error
-        fault = Fault(phase="artifact", message=f"save_as: {reason}", path=str(path))
-        raise GameFailure(fault) from None
+        raise unwritten(f"save_as: {reason}", path) from None

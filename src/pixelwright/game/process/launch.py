@@ -92,6 +92,14 @@ def find_script(script: str, settings: Settings) -> Path:
     return path
 
 
+def output_path(given: str, field: str, settings: Settings) -> Path:
+    """Where a caller wants a file written. Call it before any game runs."""
+    expanded = os.path.expanduser(given)
+    if not os.path.isabs(expanded):
+        raise invalid(f"`{field}` should be an absolute path, not {given[:200]}.")
+    return confine(expanded, settings.roots, field)
+
+
 def _find_python(given: str, settings: Settings) -> Path | None:
     expanded = os.path.expanduser(given)
     path = confine(shutil.which(expanded) or expanded, (), "python")

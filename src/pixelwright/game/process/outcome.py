@@ -4,9 +4,9 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from pixelwright.game.contract.results import Check, Fault, GameWarning
-from pixelwright.game.process.plan import Plan
+from pixelwright.game.contract.results import Check, Fault, GameWarning, describe_fault
 from pixelwright.game.process.connection import Event
+from pixelwright.game.process.plan import Plan
 from pixelwright.game.worker.wire import Json
 
 if TYPE_CHECKING:
@@ -26,6 +26,11 @@ class Ending:
     fault: Fault | None = None
     reason: str = ""
     exit_code: int | None = None
+
+    def describe(self) -> str:
+        if self.fault is None:
+            return f"{self.reason}."
+        return describe_fault(self.fault, hang=self.kind == "hang")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +93,12 @@ class PlayOutcome:
     captured: list[deque[Observation]] = field(default_factory=list)
     log: str = ""
     seconds: float = 0.0
+
+    @property
+    def failed_checks(self) -> list[Check]:
+        """A breach stops the play, so the `expect`s that fail with it are only its consequence."""
+        failed = [check for check in self.checks if not check.passed]
+        return failed[-1:] if self.stopped == "breach" else failed
 
     def screens(self, capture: int) -> list[Screen]:
         """What the plan's `screen` capture of this number saw."""

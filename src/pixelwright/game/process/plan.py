@@ -27,14 +27,7 @@ class Capture:
             spans = [(frames.start, frames.stop, frames.step)]
         else:
             spans = [(frame, frame + 1, 1) for frame in frames]
-        attrs = None if self.attrs is None else list(self.attrs)
-        return {
-            "kind": self.kind,
-            "spans": spans,
-            "end": self.end,
-            "attrs": attrs,
-            "bbox": self.bbox,
-        }
+        return {**vars(self), "frames": spans}
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Plan:
-    """Frames count from where the game stands. Check names with `planning.check_inputs` first."""
+    """Frames count from where the game stands. Check names with `validation.check_inputs` first."""
 
     frames: int
     inputs: Sequence[InputEvent] = ()
@@ -62,14 +55,10 @@ class Plan:
 
     def to_json(self) -> Json:
         return {
-            "frames": self.frames,
+            **vars(self),
             "inputs": [event.model_dump(exclude_none=True) for event in self.inputs],
             "changes": [vars(change) for change in self.changes],
             "captures": [capture.to_json() for capture in self.captures],
-            "until": self.until,
-            "expect": list(self.expect),
-            "invariants": list(self.invariants),
-            "stall_window": self.stall_window,
         }
 
 

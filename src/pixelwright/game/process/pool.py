@@ -7,8 +7,9 @@ import sys
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
 
-from pixelwright.game.process.session import GameSession
+from pixelwright.files import Scratch
 from pixelwright.game.process.launch import SEEDS, Launch
+from pixelwright.game.process.session import GameSession
 from pixelwright.game.process.workers import (
     ForkedWorker,
     SpawnedWorker,
@@ -16,19 +17,18 @@ from pixelwright.game.process.workers import (
     Zygote,
     game_environment,
 )
-from pixelwright.game.report.reporter import Reporter
 from pixelwright.settings import Settings
 
 WARM_INTERPRETERS = 4
 
 
 class Games:
-    """Starts games. Get the toolbox's one with `call.services.games`."""
+    """Starts games."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.seeds = SEEDS
-        self.reporter = Reporter(settings)
+        self.scratch = Scratch()
         self.can_fork = settings.game_fork and sys.platform == "linux"
         self._environment = game_environment(os.environ)
         self._slots = asyncio.Semaphore(settings.game_workers or max(4, os.cpu_count() or 1))
@@ -65,9 +65,11 @@ class Games:
         """As `open`, for a game that outlives the call. The caller closes it."""
         python = str(launch.python or sys.executable)
         worker = await self._take(python)
-        session = GameSession(worker, worker.link, launch, self._release)
+        session = GameSession(
+            worker, worker.link, launch, self.settings.game_memory_mb, self._release
+        )
         try:
-            await session.begin(self.settings.game_memory_mb)
+            await session.begin()
         except BaseException:
             await session.close()
             raise

@@ -8,10 +8,10 @@ from typing import Any
 
 from pixelwright.errors import InternalError
 from pixelwright.game.contract.results import Check, Fault
-from pixelwright.game.process.outcome import Collector, Ending, PlayOutcome
-from pixelwright.game.process.plan import Plan
 from pixelwright.game.process.connection import Event, WorkerConnection
 from pixelwright.game.process.launch import Launch, find_entry, unpack_app
+from pixelwright.game.process.outcome import Collector, Ending, PlayOutcome
+from pixelwright.game.process.plan import Plan
 from pixelwright.game.process.post_mortem import explain_death, frames_completed
 from pixelwright.game.process.workers import ForkedWorker, Worker
 from pixelwright.game.worker.wire import Json
@@ -38,15 +38,15 @@ class GameSession:
         worker: Worker,
         link: WorkerConnection,
         launch: Launch,
+        memory_mb: int,
         release: Callable[[Worker], Awaitable[None]],
     ) -> None:
-        self.launch = launch
+        self.launch, self._memory_mb = launch, memory_mb
         # Completed frames.
         self.frame = 0
         self.fps = 30
         self.ending: Ending | None = None
         self._worker, self._link, self._release = worker, link, release
-        self._memory_mb = 0
         self._closed = self._aborted = False
         worker.users += 1
 
@@ -59,9 +59,8 @@ class GameSession:
         """Completed frames, even in the middle of a command."""
         return frames_completed(self._worker.folder)
 
-    async def begin(self, memory_mb: int) -> None:
+    async def begin(self) -> None:
         launch, unpacked = self.launch, None
-        self._memory_mb = memory_mb
         if launch.is_app:
             folder = self._worker.folder / "app"
             entry = await asyncio.to_thread(unpack_app, launch.script, folder)
@@ -69,7 +68,7 @@ class GameSession:
         else:
             entry = find_entry(launch.script)
         program = {"entry": str(entry.file), "package": entry.package, "unpacked": unpacked}
-        world = {"seed": launch.seed, "start_date": launch.start_date, "memory_mb": memory_mb}
+        world = {"seed": launch.seed, "start_date": launch.start_date, "memory_mb": self._memory_mb}
         self._link.send({**program, **world, "args": launch.args, "keep_files": launch.keep_files})
 
     async def advance(self, plan: Plan) -> PlayOutcome:
@@ -197,9 +196,14 @@ class GameSession:
             return None
         link.pid = event.fields["result"]
         worker.match_exits()
-        twin = GameSession(worker, link, self.launch, self._release)
-        twin.frame, twin.fps, twin._memory_mb = self.frame, self.fps, self._memory_mb
-        return twin
+        copy = GameSession(worker, link, self.launch, self._memory_mb, self._release)
+        copy.frame, copy.fps = self.frame, self.fps
+        return copy
+
+    async def digest(self) -> int | None:
+        """A mark of the game as it stands, to notice a replay that went another way."""
+        digest: int | None = (await self.command("serve.fork_saves.digest")).result
+        return digest
 
     async def resume(self) -> None:
         await self.command("serve.fork_saves.resume")

@@ -14,8 +14,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pixelwright.game.contract.results import GameFailure, invalid
-from pixelwright.game.process.prints import Log
 from pixelwright.game.process.connection import WorkerConnection
+from pixelwright.game.process.prints import Log
 
 WORKER_FOLDER = Path(__file__).parents[1] / "worker"
 _START_SECONDS = 60
@@ -41,8 +41,6 @@ def game_environment(environment: Mapping[str, str]) -> dict[str, str]:
 
 class Worker:
     """One game's processes, with their folder and their log."""
-
-    can_fork = False
 
     def __init__(self) -> None:
         self.folder = Path(os.path.realpath(tempfile.mkdtemp(prefix="pixelwright-game-")))
@@ -125,8 +123,6 @@ class Zygote:
 
 class ForkedWorker(Worker, asyncio.Protocol):
     """As a protocol, it is the line to the keeper, which reports exits and kills when let go."""
-
-    can_fork = True
 
     def __init__(self) -> None:
         super().__init__()

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
+from pixelwright.game.contract.results import unwritten
 from pixelwright.game.process.pool import Games
 from pixelwright.game.readers.audio_picture import PlayedNote, draw_audio
 from pixelwright.game.readers.fetch import Bank, fetch
 from pixelwright.game.readers.models import MOST_SECONDS, AudioRequest, AudioResult, Note
-from pixelwright.game.readers.outputs import BankReading, output_path, save, unwritten
+from pixelwright.game.readers.outputs import BankReading, checked_path, save
 
 MOST_NOTES = 2000
 _ENDLESS_SECONDS = 10
@@ -57,7 +58,7 @@ class Sound:
 
 
 async def read_audio(request: AudioRequest, games: Games) -> BankReading[AudioResult]:
-    path = output_path(request.output_path, "output_path", (".wav",), games.settings.roots)
+    path = checked_path(request.output_path, "output_path", (".wav",), games.settings)
     target = request.target
     kind, index = ("music", target.music) if target.sound is None else ("sound", target.sound)
     limits = {"endless_seconds": _ENDLESS_SECONDS, "most_seconds": MOST_SECONDS}

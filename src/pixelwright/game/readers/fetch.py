@@ -30,7 +30,7 @@ async def fetch(
     request: Json,
     more_seconds: float = 0,
 ) -> Bank:
-    """Run a command of worker/banks.py. Raises `GameFailure`."""
+    """Run a command of worker/serve/banks.py. Raises `GameFailure`."""
     launch = make_launch(script, options, games.settings, seed=0, keep_files=True)
     resources = launch.script if launch.script.suffix.lower() == ".pyxres" else None
     if resources:

@@ -8,11 +8,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pixelwright.files import Scratch
-from pixelwright.game.contract.observed import bounds, counted
-from pixelwright.game.contract.results import GameFailure, Region, invalid
-from pixelwright.game.process.outcome import Screen
+from pixelwright.game.contract.results import GameFailure, Region, invalid, unwritten
 from pixelwright.game.process.connection import Event
+from pixelwright.game.process.outcome import Screen
 from pixelwright.game.process.pool import Games
 from pixelwright.game.readers.fetch import Bank, fetch
 from pixelwright.game.readers.models import (
@@ -27,13 +25,14 @@ from pixelwright.game.readers.models import (
 from pixelwright.game.readers.outputs import (
     PICTURE_SUFFIXES,
     BankReading,
-    output_path,
+    checked_path,
     save_picture,
-    unwritten,
 )
+from pixelwright.game.report.regions import bounds
 from pixelwright.game.report.snapshots import MOST_PIXELS
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.write.png import encode_png
+from pixelwright.wording import counted
 
 MOST_LISTED = 4096
 _DEFAULT_COLORS = 16
@@ -66,9 +65,7 @@ async def read_palette(request: PaletteRequest, games: Games) -> BankReading[Pal
     return reading
 
 
-async def read_image(
-    request: ImageBankRequest, games: Games, scratch: Scratch
-) -> BankReading[ImageBankResult]:
+async def read_image(request: ImageBankRequest, games: Games) -> BankReading[ImageBankResult]:
     path = _render_path(request, games)
     bank = await fetch(games, request.script, request, "image", {"index": request.image})
 
@@ -87,24 +84,22 @@ async def read_image(
             pixels=pixels.tolist() if pixels.size <= MOST_LISTED else None,
             color_count=counts,
         )
-        return _with_picture(result, request, bank, lambda: pixels, path, scratch)
+        return _with_picture(result, request, bank, lambda: pixels, path, games)
 
     return await asyncio.to_thread(read)
 
 
 def _describe_image(index: int, pixels: Pixels, region: Region, colors: int) -> str:
-    place = f"Image {index}, {_spelt(region)},"
+    place = f"Image {index}, {region},"
     if colors == 1:
         return f"{place} is blank: all colour {pixels[0, 0]}."
     drawn = bounds(pixels != 0, region.x, region.y)
-    within = f", with all but colour 0 within {_spelt(drawn)}" if drawn and drawn != region else ""
+    within = f", with all but colour 0 within {drawn}" if drawn and drawn != region else ""
     unlisted = "; a smaller w and h list the pixels" if pixels.size > MOST_LISTED else ""
     return f"{place} has {colors} colours{within}{unlisted}."
 
 
-async def read_tilemap(
-    request: TilemapRequest, games: Games, scratch: Scratch
-) -> BankReading[TilemapResult]:
+async def read_tilemap(request: TilemapRequest, games: Games) -> BankReading[TilemapResult]:
     path = _render_path(request, games)
     bank = await fetch(games, request.script, request, "tilemap", {"index": request.tilemap})
 
@@ -132,7 +127,7 @@ async def read_tilemap(
         patterned = len(np.unique(source[:_TILE, :_TILE])) > 1
         result.summary = _describe_tilemap(result, floods=result.zero_tile_used and patterned)
         shown = _shown(tiles, request, window, result.region)
-        return _with_picture(result, request, bank, lambda: _paint(shown, source), path, scratch)
+        return _with_picture(result, request, bank, lambda: _paint(shown, source), path, games)
 
     return await asyncio.to_thread(read)
 
@@ -145,12 +140,12 @@ def _usage(tiles: Tiles) -> dict[str, int]:
 
 def _describe_tilemap(result: TilemapResult, *, floods: bool) -> str:
     place = f"Tilemap {result.tilemap_index}"
-    place += f", {_spelt(result.window)}," if result.window else ""
+    place += f", {result.window}," if result.window else ""
     if result.region is None:
         return f"{place} is empty: every cell is tile 0,0."
     kinds, cells = counted(len(result.usage), "tile"), counted(sum(result.usage.values()), "cell")
     flood = "; the other cells show tile 0,0, which is not blank" if floods else ""
-    return f"{place} uses {kinds} in {cells}, within {_spelt(result.region)}{flood}."
+    return f"{place} uses {kinds} in {cells}, within {result.region}{flood}."
 
 
 def _shown(tiles: Tiles, request: Window, window: Region, used: Region | None) -> Tiles:
@@ -179,7 +174,7 @@ def _with_picture(
     bank: Bank,
     draw: Callable[[], Pixels],
     path: Path | None,
-    scratch: Scratch,
+    games: Games,
 ) -> BankReading[PictureT]:
     reading = BankReading(result)
     try:
@@ -189,7 +184,7 @@ def _with_picture(
             height, width = pixels.shape
             screen = Screen(None, width, height, pixels.tobytes(), tuple(bank.fields["colors"]))
             png = encode_png(screen.indexed(), request.scale)
-            result.rendered = str(save_picture(png, path, scratch, "bank"))
+            result.rendered = str(save_picture(png, path, games.scratch, "bank"))
             if request.inline:
                 reading.show(png)
     except GameFailure as failure:
@@ -207,7 +202,7 @@ def _check_size(pixels: int) -> None:
 def _render_path(request: Window, games: Games) -> Path | None:
     if request.render_path is None:
         return None
-    return output_path(request.render_path, "render_path", PICTURE_SUFFIXES, games.settings.roots)
+    return checked_path(request.render_path, "render_path", PICTURE_SUFFIXES, games.settings)
 
 
 def _pixels(sent: Event) -> Pixels:
@@ -224,7 +219,3 @@ def _cut(request: Window, shape: tuple[int, ...], name: str) -> Region:
 
 def _slices(region: Region) -> tuple[slice, slice]:
     return slice(region.y, region.y + region.h), slice(region.x, region.x + region.w)
-
-
-def _spelt(region: Region) -> str:
-    return f"{region.w}x{region.h} at {region.x},{region.y}"

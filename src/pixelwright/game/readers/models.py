@@ -4,10 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from pixelwright.game.contract.observed import Observed
 from pixelwright.game.contract.requests import LaunchOptions, Word
-from pixelwright.game.contract.results import Region
-from pixelwright.models import Request, Result, is_empty
+from pixelwright.game.contract.results import Observed, Region, optional
+from pixelwright.models import Request, Result
 
 # Pyxel's time to render grows with the square of the length.
 MOST_SECONDS = 120
@@ -100,7 +99,7 @@ class TilemapResult(Observed):
     # None for an image that is no bank.
     imgsrc: int | None = 0
     # The part that was asked for, cut to the map.
-    window: Region | None = Field(default=None, exclude_if=is_empty)
+    window: Region | None = optional()
     region: Region | None = None
     zero_tile_used: bool = False
     zero_tile_nonempty: bool = False

@@ -1,16 +1,22 @@
 """The files and inline pictures that the readers give back."""
 
 import io
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from pixelwright.errors import InvalidOutputPath
-from pixelwright.files import Scratch, confine, write_atomically, write_output
-from pixelwright.game.contract.observed import Observed
-from pixelwright.game.contract.results import Fault, GameFailure, invalid
+from pixelwright.files import Scratch, write_atomically, write_output
+from pixelwright.game.contract.results import (
+    Fault,
+    Observed,
+    describe_fault,
+    invalid,
+    unwritten,
+)
+from pixelwright.game.process.launch import output_path
+from pixelwright.settings import Settings
 
 ResultT = TypeVar("ResultT", bound=Observed)
 
@@ -36,7 +42,7 @@ class BankReading(Generic[ResultT]):
     def add_fault(self, fault: Fault | None) -> None:
         """What was read stays in the result."""
         if fault:
-            failure = Observed.failed(fault).summary
+            failure = describe_fault(fault)
             self.result.summary, self.result.ok = f"{failure} {self.result.summary}", False
             self.result.errors.append(fault)
 
@@ -44,15 +50,11 @@ class BankReading(Generic[ResultT]):
         if len(png) <= _MOST_INLINE_BYTES:
             self.images.append(png)
         else:
-            self.result.summary += " The picture is too big to be inline; it is at `rendered`."
+            self.result.add("The picture is too big to be inline; it is at `rendered`.")
 
 
-def output_path(given: str, name: str, suffixes: Sequence[str], roots: Sequence[Path]) -> Path:
-    """Checked before any game runs."""
-    expanded = os.path.expanduser(given)
-    if not os.path.isabs(expanded):
-        raise invalid(f"`{name}` should be an absolute path, not {given[:200]}.")
-    path = confine(expanded, roots, name)
+def checked_path(given: str, name: str, suffixes: Sequence[str], settings: Settings) -> Path:
+    path = output_path(given, name, settings)
     if path.suffix.lower() not in suffixes:
         raise invalid(f"`{name}` should end with {suffixes[0]}.", path=path)
     return path
@@ -73,10 +75,6 @@ def save(data: bytes, path: Path, kind: str) -> None:
         write_output(path, data, kind)
     except InvalidOutputPath as error:
         raise unwritten(error.message, path, error.hint) from None
-
-
-def unwritten(message: str, path: Path | None, hint: str | None = None) -> GameFailure:
-    return GameFailure(Fault(phase="artifact", message=message, path=path and str(path), hint=hint))
 
 
 def _save_converted(png: bytes, path: Path, kind: str) -> None:

@@ -1,28 +1,29 @@
 """A result that leads with its finding and fits a client."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePath
 from typing import Generic, TypeVar
 
 from pixelwright.files import Scratch
-from pixelwright.game.contract.observed import counted, listed
 from pixelwright.game.contract.requests import Snapshot
 from pixelwright.game.contract.results import (
     ExitStatus,
     Fault,
     GameWarning,
+    PlayResult,
     RunResult,
     ScreenImageResult,
     SheetResult,
+    describe_fault,
+    listed,
 )
 from pixelwright.game.process.outcome import PlayOutcome
 from pixelwright.game.process.plan import History, Plan
-from pixelwright.game.play.validation import plan_warnings
-from pixelwright.game.report.snapshots import SnapshotWriter, WrittenSnapshots
+from pixelwright.game.process.pool import Games
+from pixelwright.game.report.snapshots import SnapshotWriter
 from pixelwright.game.worker.wire import Json
-from pixelwright.settings import Settings
+from pixelwright.progress import Work, ignore_progress, in_thread
+from pixelwright.wording import counted
 
 MOST_INLINE_PICTURES = 12
 # Clients take 1 MB. The JSON goes twice, as text and as structure, and pictures go as base64.
@@ -50,67 +51,61 @@ def refusal(kind: type[ResultT], fault: Fault) -> Report[ResultT]:
     return Report(kind(summary=fault.message, ok=False, exit_status="invalid", errors=[fault]))
 
 
-class Reporter:
-    def __init__(self, settings: Settings) -> None:
-        self._roots, self._scratch = settings.roots, Scratch()
+async def make_report(
+    kind: type[ResultT],
+    snapshots: Sequence[Snapshot],
+    plan: Plan,
+    outcome: PlayOutcome,
+    late_fault: Fault | None,
+    games: Games,
+) -> Report[ResultT]:
+    def build(work: Work) -> Report[ResultT]:
+        writer = SnapshotWriter(outcome, games.scratch, games.settings.roots, work)
+        written = writer.write(snapshots)
+        result = _result(kind, plan, outcome, writer, late_fault)
+        result.snapshots = written
+        return Report(result, _fit(result, writer.pictures, games.scratch), outcome)
 
-    async def report(
-        self,
-        kind: type[ResultT],
-        snapshots: Sequence[Snapshot],
-        plan: Plan,
-        outcome: PlayOutcome,
-        late_fault: Fault | None = None,
-    ) -> Report[ResultT]:
-        renderer = SnapshotWriter(outcome, self._scratch, self._roots)
+    if _is_light(snapshots, outcome):
+        return build(Work())
+    return await in_thread(ignore_progress, build)
 
-        def build() -> Report[ResultT]:
-            rendered = renderer.render(snapshots)
-            result = _result(kind, plan, outcome, rendered, late_fault)
-            return Report(result, self._fit(result, rendered), outcome)
 
-        if _is_light(snapshots, outcome):
-            return build()
-        try:
-            return await asyncio.to_thread(build)
-        finally:
-            renderer.called_off.set()
-
-    def _fit(self, result: RunResult, rendered: WrittenSnapshots) -> list[bytes]:
-        """Move what is too big to a file, and choose the pictures that go inline."""
-        size = len(result.model_dump_json().encode()) if result.snapshots else 0
-        too_big = size > MOST_JSON_BYTES
-        room = (_MOST_REPLY_BYTES - 2.2 * (30_000 if too_big else size)) * 3 / 4
-        images: list[bytes] = []
-        for snapshot in result.snapshots:
-            png = rendered.pictures.get(id(snapshot))
-            if png and len(images) < MOST_INLINE_PICTURES and len(png) <= room:
-                assert isinstance(snapshot, ScreenImageResult | SheetResult)
-                snapshot.inline, room = True, room - len(png)
-                images.append(png)
-        if len(images) < len(rendered.pictures):
-            message = (
-                f"{len(images)} of {len(rendered.pictures)} pictures are inline: a reply holds 12, "
-                "and 1 MB. The rest are at their `path`; a `sheet` shows many frames in one."
-            )
-            result.warnings.append(GameWarning(kind="cut", message=message))
-        if too_big:
-            self._move_to_file(result)
-        return images
-
-    def _move_to_file(self, result: RunResult) -> None:
-        whole, count = result.model_dump_json().encode(), len(result.snapshots)
-        result.result_path = str(self._scratch.write("result", ".json", whole))
-        ends = sorted({*range(min(count, 5)), *range(max(0, count - 20), count)}, reverse=True)
-        kept, room = [], _EXCERPT_BYTES
-        for index in ends:
-            if (size := len(result.snapshots[index].model_dump_json())) <= room:
-                kept.append(result.snapshots[index])
-                room -= size
-        result.snapshots = kept[::-1]
-        message = f"{len(kept)} of {count} snapshots are here; all are in the file `result_path`."
+def _fit(result: RunResult, pictures: dict[int, bytes], scratch: Scratch) -> list[bytes]:
+    """Move what is too big to a file, and choose the pictures that go inline."""
+    size = len(result.model_dump_json().encode()) if result.snapshots else 0
+    too_big = size > MOST_JSON_BYTES
+    room = (_MOST_REPLY_BYTES - 2.2 * (30_000 if too_big else size)) * 3 / 4
+    images: list[bytes] = []
+    for snapshot in result.snapshots:
+        png = pictures.get(id(snapshot))
+        if png and len(images) < MOST_INLINE_PICTURES and len(png) <= room:
+            assert isinstance(snapshot, ScreenImageResult | SheetResult)
+            snapshot.inline, room = True, room - len(png)
+            images.append(png)
+    if len(images) < len(pictures):
+        message = (
+            f"{len(images)} of {len(pictures)} pictures are inline: a reply holds 12, "
+            "and 1 MB. The rest are at their `path`; a `sheet` shows many frames in one."
+        )
         result.warnings.append(GameWarning(kind="cut", message=message))
-        result.summary += " The result was too big, and is whole only in `result_path`."
+    if too_big:
+        _move_to_file(result, scratch)
+    return images
+
+
+def _move_to_file(result: RunResult, scratch: Scratch) -> None:
+    result.result_path, count = result.write_whole(scratch, "result"), len(result.snapshots)
+    ends = sorted({*range(min(count, 5)), *range(max(0, count - 20), count)}, reverse=True)
+    kept, room = [], _EXCERPT_BYTES
+    for index in ends:
+        if (size := len(result.snapshots[index].model_dump_json())) <= room:
+            kept.append(result.snapshots[index])
+            room -= size
+    result.snapshots = kept[::-1]
+    message = f"{len(kept)} of {count} snapshots are here; all are in the file `result_path`."
+    result.warnings.append(GameWarning(kind="cut", message=message))
+    result.add("The result was too big, and is whole only in `result_path`.")
 
 
 def _is_light(snapshots: Sequence[Snapshot], outcome: PlayOutcome) -> bool:
@@ -129,11 +124,11 @@ def _result(
     kind: type[ResultT],
     plan: Plan,
     outcome: PlayOutcome,
-    rendered: WrittenSnapshots,
+    writer: SnapshotWriter,
     late: Fault | None,
 ) -> ResultT:
     ending = outcome.ending
-    errors = [*filter(None, [_fault_of(plan, outcome), late]), *rendered.errors]
+    errors = [*filter(None, [_fault_of(plan, outcome), late]), *writer.errors]
     status = _status(outcome, errors)
     result = kind(
         summary="",
@@ -142,18 +137,17 @@ def _result(
         frame_count=outcome.frame - outcome.first_frame,
         errors=errors,
         checks=outcome.checks,
-        warnings=[*outcome.warnings, *plan_warnings(plan), *rendered.warnings],
+        warnings=[*outcome.warnings, *writer.warnings],
         until_met=outcome.until_met,
         ended=f"{ending.reason}." if ending and ending.reason else None,
         exit_code=ending.exit_code if ending else None,
         elapsed_seconds=round(outcome.seconds, 4),
         log=outcome.log,
     )
-    result.snapshots = rendered.snapshots
     result.summary = _finding(plan, outcome, result)
     if warnings := result.warnings:
         others = f" (1 of {len(warnings)})" if len(warnings) > 1 else ""
-        result.summary += f" Warning{others}: {warnings[0].message}"
+        result.quote(f"{result.summary} Warning{others}: {warnings[0].message}".lstrip())
     return result
 
 
@@ -194,9 +188,7 @@ def _finding(plan: Plan, outcome: PlayOutcome, result: RunResult) -> str:
         return describe_fault(result.errors[0], hang=result.exit_status == "timeout")
     if outcome.stopped == "stalled":
         return f"Stalled on frame {last}: {plan.stall_window} captures in a row were equal."
-    if failed := [check for check in result.checks if not check.passed]:
-        # A breach stops the run, so the `expect`s that fail with it are only its consequence.
-        check = failed[-1] if outcome.stopped == "breach" else failed[0]
+    for check in outcome.failed_checks[:1]:
         why = check.error or f"{_briefly(check.values) or 'it is false'}."
         return f"Check `{check.expr[:200]}` failed on frame {check.frame}: {why}"
     played = f"Played {counted(result.frame_count, 'frame')}"
@@ -207,20 +199,12 @@ def _finding(plan: Plan, outcome: PlayOutcome, result: RunResult) -> str:
         return f"`{plan.until}` held on frame {last}{passed}."
     never = f", and `{plan.until}` never held" if plan.until and result.frame_count else ""
     last_values = f" (at the end, {_briefly(outcome.until_values)})" if outcome.until_values else ""
+    if isinstance(result, PlayResult) and not (result.frame_count or last_values or passed):
+        # A live game may be only looked at.
+        return ""
     return f"{played}{never}{last_values}{passed}."
 
 
 def _briefly(values: Json) -> str:
     text = listed(values)
     return text[:200] + "…" * (len(text) > 200)
-
-
-def describe_fault(fault: Fault, *, hang: bool = False) -> str:
-    """One sentence: what, when and where."""
-    message = fault.message.partition("\n")[0][:240]
-    if fault.phase in ("validation", "artifact", "until"):
-        return message
-    place = f" at {PurePath(fault.path).name}:{fault.line}" if fault.path and fault.line else ""
-    when = "while closing" if fault.phase == "script_exit" else "while starting"
-    when = when if fault.frame is None else f"on frame {fault.frame}"
-    return f"{'Hung' if hang else 'Crashed'} {when}{place}: {message.rstrip('.')}."

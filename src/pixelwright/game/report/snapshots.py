@@ -1,9 +1,7 @@
 """From what was captured to a result's snapshots, their files and their inline pictures."""
 
 import os
-import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,33 +10,26 @@ from pixelwright.files import Scratch, confine, write_output
 from pixelwright.game.contract import requests, results
 from pixelwright.game.contract.results import Fault, GameWarning, SnapshotResult
 from pixelwright.game.process.outcome import Observation, PlayOutcome, Screen
-from pixelwright.game.play.validation import DEFAULT_TILES, MOST_TILES, spread_to_last
+from pixelwright.progress import Work
 
 MOST_PIXELS = 2**26
+DEFAULT_TILES = 12
+MOST_TILES = 48
 
 _AT_END, _OF_RUN, _VIDEO = 2**62, 2**62 + 1, 2**62 + 2
 
 
-@dataclass
-class WrittenSnapshots:
-    snapshots: list[SnapshotResult] = field(default_factory=list)
-    # The PNG of each snapshot that asked to be inline, by `id`.
-    pictures: dict[int, bytes] = field(default_factory=dict)
-    errors: list[Fault] = field(default_factory=list)
-    warnings: list[GameWarning] = field(default_factory=list)
-
-
-class _CalledOff(Exception):
-    pass
-
-
 class SnapshotWriter:
-    def __init__(self, outcome: PlayOutcome, scratch: Scratch, roots: Sequence[Path]) -> None:
-        self._outcome, self._scratch, self._roots = outcome, scratch, roots
-        self._rendered = WrittenSnapshots()
-        self.called_off = threading.Event()
+    def __init__(
+        self, outcome: PlayOutcome, scratch: Scratch, roots: Sequence[Path], work: Work
+    ) -> None:
+        self._outcome, self._scratch, self._roots, self._work = outcome, scratch, roots, work
+        # The PNG of each snapshot that asked to be inline, by `id`.
+        self.pictures: dict[int, bytes] = {}
+        self.errors: list[Fault] = []
+        self.warnings: list[GameWarning] = []
 
-    def render(self, snapshots: Sequence[requests.Snapshot]) -> WrittenSnapshots:
+    def write(self, snapshots: Sequence[requests.Snapshot]) -> list[SnapshotResult]:
         """In frame order, then the "end" ones, then those of the whole run, then videos."""
         placed: list[tuple[int, SnapshotResult]] = []
         for number, snapshot in enumerate(snapshots):
@@ -48,11 +39,8 @@ class SnapshotWriter:
             except PixelwrightError as error:
                 message = f"snapshots[{number}]: {error}"
                 fault = Fault(phase="artifact", message=message, hint=error.hint, **error.data)
-                self._rendered.errors.append(fault)
-            except _CalledOff:
-                break
-        self._rendered.snapshots = [result for _, result in sorted(placed, key=lambda p: p[0])]
-        return self._rendered
+                self.errors.append(fault)
+        return [result for _, result in sorted(placed, key=lambda pair: pair[0])]
 
     def _results(self, number: int, snapshot: requests.Snapshot) -> Iterator[SnapshotResult]:
         seen = self._outcome.captured[number]
@@ -72,7 +60,7 @@ class SnapshotWriter:
                     yield self._image(snapshot, screen)
             case _ if not seen:
                 message = f"snapshots[{number}]: the run ended before this {snapshot.kind} began."
-                self._rendered.warnings.append(GameWarning(kind="skipped", message=message))
+                self.warnings.append(GameWarning(kind="skipped", message=message))
             case requests.SheetSnapshot():
                 yield self._sheet(snapshot, self._outcome.screens(number))
             case requests.VideoSnapshot():
@@ -80,8 +68,7 @@ class SnapshotWriter:
 
     def _each(self, screens: Sequence[Screen]) -> Iterator[Screen]:
         for screen in screens:
-            if self.called_off.is_set():
-                raise _CalledOff
+            self._work.check()
             yield screen
 
     def _image(self, snapshot: requests.ImageSnapshot, screen: Screen) -> results.ScreenImageResult:
@@ -94,7 +81,7 @@ class SnapshotWriter:
         size = (screen.width * snapshot.scale, screen.height * snapshot.scale)
         result = results.ScreenImageResult(frame=screen.frame, path=path, size=size, inline=False)
         if snapshot.inline:
-            self._rendered.pictures[id(result)] = png
+            self.pictures[id(result)] = png
         return result
 
     def _sheet(self, sheet: requests.SheetSnapshot, screens: list[Screen]) -> results.SheetResult:
@@ -116,38 +103,16 @@ class SnapshotWriter:
             warnings=[f"A sheet holds {MOST_TILES} frames at most, evenly spread."] * full,
         )
         if sheet.inline:
-            self._rendered.pictures[id(result)] = png
+            self.pictures[id(result)] = png
         return result
 
     def _video(self, video: requests.VideoSnapshot, screens: list[Screen]) -> results.VideoResult:
-        from pixelwright.game.report.video import (
-            MOST_GIF_FPS,
-            encode_gif,
-            encode_mp4,
-            find_ffmpeg,
-            gif_milliseconds,
-        )
+        from pixelwright.game.report.video import encode_video
 
         _check_size([max(screens, key=lambda screen: len(screen.pixels))], video.scale)
-        output, warnings = video.output, []
-        arguments = (screens, self._each(screens), video.fps, video.scale)
-        ffmpeg = find_ffmpeg() if output.lower().endswith(".mp4") else None
-        if output.lower().endswith(".mp4") and not ffmpeg:
-            output = f"{output[:-4]}.gif"
-            warnings.append("MP4 needs ffmpeg, which is not installed, so this is a GIF.")
-        if ffmpeg:
-            data, seconds = encode_mp4(*arguments, ffmpeg), round(len(screens) / video.fps, 6)
-        else:
-            data, seconds = encode_gif(*arguments), gif_milliseconds(len(screens), video.fps) / 1000
-            if video.fps > MOST_GIF_FPS:
-                warnings.append(f"A GIF plays at {MOST_GIF_FPS} fps at most. An .mp4 goes faster.")
-        return results.VideoResult(
-            path=self._write(output, data, "mp4" if ffmpeg else "gif", None),
-            format="mp4" if ffmpeg else "gif",
-            frames_encoded=len(screens),
-            duration_seconds=seconds,
-            warnings=warnings,
-        )
+        data, result = encode_video(video, screens, self._each(screens))
+        result.path = self._write(result.path, data, result.format, None)
+        return result
 
     def _write(self, given: str, data: bytes, kind: str, frame: int | None, stem: str = "") -> str:
         if not given:
@@ -165,6 +130,13 @@ def _place(snapshot: requests.Snapshot, result: SnapshotResult) -> int:
     if getattr(snapshot, "frame", None) == "end":
         return _AT_END
     return _VIDEO if result.kind == "video" else getattr(result, "frame", _OF_RUN)
+
+
+def spread_to_last(frames: Sequence[int], most: int) -> Sequence[int]:
+    """At most `most` of them, evenly spread, with the first and the last."""
+    if len(frames) <= most:
+        return frames
+    return [frames[n * (len(frames) - 1) // (most - 1)] for n in range(most)]
 
 
 def _evenly_spread(screens: list[Screen]) -> list[Screen]:

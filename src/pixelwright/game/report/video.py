@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from pixelwright.errors import InvalidOutputPath
+from pixelwright.game.contract.requests import VideoSnapshot
+from pixelwright.game.contract.results import VideoResult
 from pixelwright.game.process.outcome import Screen
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.indexed import index_closely, nearest
@@ -22,6 +24,32 @@ MOST_GIF_FPS = 100
 
 def find_ffmpeg() -> str | None:
     return shutil.which("ffmpeg")
+
+
+def encode_video(
+    video: VideoSnapshot, screens: Sequence[Screen], each: Iterable[Screen]
+) -> tuple[bytes, VideoResult]:
+    """`each` yields `screens` again, and may raise to call the work off."""
+    path, warnings, count = video.output, [], len(screens)
+    ffmpeg = find_ffmpeg() if path.lower().endswith(".mp4") else None
+    if path.lower().endswith(".mp4") and not ffmpeg:
+        path = f"{path[:-4]}.gif"
+        warnings.append("MP4 needs ffmpeg, which is not installed, so this is a GIF.")
+    if ffmpeg:
+        data = _mp4(screens, each, video.fps, video.scale, ffmpeg)
+        seconds = round(count / video.fps, 6)
+    else:
+        data = _gif(screens, each, video.fps, video.scale)
+        seconds = _gif_milliseconds(count, video.fps) / 1000
+        if video.fps > MOST_GIF_FPS:
+            warnings.append(f"A GIF plays at {MOST_GIF_FPS} fps at most. An .mp4 goes faster.")
+    return data, VideoResult(
+        path=path,
+        format="mp4" if ffmpeg else "gif",
+        frames_encoded=count,
+        duration_seconds=seconds,
+        warnings=warnings,
+    )
 
 
 def _canvas(screens: Sequence[Screen]) -> tuple[int, int]:
@@ -36,13 +64,12 @@ def _padded(picture: Pixels, size: tuple[int, int]) -> Pixels:
     return np.pad(picture, margins + [(0, 0)] * (picture.ndim - 2))
 
 
-def gif_milliseconds(frames: int, fps: int) -> int:
+def _gif_milliseconds(frames: int, fps: int) -> int:
     """Rounding each frame's end, rather than its length, keeps the total."""
     return round(100 * frames / min(fps, MOST_GIF_FPS)) * 10
 
 
-def encode_gif(screens: Sequence[Screen], each: Iterable[Screen], fps: int, scale: int) -> bytes:
-    """`each` yields `screens` again, and may raise to call the work off."""
+def _gif(screens: Sequence[Screen], each: Iterable[Screen], fps: int, scale: int) -> bytes:
     size = _canvas(screens)
     by_palette = {screen.palette: screen for screen in screens}
     colors = np.concatenate([screen.indexed().palette for screen in by_palette.values()])
@@ -53,12 +80,12 @@ def encode_gif(screens: Sequence[Screen], each: Iterable[Screen], fps: int, scal
         indexed = screen.indexed()
         return _padded(nearest(indexed.palette, palette).take(indexed.indices), size)
 
-    ends = [gif_milliseconds(number, fps) for number in range(len(screens) + 1)]
+    ends = [_gif_milliseconds(number, fps) for number in range(len(screens) + 1)]
     delays = [end - start for start, end in itertools.pairwise(ends)]
     return encode_indexed_gif(map(indices, each), palette, delays, scale)
 
 
-def encode_mp4(
+def _mp4(
     screens: Sequence[Screen], each: Iterable[Screen], fps: int, scale: int, ffmpeg: str
 ) -> bytes:
     size = _canvas(screens)

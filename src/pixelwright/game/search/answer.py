@@ -4,12 +4,10 @@ import asyncio
 from dataclasses import dataclass, field
 
 from pixelwright.files import Scratch
-from pixelwright.game.contract.observed import counted
-from pixelwright.game.contract.results import GameFailure, GameWarning, invalid
-from pixelwright.game.process.outcome import Ending, Screen
+from pixelwright.game.contract.results import GameWarning, invalid
 from pixelwright.game.playtests.save import save_playtest
+from pixelwright.game.process.outcome import Ending, Screen
 from pixelwright.game.report.contact_sheet import contact_sheet
-from pixelwright.game.report.reporter import describe_fault
 from pixelwright.game.search.best_routes import Lead
 from pixelwright.game.search.contract import Effort, ExploreRequest, ExploreResult, Finding
 from pixelwright.game.search.parallel import together
@@ -17,6 +15,7 @@ from pixelwright.game.search.replay import Proof, Prover
 from pixelwright.game.search.search import Search
 from pixelwright.game.worker.search.wire import Move
 from pixelwright.pixels.write.png import encode_png
+from pixelwright.wording import counted
 
 MOST_REPLY_BYTES = 24_000
 _MOST_FUNCTIONS = 20
@@ -34,7 +33,7 @@ def cannot_start(ending: Ending, seed: int) -> SearchAnswer:
     if ending.fault is None:
         fault = invalid(f"{ending.reason} before any input, so there is nothing to search.").fault
         return SearchAnswer(ExploreResult.failed(fault))
-    summary = describe_fault(ending.fault, hang=ending.kind == "hang")
+    summary = ending.describe()
     return SearchAnswer(ExploreResult(summary=summary, ok=False, errors=[ending.fault], seed=seed))
 
 
@@ -51,7 +50,7 @@ async def conclude(
     )
     route = await _prove_route(search, prover, result)
     faults = await _prove_faults(search, prover, lanes, result)
-    _note_problems(search, result)
+    untested = _note_problems(search, result)
     shown = route or (faults[0] if faults and not request.goal else None)
     if shown:
         result.inputs, result.frames = shown.inputs, shown.history.frames
@@ -59,10 +58,12 @@ async def conclude(
     result.found = result.found if request.goal else bool(faults)
     result.ok = not (faults or result.errors)
     result.summary = _summary(request, result)
+    if result.warnings and not result.errors:
+        result.quote(f"{result.summary} Warning: {result.warnings[0].message}".lstrip())
     if shown and prover.origin.changes:
-        result.summary += " The live game has had a `set`, which `run` lacks: use `from_here`."
+        result.add("The live game has had a `set`, which `run` lacks: use `from_here`.")
     if request.save_as:
-        await _save(request, prover, result, route, faults)
+        await _save(request, prover, result, route, faults, untested)
     tour = shown or await prover.replay(search.farthest.moves_since() or [Move(1)])
     ends = [screen for proof in faults if proof is not tour for screen in proof.screens[-1:]]
     return await asyncio.to_thread(_finish, result, tour.screens, ends)
@@ -106,8 +107,9 @@ def _did_not_replay(lead: Lead) -> GameWarning:
     return GameWarning(kind="replay_differs", message=message)
 
 
-def _note_problems(search: Search, result: ExploreResult) -> None:
-    """An expression that never had a value was never tested, which must not pass for an answer."""
+def _note_problems(search: Search, result: ExploreResult) -> set[str]:
+    """Gives the expressions that never had a value: untested, they must not pass for an answer."""
+    untested = set()
     for name, source in search.question.expressions():
         reported = name == "invariants" and search.leads.broken(source)
         if source in search.problems and not reported:
@@ -117,6 +119,8 @@ def _note_problems(search: Search, result: ExploreResult) -> None:
                 result.errors.append(invalid(message).fault)
             else:
                 result.warnings.append(GameWarning(kind="unresolved_name", message=message))
+                untested.add(source)
+    return untested
 
 
 def _summary(request: ExploreRequest, result: ExploreResult) -> str:
@@ -125,8 +129,6 @@ def _summary(request: ExploreRequest, result: ExploreResult) -> str:
     sentences = [_of_route(request, result), _of_findings(request, result)]
     if not (request.goal or request.maximize):
         sentences = sentences[1:]
-    if result.warnings:
-        sentences.append(f"Warning: {result.warnings[0].message}")
     return " ".join(filter(None, sentences))
 
 
@@ -173,37 +175,29 @@ async def _save(
     result: ExploreResult,
     route: Proof | None,
     faults: list[Proof],
+    untested: set[str],
 ) -> None:
     """The route to the goal; or else the first fault, to fail until it is mended; or the best."""
     reached = bool(request.goal and result.found)
     failing = bool(faults) and not reached
     proof = faults[0] if failing else route
     if proof is None or (request.goal and not reached and not failing):
-        result.summary += " Nothing was saved."
+        result.add("Nothing was saved.")
         return
-    broken = {finding.expr for finding in result.findings}
-    invariants = [each for each in request.invariants or () if each not in broken]
+    unfit = untested | {finding.expr for finding in result.findings}
+    invariants = [each for each in request.invariants or () if each not in unfit]
     expect = [request.goal] if request.goal else [f"({request.maximize}) >= {result.best}"]
     if failing:
         expect, invariants = [], list(filter(None, [result.findings[0].expr]))
-    try:
-        saved = await save_playtest(
-            request.save_as or "",
-            proof.history,
-            prover.games,
-            expect=expect,
-            invariants=[each for each in invariants if failing or _holds_in(result, each)],
-            failing=failing,
-        )
-        result.playtest, sentence = str(saved.path), saved.sentence
-    except GameFailure as failure:
-        result.ok, sentence = False, failure.fault.message
-        result.errors.append(failure.fault)
-    result.summary += f" {sentence}"
-
-
-def _holds_in(result: ExploreResult, invariant: str) -> bool:
-    return not any(f"`{invariant[:200]}`" in warning.message for warning in result.warnings)
+    await save_playtest(
+        request.save_as or "",
+        proof.history,
+        prover.games,
+        result,
+        expect=expect,
+        invariants=invariants,
+        failing=failing,
+    )
 
 
 def _finish(result: ExploreResult, tour: list[Screen], ends: list[Screen]) -> SearchAnswer:
@@ -216,9 +210,7 @@ def _finish(result: ExploreResult, tour: list[Screen], ends: list[Screen]) -> Se
     assert result.coverage is not None
     functions = result.coverage.never_entered
     if len(functions) > _MOST_FUNCTIONS or _size(result) > MOST_REPLY_BYTES:
-        result.result_path = str(
-            scratch.write("explore", ".json", result.model_dump_json().encode())
-        )
+        result.result_path = result.write_whole(scratch, "explore")
         if more := functions[_MOST_FUNCTIONS:]:
             functions[_MOST_FUNCTIONS:] = [f"… {len(more)} more in `result_path`"]
         _leave_out_bulk(result)
@@ -239,7 +231,7 @@ def _leave_out_bulk(result: ExploreResult) -> None:
             setattr(holder, name, None)
             made += 1
     if made:
-        result.summary += " Some of the result was too long, and is only in `result_path`."
+        result.add("Some of the result was too long, and is only in `result_path`.")
 
 
 def _size(result: ExploreResult) -> int:

@@ -1,17 +1,12 @@
 """What `explore` is asked, and what it answers."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from pixelwright.game.contract.observed import Observed
-from pixelwright.game.contract.requests import Source, Word
-from pixelwright.game.contract.results import GameWarning
-from pixelwright.models import JsonObject, Request, Result, is_empty
-
-
-def _optional() -> Any:
-    return Field(default=None, exclude_if=is_empty)
+from pixelwright.game.contract.requests import Seed, Source, Word
+from pixelwright.game.contract.results import GameWarning, Observed, optional
+from pixelwright.models import JsonObject, Request, Result
 
 
 class ExploreRequest(Request):
@@ -27,7 +22,7 @@ class ExploreRequest(Request):
         None, description="Use only these. Default: what the game reads, mouse included."
     )
     seconds: float = Field(20, gt=0, le=3600, description="Time to search. Default 20.")
-    random_seed: Annotated[int, Field(ge=0, lt=2**128)] | None = None
+    random_seed: Seed | None = None
     save_as: Word | None = Field(None, description="Write the route as a *.playtest.json test.")
     args: list[str] | None = None
     python: Word | None = None
@@ -57,13 +52,13 @@ class Finding(Result):
     # None if they are only in `result_path`.
     inputs: list[JsonObject] | None
     frames: int
-    from_here: Continuation | None = _optional()
-    expr: str | None = _optional()
-    values: JsonObject | None = _optional()
-    path: str | None = _optional()
-    line: int | None = _optional()
-    traceback: str | None = _optional()
-    locals: JsonObject | None = _optional()
+    from_here: Continuation | None = optional()
+    expr: str | None = optional()
+    values: JsonObject | None = optional()
+    path: str | None = optional()
+    line: int | None = optional()
+    traceback: str | None = optional()
+    locals: JsonObject | None = optional()
 
 
 class Coverage(Result):
@@ -83,7 +78,7 @@ class ExploreResult(Observed):
     found: bool = False
     inputs: list[JsonObject] | None = None
     frames: int | None = None
-    from_here: Continuation | None = _optional()
+    from_here: Continuation | None = optional()
     seed: int | None = None
     best: int | float | None = None
     findings: list[Finding] = Field(default_factory=list)
@@ -92,7 +87,7 @@ class ExploreResult(Observed):
     warnings: list[GameWarning] = Field(default_factory=list)
     searched: Effort | None = None
     elapsed_seconds: float = 0.0
-    sheet: str | None = _optional()
-    playtest: str | None = _optional()
+    sheet: str | None = optional()
+    playtest: str | None = optional()
     # Holds the whole result when some of it had to be left out.
-    result_path: str | None = _optional()
+    result_path: str | None = optional()

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 from pixelwright.game.process.outcome import Ending
 from pixelwright.game.process.plan import History, Plan
-from pixelwright.game.process.session import CommandReply, GameSession
 from pixelwright.game.process.pool import Games
+from pixelwright.game.process.session import CommandReply, GameSession
 from pixelwright.game.search.rollouts import Lines, Order, Question, Trip
 from pixelwright.game.search.routes import Node
 from pixelwright.game.worker.search.wire import Move

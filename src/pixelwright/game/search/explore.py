@@ -1,19 +1,16 @@
 """`explore`, from the request to the result: search, shrink, replay, report."""
 
-import asyncio
-import contextlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pixelwright.game.contract.requests import LaunchOptions
 from pixelwright.game.contract.results import GameFailure, GameWarning, invalid
 from pixelwright.game.play.live_games import LiveGames
-from pixelwright.game.process.plan import History
-from pixelwright.game.play.run import Progress
 from pixelwright.game.play.validation import check_buttons, check_expressions, input_names
 from pixelwright.game.playtests.save import playtest_path
 from pixelwright.game.process.launch import make_launch
+from pixelwright.game.process.plan import History
 from pixelwright.game.process.pool import Games
 from pixelwright.game.search.answer import SearchAnswer, cannot_start, conclude
 from pixelwright.game.search.contract import ExploreRequest, ExploreResult
@@ -24,6 +21,7 @@ from pixelwright.game.search.rollouts import Question
 from pixelwright.game.search.routes import Node
 from pixelwright.game.search.search import Search
 from pixelwright.game.search.shrink import Shrinker
+from pixelwright.progress import Progress, Step, ignore_progress, reporting
 
 _PROGRESS_EVERY_SECONDS = 1
 # Shrinking takes this long at most, if `seconds` has that much left, and otherwise the least.
@@ -31,7 +29,10 @@ _SHRINK_SECONDS, _LEAST_SHRINK_SECONDS = 3.0, 1.5
 
 
 async def explore_game(
-    request: ExploreRequest, live: LiveGames, owner: str | None, progress: Progress | None = None
+    request: ExploreRequest,
+    live: LiveGames,
+    owner: str | None,
+    progress: Progress = ignore_progress,
 ) -> SearchAnswer:
     games = live.games
     question = Question(
@@ -41,12 +42,9 @@ async def explore_game(
         _check(request, question, games)
         origin, warnings = await _origin(request, live, owner)
         async with games.slot():
-            expedition = _Expedition(request, question, games, origin)
-            telling = asyncio.create_task(_tell(progress, request.seconds, expedition.status))
-            try:
-                return await expedition.run(warnings)
-            finally:
-                telling.cancel()
+            stages = _Stages(request, question, games, origin)
+            with reporting(progress, stages.step, _PROGRESS_EVERY_SECONDS):
+                return await stages.run(warnings)
     except GameFailure as failure:
         return SearchAnswer(ExploreResult.failed(failure.fault))
     except CannotStart as failure:
@@ -71,8 +69,7 @@ async def _origin(
         message = "`keep_files` is ignored: a search never keeps the game's files."
         warnings.append(GameWarning(kind="files_not_kept", message=message))
     if request.script:
-        seed = games.seeds.choose() if request.random_seed is None else request.random_seed
-        options = LaunchOptions(args=request.args, python=request.python)
+        options, seed = LaunchOptions(args=request.args, python=request.python), request.random_seed
         launch = make_launch(request.script, options, games.settings, seed=seed, keep_files=False)
         return History(launch), warnings
     async with live.use(request.game or "", owner) as game:
@@ -82,13 +79,10 @@ async def _origin(
                 hint="`restore` a save state with `play`, or give `script`.",
             )
         history = replace(game.history, launch=replace(game.history.launch, keep_files=False))
-        digest = (await game.session.command("serve.fork_saves.digest")).result
-        async with games.open(history.launch) as twin:
-            await twin.advance(history.plan())
-            same = (
-                not twin.ending
-                and (await twin.command("serve.fork_saves.digest")).result == digest
-            )
+        digest = await game.session.digest()
+        async with games.open(history.launch) as replayed:
+            await replayed.advance(history.plan())
+            same = not replayed.ending and await replayed.digest() == digest
     if not same:
         message = (
             "Replaying the live game did not reach its picture: its code or files have changed. "
@@ -98,28 +92,28 @@ async def _origin(
     return history, warnings
 
 
-class _Expedition:
+class _Stages:
     def __init__(
         self, request: ExploreRequest, question: Question, games: Games, origin: History
     ) -> None:
         self._request, self._question, self._games, self._origin = request, question, games, origin
         self._search: Search | None = None
-        self._doing = "starting"
+        self._doing, self._began = "starting", time.monotonic()
 
-    def status(self) -> str:
-        if not (search := self._search):
-            return self._doing
-        best = f", best {search.leads.best.target.value:g}" if search.leads.best else ""
-        faults = f", faults: {len(search.leads.faults)}" if search.leads.faults else ""
-        return f"{self._doing}: {search.archive.states} states{best}{faults}"
+    def step(self) -> Step:
+        passed, status = time.monotonic() - self._began, self._doing
+        if search := self._search:
+            best = f", best {search.leads.best.target.value:g}" if search.leads.best else ""
+            faults = f", faults: {len(search.leads.faults)}" if search.leads.faults else ""
+            status += f": {search.archive.states} states{best}{faults}"
+        return round(passed, 1), max(self._request.seconds, round(passed + 1)), status
 
     async def run(self, warnings: list[GameWarning]) -> SearchAnswer:
         request, question, origin, root = self._request, self._question, self._origin, Node()
-        began = time.monotonic()
         seed = origin.launch.seed if request.random_seed is None else request.random_seed
         async with open_lanes(self._games, origin, question, root) as (lanes, opening):
             search = self._search = Search(question, opening, root, request.buttons, seed)
-            self._doing, until = "searching", began + request.seconds
+            self._doing, until = "searching", self._began + request.seconds
             await together(search.work(lane, until) for lane in lanes)
             if search.problems and search.farthest is not root:
                 # Later in the game there are more names to suggest.
@@ -133,7 +127,7 @@ class _Expedition:
         live, pace = request.game is not None, lanes[0].costs.frame
         prover = Prover(self._games, question, origin, opening.frame, live, pace)
         answer = await conclude(request, search, prover, len(lanes), warnings)
-        answer.result.elapsed_seconds = round(time.monotonic() - began, 2)
+        answer.result.elapsed_seconds = round(time.monotonic() - self._began, 2)
         return answer
 
 
@@ -148,12 +142,3 @@ async def _shrink(search: Search, lanes: Sequence[Lane], until: float) -> None:
     for done, lead in enumerate(leads):
         now = time.monotonic()
         await Shrinker(search, lanes, lead, now + (end - now) / (len(leads) - done)).shrink()
-
-
-async def _tell(progress: Progress | None, seconds: float, status: Callable[[], str]) -> None:
-    began = time.monotonic()
-    while progress:
-        await asyncio.sleep(_PROGRESS_EVERY_SECONDS)
-        passed = time.monotonic() - began
-        with contextlib.suppress(Exception):
-            await progress(round(passed, 1), max(seconds, round(passed + 1)), status())

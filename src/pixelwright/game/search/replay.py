@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pixelwright.game.contract.requests import InputEvent
+from pixelwright.game.contract.results import describe_fault
 from pixelwright.game.process.outcome import PlayOutcome, Screen
 from pixelwright.game.process.plan import Capture, History
 from pixelwright.game.process.pool import Games
-from pixelwright.game.report.reporter import describe_fault
 from pixelwright.game.search.best_routes import Lead
 from pixelwright.game.search.contract import Continuation, Finding
 from pixelwright.game.search.rollouts import Question

@@ -3,7 +3,7 @@
 import platform
 
 from pixelwright import __version__
-from pixelwright.game.contract.observed import Observed
+from pixelwright.game.contract.results import Observed
 from pixelwright.game.installation import bundled_apps, bundled_examples, pyxel_version, stubs_path
 from pixelwright.models import Request, Result
 from pixelwright.tools.declaration import Call, Reply, Tool

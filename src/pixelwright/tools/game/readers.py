@@ -25,14 +25,14 @@ async def read_palette(request: models.PaletteRequest, call: Call) -> Reply[mode
 async def read_image(request: models.ImageBankRequest, call: Call) -> Reply[models.ImageBankResult]:
     from pixelwright.game.readers import graphics
 
-    work = graphics.read_image(request, call.services.games, call.services.scratch)
+    work = graphics.read_image(request, call.services.games)
     return await _answer(models.ImageBankResult, work)
 
 
 async def read_tilemap(request: models.TilemapRequest, call: Call) -> Reply[models.TilemapResult]:
     from pixelwright.game.readers import graphics
 
-    work = graphics.read_tilemap(request, call.services.games, call.services.scratch)
+    work = graphics.read_tilemap(request, call.services.games)
     return await _answer(models.TilemapResult, work)
 
 

@@ -29,19 +29,14 @@ async def played_and_saved(
     # The test plays the frames that were played, and an `until` that held must hold again.
     reached = [request.until] if request.until and result.until_met else []
     broken = outcome.ending is not None and outcome.ending.kind != "quit"
-    try:
-        saved = await save_playtest(
-            request.save_as,
-            report.history,
-            games,
-            expect=[*reached, *(request.expect or ())],
-            invariants=request.invariants or (),
-            golden=request.golden,
-            failing=broken or result.exit_status == "failed",
-        )
-        result.playtest, sentence = str(saved.path), saved.sentence
-    except GameFailure as failure:
-        result.ok, sentence = False, failure.fault.message
-        result.errors.append(failure.fault)
-    result.summary += f" {sentence}"
+    await save_playtest(
+        request.save_as,
+        report.history,
+        games,
+        result,
+        expect=[*reached, *(request.expect or ())],
+        invariants=request.invariants or (),
+        golden=request.golden,
+        failing=broken or result.exit_status == "failed",
+    )
     return report

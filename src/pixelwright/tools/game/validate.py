@@ -8,19 +8,19 @@ from typing import Literal
 from pydantic import Field
 
 from pixelwright.files import Scratch
-from pixelwright.game.contract.observed import Observed, counted
-from pixelwright.game.contract.requests import Word
-from pixelwright.game.contract.results import GameFailure
-from pixelwright.models import Request, Result, is_empty
+from pixelwright.game.contract.requests import ScriptRequest
+from pixelwright.game.contract.results import GameFailure, Observed, optional
+from pixelwright.models import Result
 from pixelwright.settings import Settings
 from pixelwright.tools.declaration import Call, Reply, Tool
+from pixelwright.wording import counted
 
 _ISSUE_BYTES = 9000
 _SEVERITIES = ("error", "warning", "info")
 
 
-class ValidateRequest(Request):
-    script: Word = Field(description="Path of a .py file, a .pyxapp or a package folder.")
+class ValidateRequest(ScriptRequest):
+    pass
 
 
 class ValidationIssue(Result):
@@ -35,7 +35,7 @@ class ValidationIssue(Result):
 class ValidateResult(Observed):
     issues: list[ValidationIssue] = Field(default_factory=list)
     # Holds the whole result when `issues` had to be cut.
-    result_path: str | None = Field(default=None, exclude_if=is_empty)
+    result_path: str | None = optional()
 
 
 async def validate(request: ValidateRequest, call: Call) -> Reply[ValidateResult]:
@@ -56,21 +56,18 @@ def check_game(script: str, settings: Settings) -> ValidateResult:
         return ValidateResult.failed(failure.fault)
     issues = [ValidationIssue(**{**vars(each), "path": str(each.path)}) for each in review.issues]
     files = f"the first {MAX_FILES} files" if review.cut_short else counted(review.files, "file")
-    ok = all(issue.severity != "error" for issue in issues)
-    return ValidateResult(summary=_summary(issues, files), ok=ok, issues=issues)
+    if not issues:
+        return ValidateResult(summary=f"No issues in {files}.")
+    counts = Counter(issue.severity for issue in sorted(issues, key=_gravity))
+    tally = ", ".join(counted(n, "note" if kind == "info" else kind) for kind, n in counts.items())
+    result = ValidateResult(summary=f"{tally} in {files}.", ok="error" not in counts, issues=issues)
+    worst = min(issues, key=_gravity)
+    result.quote(f"{tally} in {files}; {PurePath(worst.path).name}:{worst.line}: {worst.message}")
+    return result
 
 
 def _gravity(issue: ValidationIssue) -> int:
     return _SEVERITIES.index(issue.severity)
-
-
-def _summary(issues: list[ValidationIssue], files: str) -> str:
-    if not issues:
-        return f"No issues in {files}."
-    counts = Counter(issue.severity for issue in sorted(issues, key=_gravity))
-    tally = ", ".join(counted(n, "note" if kind == "info" else kind) for kind, n in counts.items())
-    worst = min(issues, key=_gravity)
-    return f"{tally} in {files}; {PurePath(worst.path).name}:{worst.line}: {worst.message}"
 
 
 def _fit(result: ValidateResult, scratch: Scratch) -> None:
@@ -80,9 +77,8 @@ def _fit(result: ValidateResult, scratch: Scratch) -> None:
     for issue in sorted(result.issues, key=_gravity):
         room -= len(issue.model_dump_json().encode()) + 1
         if room < 0:
-            whole = result.model_dump_json().encode()
-            result.result_path = str(scratch.write("issues", ".json", whole))
-            result.summary += f" {len(kept)} are listed here, and all in `result_path`."
+            result.result_path = result.write_whole(scratch, "issues")
+            result.add(f"{len(kept)} are listed here, and all in `result_path`.")
             result.issues = [each for each in result.issues if id(each) in kept]
             return
         kept.add(id(issue))

@@ -3,18 +3,17 @@
 import re
 import sys
 import traceback
+from collections.abc import Callable
 from types import FrameType, ModuleType
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import pyxel
 
-from ..process.program import is_ours
+from ..process.limits import Limits
+from ..process.program import Program, is_ours
 from ..wire import Json
 from .expressions import nearest
 from .values import clean_text, fields_of, to_tree
-
-if TYPE_CHECKING:
-    from ..loop.game import Game
 
 _ASSET_FAILURE = re.compile(r"(?i)failed to (open|read|parse|load|decode)|unsupported .*file")
 _MOST_LOCALS = 12
@@ -34,13 +33,14 @@ class Ending(NamedTuple):
 
 
 class Faults:
-    def __init__(self, game: "Game") -> None:
-        self._game, self._program = game, game.program
+    def __init__(self, program: Program, limits: Limits, frame: Callable[[], int | None]) -> None:
+        """`frame` gives the game's present one, or None while its script is loading."""
+        self._program, self._limits, self._frame = program, limits, frame
         self.memory_mb = 0
 
     def of_exception(self, error: BaseException) -> Json:
         if isinstance(error, MemoryError):
-            self._game.limits.lift_memory_limit()
+            self._limits.lift_memory_limit()
         places = self._places_of(error)
         message, hint = self._explain(error, places)
         fault = self._describe(message, places, hint)
@@ -48,7 +48,7 @@ class Faults:
         if isinstance(error, SyntaxError) and error.filename:
             fault.update(path=self._program.shown(error.filename), line=error.lineno, locals={})
         missing = isinstance(error, FileNotFoundError) or _ASSET_FAILURE.search(message)
-        if missing and not self._game.loaded:
+        if missing and self._frame() is None:
             fault["phase"] = "asset_load"
         return fault
 
@@ -61,7 +61,7 @@ class Faults:
         return fault
 
     def hang(self, stack: FrameType | None, seconds: float) -> Json:
-        what = "The frame" if self._game.loaded else "The script"
+        what = "The script" if self._frame() is None else "The frame"
         return self.at(
             stack,
             f"{what} was still running at the time limit of {seconds:g} s.",
@@ -100,12 +100,11 @@ class Faults:
         return message, _for_unknown_name(error, places[-1][0]) if places else None
 
     def _describe(self, message: str, places: list[Place], hint: str | None) -> Json:
-        game = self._game
         fault = {
-            "phase": "game_loop" if game.loaded else "script_import",
+            "phase": "script_import" if self._frame() is None else "game_loop",
             "message": self._program.shown(message),
             "path": self._program.shown(self._program.entry),
-            "frame": game.frame if game.loaded else None,
+            "frame": self._frame(),
             "hint": hint,
         }
         if not places:

@@ -8,12 +8,16 @@ import contextlib
 import errno
 import os
 import stat
+import sys
 import threading
 from collections.abc import Iterator
 from os import close, dup2, fstat, listdir, lseek, mkdir
 from os import open as open_descriptor
 from os import stat as real_stat
 from typing import Any
+
+if sys.platform != "win32":
+    import fcntl
 
 _CHUNK = 2**20
 
@@ -140,8 +144,6 @@ class FileOverlay:
         self._own = set(copies)
 
     def after_fork(self) -> None:
-        import fcntl
-
         for descriptor, key, copy, position in self._open_at_fork:
             self.shadows[key] = copy
             flags = fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_ACCMODE | os.O_APPEND)

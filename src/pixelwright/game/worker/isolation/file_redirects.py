@@ -1,4 +1,4 @@
-"""Python's and Pyxel's file functions, sent through an `FileOverlay`."""
+"""Python's and Pyxel's file functions, sent through a `FileOverlay`."""
 
 import builtins
 import errno

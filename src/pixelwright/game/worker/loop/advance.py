@@ -4,10 +4,9 @@ import os
 from time import thread_time
 from typing import Any
 
-from .captures import NEVER, Capture, make_capture
-from ..inspect.checks import Condition
-from ..inspect.expressions import assign
+from ..inspect.expressions import Condition, assign
 from ..wire import Json
+from .captures import NEVER, Capturer, make_capture
 from .game import Game, GameOver, Steps
 from .schedule import Schedule
 
@@ -46,7 +45,7 @@ def advance(game: Game, request: Json) -> Steps[Json]:
 
 
 class _Stretch:
-    def __init__(self, game: Game, request: Json, sounds: list[Capture]) -> None:
+    def __init__(self, game: Game, request: Json, sounds: list[Capturer]) -> None:
         self._game, self._first = game, game.frame
         self._stop = game.frame + request["frames"]
         self._schedule = Schedule(request["inputs"], game.frame)
@@ -59,7 +58,7 @@ class _Stretch:
             if capture["kind"] != "sounds"
         ]
         self._at_end = [capture for capture in self._captures if capture.at_end]
-        self._held: dict[Capture, Any] = {}
+        self._held: dict[Capturer, Any] = {}
         self._allowance, self._cost, self._holds = _ALLOWANCE, 0.0, 0
         self._due = min((capture.due for capture in self._captures), default=NEVER)
         self._until = Condition(game.expression(request["until"])) if request["until"] else None

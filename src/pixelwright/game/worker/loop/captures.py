@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .game import Game
-from ..pyxel.screen import Screen
-from ..wire import Json
 from ..inspect.expressions import Expression
 from ..inspect.scope import without_pyxels
 from ..inspect.values import SCALARS, to_tree
+from ..pyxel.screen import ScreenCopy
+from ..wire import Json
+from .game import Game
 
 MOST_CHANGES = 1000
 MOST_SOUNDS = 1000
 NEVER = 2**62
 
 
-class Capture:
+class Capturer:
     """`read` is quick and keeps all that `report` needs, since the next frame may never finish."""
 
     def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
         self.game, self.number, self.request = game, number, request
         self.at_end: bool = request["end"]
-        spans = (range(a + first_frame, b + first_frame, step) for a, b, step in request["spans"])
+        spans = (range(a + first_frame, b + first_frame, step) for a, b, step in request["frames"])
         self._frames: Iterator[int] = (frame for span in spans for frame in span)
         self.due = next(self._frames, NEVER)
 
@@ -62,7 +62,7 @@ class _Attribute:
         return self._problem[1]
 
 
-class _OfAttributes(Capture):
+class _OfAttributes(Capturer):
     def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
         super().__init__(game, number, request, first_frame)
         self._attributes = [_Attribute(game.expression(source)) for source in request["attrs"]]
@@ -89,7 +89,7 @@ class _OfAttributes(Capture):
                 self.game.send("unresolved", message=attribute.problem(error))
 
 
-class Values(_OfAttributes):
+class _Values(_OfAttributes):
     def report(self, frame: int | None, reading: Any) -> None:
         values, errors = reading
         warnings = [attribute.problem(error) for attribute, error in errors]
@@ -99,7 +99,7 @@ class Values(_OfAttributes):
         return reading[0]
 
 
-class TraceCapture(_OfAttributes):
+class _Trace(_OfAttributes):
     def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
         super().__init__(game, number, request, first_frame)
         self._last: Json = {}
@@ -126,7 +126,7 @@ class TraceCapture(_OfAttributes):
         self.send(None, summaries=self._summaries)
 
 
-class Overview(Capture):
+class _Overview(Capturer):
     """A `state` without `attrs`."""
 
     _names: Json | None = None
@@ -151,13 +151,13 @@ class Overview(Capture):
         self.send(frame, **fields)
 
 
-class PictureCapture(Capture):
-    _last: Screen | None = None
+class _Picture(Capturer):
+    _last: ScreenCopy | None = None
 
-    def read(self) -> Screen:
+    def read(self) -> ScreenCopy:
         return self.game.display.capture()
 
-    def report(self, frame: int | None, screen: Screen) -> None:
+    def report(self, frame: int | None, screen: ScreenCopy) -> None:
         if screen == self._last:
             self.send(frame, same=True)
             return
@@ -167,31 +167,31 @@ class PictureCapture(Capture):
         self.send(frame, screen.pixels, size=size, palette=screen.palette)
 
 
-class Grid(Capture):
-    def read(self) -> Screen:
+class _Grid(Capturer):
+    def read(self) -> ScreenCopy:
         return self.game.display.capture()
 
-    def signal(self, screen: Screen) -> tuple[list[int], bytes]:
+    def signal(self, screen: ScreenCopy) -> tuple[list[int], bytes]:
         x, y, w, h = self.request["bbox"] or (0, 0, screen.width, screen.height)
         x, y = min(x, screen.width), min(y, screen.height)
         w, h = min(w, screen.width - x), min(h, screen.height - y)
         starts = range(y * screen.width + x, (y + h) * screen.width + x, screen.width)
         return [x, y, w, h], b"".join(screen.pixels[start : start + w] for start in starts)
 
-    def report(self, frame: int | None, screen: Screen) -> None:
+    def report(self, frame: int | None, screen: ScreenCopy) -> None:
         region, pixels = self.signal(screen)
         self.send(frame, pixels, region=region)
 
 
-class Text(Capture):
+class _Text(Capturer):
     def read(self) -> Any:
-        return self.game.lettering.drawn
+        return self.game.text.drawn
 
     def report(self, frame: int | None, drawn: Any) -> None:
-        self.send(frame, items=self.game.lettering.items(drawn), count=len(drawn))
+        self.send(frame, items=self.game.text.items(drawn), count=len(drawn))
 
 
-class Sounds(Capture):
+class _Sounds(Capturer):
     def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
         super().__init__(game, number, request, first_frame)
         self._count = 0
@@ -210,13 +210,7 @@ class Sounds(Capture):
         self.send(None, count=self._count)
 
 
-def make_capture(game: Game, number: int, request: Json, first_frame: int) -> Capture:
-    kinds = {
-        "trace": TraceCapture,
-        "screen": PictureCapture,
-        "grid": Grid,
-        "text": Text,
-        "sounds": Sounds,
-    }
-    state = Overview if request["attrs"] is None else Values
+def make_capture(game: Game, number: int, request: Json, first_frame: int) -> Capturer:
+    kinds = {"trace": _Trace, "screen": _Picture, "grid": _Grid, "text": _Text, "sounds": _Sounds}
+    state = _Overview if request["attrs"] is None else _Values
     return kinds.get(request["kind"], state)(game, number, request, first_frame)

@@ -24,16 +24,15 @@ from ..isolation.clock import GameClock
 from ..isolation.file_overlay import FileOverlay
 from ..isolation.randomness import Randomness
 from ..process.channel import Channel
-from ..serve.alarm import Deadline
-from ..process.limits import Limits
+from ..process.limits import Deadline, Limits
 from ..process.program import Program
 from ..pyxel.audio import Audio
 from ..pyxel.input import Controls, Input
+from ..pyxel.reset import PyxelDefaults
 from ..pyxel.screen import Display
-from .system import Restart, System
 from ..pyxel.text import DrawnText
 from ..wire import Json
-from .slow_frames import READ_EVERY, Pace
+from .slow_frames import READ_EVERY, FrameTimer
 
 T = TypeVar("T")
 Steps = Generator[Input | None, None, T]
@@ -48,6 +47,10 @@ class GameOver(Exception):
 
 class Finished(BaseException):
     """Unwinds the script once no command is left, so that its `finally` blocks run."""
+
+
+class Restart(BaseException):
+    """Unwinds the script for `pyxel.reset`."""
 
 
 class Game:
@@ -67,22 +70,25 @@ class Game:
         self.paused = True
         # Whether the script is being unwound, with no command left.
         self.finishing = False
+        self.initialized = self.restarting = False
+        self.quit_key = pyxel.KEY_NONE
+        # Pyxel's own count is hidden for good by a value that the game assigns to it.
+        self.counts_frames = True
         self.ending: Ending | None = None
         self.controls = Controls()
         self.clock = GameClock(lambda: self.paused and not self.finishing)
-        self.chance = Randomness(program)
+        self.randomness = Randomness(program)
         self.audio = Audio(self.clock, real)
         self.display = Display(real, self.warn)
-        self.lettering = DrawnText(real, self.display, self.warn)
-        self.system = System(self, real)
-        self.faults = Faults(self)
-        self.deadline = Deadline(self, limits)
-        self.pace = Pace(self)
+        self.text = DrawnText(real, self.display, self.warn)
+        self.faults = Faults(program, limits, lambda: self.frame if self.loaded else None)
+        self.deadline = Deadline(limits)
+        self.timer = FrameTimer(program, limits)
         self.overlay: FileOverlay | None = None
         specials: dict[str, Callable[[], object]] = {
             "pyxel": lambda: pyxel,
             "frame": lambda: self._shown_frame,
-            "screen_text": self.lettering.screen_text,
+            "screen_text": self.text.screen_text,
         }
         self.scope = Scope(program, specials)
         # Shared with the server, which reads it if this process dies.
@@ -96,6 +102,7 @@ class Game:
         self._shown_frame = self._frame_at_reset = 0
         self._warned: set[object] = set()
         self._variables = vars(pyxel)
+        self._defaults, self._process = PyxelDefaults(real), os.getpid()
 
     # For commands.
 
@@ -140,16 +147,20 @@ class Game:
         if child == 0:
             # Python reseeds it in every child.
             random.setstate(generator)
-            self.system.forked()
+            self._process = os.getpid()
             self.deadline.start(0)
             if self.channel:
                 self.channel.close()
-            self.channel, self.frame_page, self.pace.read_at = None, [0], 0.0
+            self.channel, self.frame_page, self.timer.read_at = None, [0], 0.0
             if self.overlay:
                 self.overlay.after_fork()
         return child
 
     # For the host and the system functions.
+
+    @property
+    def in_games_own_fork(self) -> bool:
+        return os.getpid() != self._process
 
     def play(self, commands: Steps[None]) -> None:
         """Serve commands until one wants a frame; then run the script, and them between frames."""
@@ -158,26 +169,27 @@ class Game:
         self._loading = first is _LOAD
         self._first_input = None if self._loading else first
         while self._run_script():
-            self.system.wipe()
+            self.initialized, self.restarting, self.counts_frames = False, False, True
+            self._defaults.restore()
             self.scope.forget()
             self.audio.silence()
             self.controls.let_go()
-            self.chance.move_on()
+            self.randomness.move_on()
             self._frame_at_reset, self._variables["frame_count"] = self.frame, 0
-            self.pace.read_at = 0.0
+            self.timer.read_at = 0.0
 
     def _run_script(self) -> bool:
         """True to run it again."""
         try:
             self.program.run()
         except BaseException as error:
-            if self.system.restarting and not self.ending:
+            if self.restarting and not self.ending:
                 return True
-            if self.paused or self.system.in_games_own_fork:
+            if self.paused or self.in_games_own_fork:
                 raise
             ending = self._ending_of(error)
         else:
-            if self.system.restarting and not self.ending:
+            if self.restarting and not self.ending:
                 return True
             ending = self.ending or self._ending_of(None)
         return self.end(ending)
@@ -203,8 +215,8 @@ class Game:
         self.fps = fps
         self.clock.set_fps(fps)
         self.display.opened()
-        self.pace.start_sampling()
-        self.chance.seed_pyxel()
+        self.timer.start_sampling(fps)
+        self.randomness.seed_pyxel()
         if self._first_input and self.program.calls_flip():
             self._apply_first_input()
 
@@ -223,16 +235,16 @@ class Game:
             self._loading = False
             self._first_input = self._resume()
         if self.frame == 0:
-            self.lettering.drawn = []
+            self.text.drawn = []
         self._apply_first_input()
-        self.pace.read(perf_counter())
+        self.timer.read(perf_counter())
         try:
             while True:
                 update()
                 draw()
                 self._turn()
         except BaseException as error:
-            if self.paused or isinstance(error, Restart) or self.system.in_games_own_fork:
+            if self.paused or isinstance(error, Restart) or self.in_games_own_fork:
                 raise
             ending = self._ending_of(error)
         self.end(ending)
@@ -258,24 +270,30 @@ class Game:
             self.end(self.ending)
         if self.display.cursor_visible:
             self.display.draw_cursor(*self.controls.mouse_pos)
-        if (now := perf_counter()) - self.pace.read_at > READ_EVERY:
-            self.pace.judge(now)
+        if (now := perf_counter()) - self.timer.read_at > READ_EVERY:
+            self._note_slow_frame(now)
         frame = self.frame = self.frame_page[0] = self.frame + 1
         change = self._resume()
-        if (now := perf_counter()) - self.pace.read_at > READ_EVERY:
-            self.pace.read(now)
+        if (now := perf_counter()) - self.timer.read_at > READ_EVERY:
+            self.timer.read(now)
         self._shown_frame = frame
-        if self.system.counts_frames:
+        if self.counts_frames:
             self._variables["frame_count"] = frame - self._frame_at_reset
-        lettering = self.lettering
-        lettering.drawn_before, lettering.drawn = lettering.drawn, []
+        text = self.text
+        text.drawn_before, text.drawn = text.drawn, []
         self.clock.begin_frame(frame)
         self.controls.begin_frame(frame, change)
         if change is not None:
             self._check_quit_key()
 
+    def _note_slow_frame(self, now: float) -> None:
+        slow = self.timer.overrun(now, self.fps)
+        self.display.count_colors()
+        if slow:
+            self.warn_at("slow_frame", f"Frame {self.frame} took {slow[0]}.", slow[1], once=True)
+
     def _check_quit_key(self) -> None:
-        key = self.system.quit_key
+        key = self.quit_key
         if self.controls.pressed_now(key) and key != pyxel.KEY_NONE:
             names = (n for n, code in vars(pyxel).items() if n.isupper() and code == key)
             name = next((name for name in names if "KEY_" in name or "BUTTON_" in name), key)
@@ -295,7 +313,7 @@ class Game:
         if threading.current_thread() is not threading.main_thread():
             self.ending = ending
             raise SystemExit
-        if self.system.in_games_own_fork:
+        if self.in_games_own_fork:
             sys.stdout.flush()
             os._exit(0)
         self._require_playing()

@@ -7,39 +7,38 @@ read on every frame, so it is read only once `READ_EVERY` seconds have passed on
 from collections import Counter
 from time import thread_time
 from types import FrameType
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .game import Game
+from ..process.limits import Limits
+from ..process.program import Program
 
 READ_EVERY = 0.002
 _MOST_SAMPLES = 1000
 
 
-class Pace:
-    def __init__(self, game: "Game") -> None:
-        self._game = game
+class FrameTimer:
+    def __init__(self, program: Program, limits: Limits) -> None:
+        self._program, self._limits = program, limits
         # On the cheap clock. 0 if this frame is not to be judged, as one that loads is not.
         self.read_at = 0.0
         self._cpu_then = 0.0
         self._samples: list[tuple[str, int]] = []
 
-    def start_sampling(self) -> None:
-        self._game.limits.sample_every(0.8 / self._game.fps, self._sample)
+    def start_sampling(self, fps: int) -> None:
+        self._limits.sample_every(0.8 / fps, self._sample)
 
     def _sample(self, _signal: int, stack: FrameType | None) -> None:
-        place = self._game.program.place_of(stack)
+        place = self._program.place_of(stack)
         if place and len(self._samples) < _MOST_SAMPLES:
             self._samples.append(place)
 
     def read(self, now: float) -> None:
         self.read_at, self._cpu_then, self._samples = now, thread_time(), []
 
-    def judge(self, now: float) -> None:
-        game, known, before, samples = self._game, self.read_at, self._cpu_then, self._samples
+    def overrun(self, now: float, fps: int) -> tuple[str, tuple[str, int] | None] | None:
+        """If the frame that ends now was slow: by how much, and its busiest line."""
+        known, before, samples = self.read_at, self._cpu_then, self._samples
         self.read(now)
-        game.display.count_colors()
-        if known and (taken := self._cpu_then - before) > 1 / game.fps + READ_EVERY:
-            times = f"{taken * 1000:.0f} ms against a budget of {1000 / game.fps:.1f} ms"
-            busiest = Counter(samples).most_common(1)[0][0] if samples else None
-            game.warn_at("slow_frame", f"Frame {game.frame} took {times}.", busiest, once=True)
+        if not known or (taken := self._cpu_then - before) <= 1 / fps + READ_EVERY:
+            return None
+        busiest = Counter(samples).most_common(1)[0][0] if samples else None
+        return f"{taken * 1000:.0f} ms against a budget of {1000 / fps:.1f} ms", busiest

@@ -8,40 +8,19 @@ import sys
 import threading
 from collections.abc import Iterator
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import pyxel
 
 from ..inspect.faults import Ending
 from ..pyxel.input import VARIABLES
-
-if TYPE_CHECKING:
-    from .game import Game
-
-_TONE_FIELDS = ("mode", "sample_bits", "gain")
-
-
-class Restart(BaseException):
-    """Unwinds the script for `pyxel.reset`."""
+from .game import Game, Restart
 
 
 class System:
-    def __init__(self, game: "Game", real: Any) -> None:
+    def __init__(self, game: Game, real: Any) -> None:
         self._game, self._real = game, real
-        self.initialized = self.restarting = False
-        self.quit_key = pyxel.KEY_NONE
-        # Pyxel's own count is hidden for good by a value that the game assigns to it.
-        self.counts_frames = True
         self._window_exists = False
-        self._process = os.getpid()
-        self._colors = real.colors[:]
-        self._tones = [
-            ([getattr(tone, field) for field in _TONE_FIELDS], tone.wavetable[:])
-            for tone in real.tones
-        ]
-        self._pictures = {
-            name: bytes(getattr(real, name).data_ptr()) for name in ("cursor", "font")
-        }
 
     def replacements(self) -> dict[str, Any]:
         real_exit, real_attribute = os._exit, self._real.__getattr__
@@ -51,7 +30,7 @@ class System:
             return variable(name) if name in VARIABLES else real_attribute(name)
 
         def exit_process(status: int) -> NoReturn:
-            if self.in_games_own_fork or self._game.paused:
+            if self._game.in_games_own_fork or self._game.paused:
                 real_exit(status)
             message = f"The game process exited with code {status}, by os._exit()."
             fault = self._game.faults.at(sys._getframe(1), message)
@@ -59,7 +38,7 @@ class System:
 
         def assign(module: ModuleType, name: str, value: object) -> None:
             if name == "frame_count":
-                self.counts_frames = False
+                self._game.counts_frames = False
                 message = "pyxel.frame_count stops counting once assigned. Keep your own counter."
                 self._game.warn("frame_count_assigned", message, sys._getframe(1))
             ModuleType.__setattr__(module, name, value)
@@ -69,13 +48,6 @@ class System:
         vars(builtins)["input"] = _refuse_input
         names = ("init", "run", "flip", "show", "quit", "reset")
         return {"__getattr__": attribute, **{name: getattr(self, name) for name in names}}
-
-    def forked(self) -> None:
-        self._process = os.getpid()
-
-    @property
-    def in_games_own_fork(self) -> bool:
-        return os.getpid() != self._process
 
     def init(
         self,
@@ -94,13 +66,13 @@ class System:
             fault = self._game.faults.at(sys._getframe(1), message, "Call it in the main thread.")
             self._game.end(Ending("crash", fault))
         options = (title, fps, quit_key, display_scale, capture_scale, capture_sec)
-        if self._window_exists and not self.initialized:
+        if self._window_exists and not self._game.initialized:
             self._real.resize(width, height)
         else:
             with _quiet_start():
                 self._real.init(width, height, *options, headless=True)
-        self._window_exists = self.initialized = True
-        self.quit_key = pyxel.KEY_ESCAPE if quit_key is None else quit_key
+        self._window_exists = self._game.initialized = True
+        self._game.quit_key = pyxel.KEY_ESCAPE if quit_key is None else quit_key
         caller = sys._getframe(1)
         # As Pyxel does, though it could see only this wrapper.
         with contextlib.suppress(OSError):
@@ -127,43 +99,15 @@ class System:
 
     def reset(self) -> NoReturn:
         self._require_window()
-        self.restarting = True
+        self._game.restarting = True
         raise Restart
 
     def _require_window(self) -> None:
-        if self.restarting:
+        if self._game.restarting:
             raise Restart
         if not self._window_exists:
             # For the real panic.
             self._real.cls(0)
-
-    def wipe(self) -> None:
-        """Pyxel's `reset` starts a new process. Leave this one as a new one would find it."""
-        real = self._real
-        self.initialized = self.restarting = False
-        self.counts_frames = True
-        real.stop()
-        for name in ("camera", "clip", "pal"):
-            getattr(pyxel, name)()
-        real.dither(1)
-        real.cls(0)
-        pyxel.mouse(False)
-        real.colors[:] = self._colors
-        side, tiles = pyxel.IMAGE_SIZE, pyxel.TILEMAP_SIZE
-        real.images[:] = [pyxel.Image(side, side) for _ in range(pyxel.NUM_IMAGES)]
-        real.tilemaps[:] = [pyxel.Tilemap(tiles, tiles, 0) for _ in range(pyxel.NUM_TILEMAPS)]
-        real.sounds[:] = [pyxel.Sound() for _ in range(pyxel.NUM_SOUNDS)]
-        real.musics[:] = [pyxel.Music() for _ in range(pyxel.NUM_MUSICS)]
-        real.channels[:] = [pyxel.Channel() for _ in range(pyxel.NUM_CHANNELS)]
-        real.tones[:] = [pyxel.Tone() for _ in self._tones]
-        for tone, (values, wavetable) in zip(real.tones, self._tones, strict=True):
-            for field, value in zip(_TONE_FIELDS, values, strict=True):
-                # The noise tones start with a `sample_bits` that cannot be assigned, or heard.
-                with contextlib.suppress(ValueError):
-                    setattr(tone, field, value)
-            tone.wavetable[:] = wavetable
-        for name, pixels in self._pictures.items():
-            getattr(real, name).data_ptr()[:] = pixels
 
 
 def _refuse_input(prompt: object = "", /) -> NoReturn:

@@ -6,18 +6,21 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from os import _exit
+from contextlib import suppress
+from os import _exit, rmdir, scandir, unlink
 from time import monotonic, sleep
 from types import FrameType
 from typing import Protocol
 
 from ..wire import GRACE_SECONDS
-from .folders import remove_tree
 
-if sys.platform != "win32":
+if sys.platform == "win32":
+    from .windows import is_running, join_job
+else:
     import resource
 
 Handler = Callable[[int, FrameType | None], None]
+_TRIES = 3
 
 
 class Limits(Protocol):
@@ -35,6 +38,19 @@ class Limits(Protocol):
 
     def lift_memory_limit(self) -> None:
         """Make room for the report on a game that has used it all."""
+
+
+class Deadline:
+    """Once `expired`, a command should return. A frame that never ends becomes a `hang`."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self.seconds, self.expired, self.frame_when_rung = 0.0, False, -1
+
+    def start(self, seconds: float) -> None:
+        """Count `seconds` of real time from now; 0 stops the count."""
+        self.seconds, self.expired = seconds, False
+        self._limits.ring_after(seconds)
 
 
 class KernelLimits:
@@ -77,8 +93,6 @@ class WatchedLimits:
         signal.signal(signal.SIGINT, ring)
         self._stack_file = stack_file
         if sys.platform == "win32":
-            from .windows import join_job
-
             join_job(memory_bytes)
         else:
             self._most_bytes = _peak_bytes() + memory_bytes
@@ -116,8 +130,6 @@ class WatchedLimits:
 
     def _server_lives(self) -> bool:
         if sys.platform == "win32":
-            from .windows import is_running
-
             return is_running(self._server)
         try:
             # The server is the parent, unless `python` is a wrapper that did not exec.
@@ -135,3 +147,19 @@ def _peak_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
         1 if sys.platform == "darwin" else 1024
     )
+
+
+def remove_tree(folder: str) -> None:
+    """With functions that were taken before an overlay could replace them."""
+    # A worker that is still starting, in another thread, may add a file in between.
+    for _ in range(_TRIES):
+        with suppress(OSError):
+            _remove(folder)
+            return
+
+
+def _remove(folder: str) -> None:
+    for entry in list(scandir(folder)):
+        with suppress(OSError):
+            (_remove if entry.is_dir(follow_symlinks=False) else unlink)(entry.path)
+    rmdir(folder)

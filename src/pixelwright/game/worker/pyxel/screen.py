@@ -24,7 +24,7 @@ def {name}({parameters}):
 Warn = Callable[[str, str, Any], None]
 
 
-class Screen(NamedTuple):
+class ScreenCopy(NamedTuple):
     width: int
     height: int
     # One palette index for each pixel, row by row.
@@ -55,8 +55,8 @@ class Display:
         vars(pyxel).update(screen=self.image, width=self.width, height=self.height)
         self.count_colors()
 
-    def capture(self) -> Screen:
-        return Screen(self.width, self.height, bytes(self.pixels), self._colors[:])
+    def capture(self) -> ScreenCopy:
+        return ScreenCopy(self.width, self.height, bytes(self.pixels), self._colors[:])
 
     def count_colors(self) -> None:
         if len(self._colors) != self.palette_size:
@@ -73,7 +73,7 @@ class Display:
             message = f"Colour {color} is outside the {self.palette_size}-colour palette."
             self._warn("color_outside_palette", message, sys._getframe(1))
 
-    def check_pixels(self, screen: Screen) -> None:
+    def check_pixels(self, screen: ScreenCopy) -> None:
         """For a colour that came by way of `pal` or an image, and so has no line."""
         odd = screen.pixels.translate(None, bytes(range(min(len(screen.palette), 256))))
         if odd and not self._odd_colors:

@@ -63,7 +63,7 @@ class Polls:
     def inputs(self) -> list[str]:
         """Buttons and axes by name, with `MOUSE`, `WHEEL` and `TEXT`. Never the quit key."""
         controls = self._game.controls
-        codes = {*self.held, *self.pressed} - {self._game.system.quit_key}
+        codes = {*self.held, *self.pressed} - {self._game.quit_key}
         found = {self.names[code] for code in codes if code in self.names}
         found.update(self._analogue[c] for c in controls.polled_axes if c in self._analogue)
         found.update(_VARIABLES[v] for v in controls.polled_variables if v in _VARIABLES)

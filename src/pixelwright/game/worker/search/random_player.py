@@ -82,7 +82,7 @@ class Player:
         known = {*self._weights, *(() if self._fixed else polls.inputs())}
         self._inputs = sorted(name for name in known if self._weights.get(name, 1.0))
         self._axes = list(filter(is_axis, self._inputs))
-        since, quit_key = self._game.frame - _RECENT_FRAMES, self._game.system.quit_key
+        since, quit_key = self._game.frame - _RECENT_FRAMES, self._game.quit_key
         codes = {name: getattr(pyxel, name) for name in filter(is_button, self._inputs)}
         # One key alone may be there only to quit.
         gamepad = self._with_gamepad or sum(name.startswith("KEY_") for name in known) < 2
@@ -133,7 +133,7 @@ class Player:
         display, chance = self._game.display, self._random
         width, height, way = display.width, display.height, chance.random()
         x, y = chance.randrange(width), chance.randrange(height)
-        if way < 0.15 and (drawn := self._game.lettering.items(self._game.lettering.drawn[:40])):
+        if way < 0.15 and (drawn := self._game.text.items(self._game.text.drawn[:40])):
             item = chance.choice(drawn)
             x, y = item["x"] + item["w"] // 2, item["y"] + item["h"] // 2
         elif way < 0.75:

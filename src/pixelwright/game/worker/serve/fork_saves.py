@@ -7,8 +7,8 @@ import zlib
 from os import _exit
 
 from ..loop.game import Game
-from ..wire import Json
 from ..process.channel import SocketChannel
+from ..wire import Json
 
 
 def copy(game: Game, request: Json) -> int | None:
@@ -44,7 +44,7 @@ def resume(game: Game, request: Json) -> None:
     for descriptor, position in game.file_positions:
         os.lseek(descriptor, position, os.SEEK_SET)
     game.file_positions = []
-    game.pace.start_sampling()
+    game.timer.start_sampling(game.fps)
 
 
 def digest(game: Game, request: Json) -> int:

@@ -12,7 +12,6 @@ import mmap
 import os
 import sys
 import traceback
-from collections.abc import Callable
 from functools import partial
 from os import _exit
 from types import GeneratorType
@@ -22,22 +21,25 @@ import pyxel
 
 from ..isolation.file_overlay import FileOverlay
 from ..isolation.file_redirects import redirect_files
+from ..loop import advance
 from ..loop.game import Finished, Game, GameOver, Steps
-from ..wire import FRAME_FILE, LOG_MARK, STACK_FILE, Json
+from ..loop.system import System
 from ..process.channel import Channel
 from ..process.limits import Limits
 from ..process.program import Program
+from ..wire import FRAME_FILE, LOG_MARK, STACK_FILE, Json
+from . import fork_saves
+from .alarm import ring
+
+# Imported once, before any fork, and while `time` is still the real one.
+PRELOADED = (advance, fork_saves)
 
 
-def prepare(at_start_up: frozenset[str]) -> Callable[[Channel, int, str, Limits], NoReturn]:
-    # A stale .pyc would hide an edit made within a second, and the game's folder stays clean.
-    sys.dont_write_bytecode = True
-    return partial(_work, at_start_up)
-
-
-def _work(
+def work(
     at_start_up: frozenset[str], channel: Channel, log: int, folder: str, limits: Limits
 ) -> NoReturn:
+    # A stale .pyc would hide an edit made within a second, and the game's folder stays clean.
+    sys.dont_write_bytecode = True
     try:
         _print_to(log)
         game = Game(Program(at_start_up), channel, limits, folder)
@@ -68,7 +70,7 @@ def _install(game: Game) -> int:
     faulthandler.enable(stack, all_threads=False)
     real = sys.modules["pyxel.pyxel_binding"]
     replacements = game.controls.replacements(real)
-    for part in (game.system, game.display, game.lettering, game.audio):
+    for part in (System(game, real), game.display, game.text, game.audio):
         replacements.update(part.replacements())
     for name, function in replacements.items():
         # A wrong argument's error names the function.
@@ -77,15 +79,15 @@ def _install(game: Game) -> int:
     public = [name for name in vars(pyxel) if not name.startswith("_")]
     vars(pyxel).update(replacements, frame_count=0, __all__=public)
     game.clock.install()
-    game.chance.install()
+    game.randomness.install()
     return stack
 
 
 def _begin(game: Game, start: Json, stack: int) -> None:
     game.program.choose(start)
-    game.chance.seed(start["seed"])
+    game.randomness.seed(start["seed"])
     game.clock.start_date, game.faults.memory_mb = start["start_date"], start["memory_mb"]
-    game.limits.install(game.deadline.ring, stack, start["memory_mb"] * 2**20)
+    game.limits.install(partial(ring, game), stack, start["memory_mb"] * 2**20)
     if not start["keep_files"]:
         game.overlay = FileOverlay(game.folder)
         redirect_files(game.overlay)
@@ -103,7 +105,7 @@ class _Host:
         except Finished:
             pass
         except BaseException as error:
-            if game.system.in_games_own_fork:
+            if game.in_games_own_fork:
                 self._flush()
                 _exit(0 if isinstance(error, SystemExit) and not error.code else 1)
             if not game.paused:

@@ -3,9 +3,9 @@
 import os
 import sys
 
-from . import host
 from ..process.channel import Channel
 from ..process.limits import WatchedLimits
+from . import host
 
 
 def main(server: int, at_start_up: frozenset[str]) -> None:
@@ -20,4 +20,4 @@ def main(server: int, at_start_up: frozenset[str]) -> None:
     os.close(nothing)
     folder = sys.argv[3]
     limits = WatchedLimits(server, folder)
-    host.prepare(at_start_up)(Channel(reading, writing, limits.abandon), log, folder, limits)
+    host.work(at_start_up, Channel(reading, writing, limits.abandon), log, folder, limits)

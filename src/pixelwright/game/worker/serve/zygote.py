@@ -11,13 +11,11 @@ import os
 import select
 import signal
 import socket
-from collections.abc import Callable
 from typing import NoReturn
 
-from . import host
 from ..process.channel import SocketChannel
-from ..process.folders import remove_tree
-from ..process.limits import KernelLimits
+from ..process.limits import KernelLimits, remove_tree
+from . import host
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -27,7 +25,6 @@ def main(descriptor: int, at_start_up: frozenset[str]) -> None:
     server.setblocking(True)
     prctl = ctypes.CDLL(None).prctl
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    prepared = host.prepare(at_start_up)
     # The collector would otherwise copy every inherited page into every fork.
     gc.freeze()
     while True:
@@ -38,18 +35,18 @@ def main(descriptor: int, at_start_up: frozenset[str]) -> None:
             server.close()
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-            _keep(os.fsdecode(folder), descriptors, prepared)
+            _keep(os.fsdecode(folder), descriptors, at_start_up)
         for passed in descriptors:
             os.close(passed)
 
 
-def _keep(folder: str, descriptors: list[int], prepared: Callable[..., NoReturn]) -> NoReturn:
+def _keep(folder: str, descriptors: list[int], at_start_up: frozenset[str]) -> NoReturn:
     control, log, lifeline = descriptors
     worker = os.fork()
     if worker == 0:
         os.setpgid(0, 0)
         os.close(lifeline)
-        prepared(SocketChannel(control), log, folder, KernelLimits())
+        host.work(at_start_up, SocketChannel(control), log, folder, KernelLimits())
     try:
         os.close(control)
         os.close(log)
