@@ -11,10 +11,12 @@ from mcp import Client
 
 from pixelwright.html.job import Job
 from pixelwright.html.renderer import PageRenderer
+from pixelwright.pixels.size import Size
 from pixelwright.server.handlers import build_server
 from pixelwright.tools.toolbox import Toolbox
 from tests.support import require, settings_for
 
+PANEL = Size.square(64)
 TOOL = "pixoo_render_html"
 SHELL, FULL = "chromium-headless-shell", "chromium"
 
@@ -32,7 +34,7 @@ class Studio:
     async def call(self, html, **arguments):
         return await self.client.call_tool(TOOL, {"html": html, "push": False, **arguments})
 
-    async def frames(self, html, count=1, speed=100, scale=1, size=64):
+    async def frames(self, html, count=1, speed=100, scale=1, size=PANEL):
         """Every frame of a page that has no errors."""
         page = await self.renderer.render(Job(html, size, count, speed, scale))
         assert page.errors == []
@@ -42,7 +44,7 @@ class Studio:
         """The values that a script passes to `say`."""
         say = "const say = (...values) => console.error(values.length > 1 ? values : [values[0]]);"
         html = f"{before}<script>{say}{script}</script>"
-        page = await self.renderer.render(Job(html, 64, count, speed))
+        page = await self.renderer.render(Job(html, PANEL, count, speed))
         assert all(error.startswith("[") for error in page.errors), page.errors
         return [said if len(said) > 1 else said[0] for said in map(json.loads, page.errors)]
 

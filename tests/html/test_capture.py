@@ -7,6 +7,7 @@ from hypothesis.extra.numpy import arrays
 
 from pixelwright.html.capture import BeginFrames, Screenshots
 from pixelwright.html.sampling import average_in_linear_light
+from pixelwright.pixels.size import Size
 from tests.html.browsing import FULL, SHELL, open_studio, program
 
 # Four bands of 16 rows. In each, a white bar grows 8 LEDs every 100 ms, by its own means.
@@ -67,13 +68,13 @@ async def test_css_svg_canvas_and_webgl_keep_virtual_time_and_repeat_exactly(eit
 
 async def test_supersampling_averages_light_and_keeps_fractions_of_an_led(either):
     half = "<div style='margin-left: .5px; width: 2px; height: 1px; background: white'></div>"
-    (frame,) = await either.frames(half, scale=8, size=16)
+    (frame,) = await either.frames(half, scale=8, size=Size.square(16))
     assert frame.shape == (16, 16, 3)
     assert frame[0, :4, 0].tolist() == [188, 255, 188, 0]
 
 
 async def test_no_frame_is_stale(either):
-    frames = await either.frames(COUNTER, 120, size=32)
+    frames = await either.frames(COUNTER, 120, size=Size.square(32))
     assert frames[:, 31, 31].tolist() == [[i, 9, 0] for i in range(120)]
 
 

@@ -7,7 +7,7 @@ import pytest
 from pixelwright.errors import RenderCrashed, RenderTimeout
 from pixelwright.html.job import Job
 from pixelwright.html.runtime import runtime_script
-from tests.html.browsing import TOOL, open_studio, running
+from tests.html.browsing import PANEL, TOOL, open_studio, running
 from tests.support import connect, error_of, fields_of, wait_until
 
 GREEN = "<body style='background: lime'>"
@@ -56,7 +56,7 @@ async def test_a_blocked_navigation_is_listed_and_the_render_goes_on(
     either, monkeypatch, url, runtime_blocks
 ):
     if not runtime_blocks:
-        script = f"window.navigation = undefined; {runtime_script(64)}"
+        script = f"window.navigation = undefined; {runtime_script(PANEL)}"
         monkeypatch.setattr("pixelwright.html.tab.runtime_script", lambda size: script)
     html = f"{GREEN}<script>Event.prototype.preventDefault = null; location = '{url}'</script>"
     page = await either.renderer.render(Job(html, frames=3))

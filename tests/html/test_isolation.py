@@ -206,9 +206,9 @@ async def test_a_page_reads_no_file(either, tmp_path):
         "new Function('ran()')()",
         "render = () => { try { eval('ran()') } catch {} }",
         "setTimeout('ran()')",
-        "const w = new Worker('data:text/javascript,postMessage(1)'); w.onmessage = ran;"
-        "render = () => new Promise((done) => { w.onerror = done;"
-        "requestIdleCallback(done, { timeout: 200 }) })",
+        "const w = new Worker('data:text/javascript,postMessage(1)');"
+        "const over = new Promise((done) => { w.onerror = done; w.onmessage = () => done(ran()) });"
+        "render = () => over",
     ],
     ids=["eval", "Function", "eval in render", "timer text", "worker"],
 )

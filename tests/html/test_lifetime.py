@@ -14,11 +14,8 @@ from pixelwright.html.profile import Profile
 from tests.html.browsing import FULL, SHELL, TOOL, open_studio, program, running
 from tests.support import COMMAND, environment, wait_until
 
-# The first frame outlasts the time between progress reports, and the second never ends.
-STUCK = """<iframe></iframe><script>render = (t, i) => {
-    if (i) for (;;);
-    return new Promise((wake) => frames[0].setTimeout(wake, 300));
-}</script>"""
+# The second frame never ends, so the first is reported.
+STUCK = "<iframe></iframe><script>render = (t, i) => { if (i) for (;;); }</script>"
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import pytest
 from pixelwright.html import glyphs as art
 from pixelwright.html.isolation import ART_URL
 from pixelwright.html.job import Job
+from pixelwright.pixels.size import Size
 from pixelwright.scene.background import Fill
 from pixelwright.scene.elements.icon import IconElement
 from pixelwright.scene.elements.text import TextElement
@@ -37,7 +38,7 @@ NUMERALS = ["0123", "4567", "89:.", "-+/%", "°? 1", "1\n23"]
 PLAYER = """<body style="background: #123456"><script>
 const ctx = pixoo.context(), plan = PLAN;
 render = (t, frame) => {
-  ctx.clearRect(0, 0, pixoo.size, pixoo.size);
+  ctx.clearRect(0, 0, pixoo.width, pixoo.height);
   for (const [kind, what, x, y, options, box] of plan[frame]) {
     const got = pixoo[kind](ctx, what, x, y, options);
     if (Object.keys(box).some((key) => got[key] !== box[key])) console.error(what, got, box);
@@ -107,12 +108,23 @@ async def assert_same_as_scene(studio, frames, size, scale):
 @pytest.mark.parametrize("make", [text_frames, icon_frames])
 @pytest.mark.parametrize("scale", [1, 8])
 async def test_every_font_and_icon_matches_the_scene_renderer(studio, make, scale):
-    await assert_same_as_scene(studio, list(make(random.Random(scale))), 64, scale)
+    await assert_same_as_scene(studio, list(make(random.Random(scale))), Size.square(64), scale)
 
 
-async def test_anchors_follow_the_panel_in_either_browser(either):
+@pytest.mark.parametrize("size", [Size(32, 32), Size(32, 8), Size(16, 40), Size(128, 64)], ids=str)
+async def test_anchors_follow_the_panel_in_either_browser(either, size):
     calls = [("text", "é日", "right", "bottom", {}), ("icon", "heart", "center", "top", {})]
-    await assert_same_as_scene(either, [calls], 32, 1)
+    cut_off = [("icon", "sun", 10, 2, {"w": 40, "h": 40, "palette": "fire"})]
+    await assert_same_as_scene(either, [calls, cut_off], size, 1)
+
+
+async def test_a_page_knows_and_fills_a_panel_that_is_not_square(studio):
+    html = """<body style="background: lime"><script>
+        console.error([innerWidth, innerHeight, pixoo.size, pixoo.width, pixoo.height])</script>"""
+    page = await studio.renderer.render(Job(html, Size(32, 8), scale=8))
+    assert page.errors == ["[32,8,32,32,8]"]
+    assert page.clip.size == (32, 8)
+    assert (page.clip.frames == (0, 255, 0)).all()
 
 
 async def test_the_context_is_one_canvas_on_top_whose_state_is_kept(studio):

@@ -62,7 +62,7 @@ def test_gradients_reach_every_edge(size):
 
 def test_a_moving_shape_reaches_the_far_corner(size):
     x, y = size.width - 1, size.height - 1
-    dot = {**DOT, "animate": {"dx": [[0, 0], [1, x]], "dy": [[0, 0], [1, y]]}}
+    dot = {**DOT, "animate": {"dx": [(0, 0), (1, x)], "dy": [(0, 0), (1, y)]}}
     frames = paint(UNLIT, parsed(dot), size, 2).clip.frames
     assert np.argwhere(frames[..., 0]).tolist() == [[0, 0, 0], [1, y, x]]
 
