@@ -101,7 +101,7 @@ def test_it_is_played_from_a_terminal_on_a_panel_as_slow_as_a_real_one():
         panel.wait(lambda device: seen(device)[:2] == (1, 1))
         terminal.type(" ")
         panel.wait(lambda device: seen(device)[0] == 2)
-        assert panel.device.pictures < seen(panel.device)[2]
+        panel.wait(lambda device: device.pictures < seen(device)[2])
         terminal.type("\x1b")
         assert terminal.process.wait(60) == 0
         terminal.wait_for("Played")

@@ -1,34 +1,20 @@
 """`pixelwright doctor`"""
 
-import shutil
 import sys
-from collections.abc import Awaitable
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Literal
+from dataclasses import asdict
 
 from pixelwright.cli.options import JsonFlag
 from pixelwright.cli.output import print_json, say
-from pixelwright.errors import InvalidSetting, PixelwrightError
-
-if TYPE_CHECKING:
-    from pixelwright.tools.toolbox import Toolbox
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    subject: str
-    # "absent" is something optional that is not set up.
-    status: Literal["ok", "absent", "failed"]
-    detail: str
-    remedy: str | None = None
+from pixelwright.errors import InvalidSetting
 
 
 def doctor(*, json: JsonFlag = False) -> None:
     """Check the settings, Pyxel, the browser and each panel. Changes nothing on a panel."""
+    from pixelwright.cli.doctor_checks import Diagnosis, examine
     from pixelwright.cli.invoke import command_settings, with_toolbox
 
     try:
-        findings = with_toolbox(command_settings(), _examine)
+        findings = with_toolbox(command_settings(), examine)
     except InvalidSetting as error:
         findings = [Diagnosis("Settings", "failed", error.message, error.hint)]
     if json:
@@ -39,73 +25,3 @@ def doctor(*, json: JsonFlag = False) -> None:
             if finding.remedy:
                 say(f"{'':<7} {finding.remedy}")
     sys.exit(any(finding.status == "failed" for finding in findings))
-
-
-async def _examine(toolbox: "Toolbox") -> list[Diagnosis]:
-    import asyncio
-
-    panels = [panel.name for panel in toolbox.settings.panels]
-    findings = await asyncio.gather(
-        _attempt("Pyxel", _pyxel(toolbox)),
-        _browser(toolbox),
-        _attempt("Saved screens", _screens(toolbox)),
-        *(_attempt(f"Panel {name}", _panel(toolbox, name)) for name in panels),
-    )
-    if not panels:
-        remedy = "Set PIXOO_IP to its address (`pixelwright panel discover`), or to `virtual`."
-        findings.append(Diagnosis("Panel", "absent", "none is configured", remedy))
-    if shutil.which("ffmpeg") is None:
-        findings.append(
-            Diagnosis("ffmpeg", "absent", "MP4 videos become GIFs", "Install ffmpeg to get MP4.")
-        )
-    return findings
-
-
-async def _attempt(subject: str, check: Awaitable[str]) -> Diagnosis:
-    try:
-        return Diagnosis(subject, "ok", await check)
-    except PixelwrightError as error:
-        return Diagnosis(subject, "failed", error.message, error.hint)
-
-
-async def _pyxel(toolbox: "Toolbox") -> str:
-    from importlib.metadata import version
-
-    from pixelwright.game.installation import bundled_examples
-
-    ran = await toolbox.call("run", {"script": bundled_examples()[0].path, "frames": 3})
-    if not ran.ok:
-        raise PixelwrightError(
-            ran.to_json()["summary"], hint="Reinstall it: pip install --force-reinstall pyxel"
-        )
-    return f"{version('pyxel')} plays a game without a window"
-
-
-async def _browser(toolbox: "Toolbox") -> Diagnosis:
-    from pixelwright.html.find_browser import find_browser, install_advice
-
-    settings = toolbox.settings
-    if not settings.html_enabled:
-        return Diagnosis("Browser", "absent", "PIXOO_HTML_ENABLED is false")
-    browser = find_browser(settings)
-    if browser is None and settings.browser_path is None:
-        return Diagnosis("Browser", "absent", "only pixoo_render_html needs one", install_advice())
-
-    async def render() -> str:
-        await toolbox.call("pixoo_render_html", {"html": "<p>", "push": False})
-        return f"{browser} renders a page"
-
-    return await _attempt("Browser", render())
-
-
-async def _screens(toolbox: "Toolbox") -> str:
-    listed = await toolbox.call("pixoo_playlist", {"action": "list"})
-    return f"{len(listed.to_json().get('screens', ()))} stored"
-
-
-async def _panel(toolbox: "Toolbox", name: str) -> str:
-    panel = toolbox.services.panels.get(name)
-    showing = await panel.remember()
-    if showing.problem:
-        raise showing.problem
-    return f"{panel.address.given} is {showing.state.describe()}"

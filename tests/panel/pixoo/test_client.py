@@ -122,6 +122,14 @@ async def test_a_request_has_a_length_and_a_connection_of_its_own():
     assert panel.messages == [{"Command": "Draw/SendHttpText", "TextString": "21°C"}]
 
 
+async def test_a_proxy_in_the_environment_is_not_used(monkeypatch):
+    async with scripted() as panel, scripted() as proxy:
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.port}")
+        monkeypatch.setenv("no_proxy", "")
+        await client_of(panel.port).send(ASK)
+    assert (panel.commands, proxy.heads) == ([ASK], [])
+
+
 async def test_the_second_dialect_is_found_on_a_given_port_and_remembered():
     def answer(message):
         return {"ReturnCode": 0} if "ReturnCode" in message else http(b"", 404)

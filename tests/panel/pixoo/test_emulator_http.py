@@ -120,6 +120,7 @@ def test_faults_that_leave_a_request_unanswered():
     with emulator(faults=["socket-limit", "body-limit"]) as panel, ExitStack() as leftovers:
         with pytest.raises(TimeoutError):
             post(panel, {**ASK, "padding": "x" * 32_000}, timeout=0.1)
+        panel.wait(lambda device: device.records)
         for _ in range(7):
             leftovers.enter_context(socket.create_connection(("127.0.0.1", panel.server.port)))
         with pytest.raises(TimeoutError):

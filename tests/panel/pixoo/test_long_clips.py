@@ -5,8 +5,9 @@ import io
 import re
 import socket
 import sys
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -16,12 +17,14 @@ from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
 from pixelwright.errors import DeviceRejected, GifServeFailed
+from pixelwright.panel.pixoo import gif_host
 from pixelwright.panel.playable import make_playable
 from pixelwright.pixels.clip import Clip
 from tests.emulated import QUICK, emulator
 from tests.panel.helpers import noise, panel_for, panels_for, scripted
 from tests.support import free_port
 
+LISTENER = gif_host._Listener
 LONG = noise(41, levels=6)
 SHORT_WAIT = replace(QUICK, gif_fetch=0.3)
 NO_GOODBYE = replace(SHORT_WAIT, gif_goodbye=0.05)
@@ -129,10 +132,23 @@ async def test_an_acknowledged_address_that_is_never_fetched_fails_the_push():
     assert "PIXOO_SERVE_HOST" in failure.value.hint
 
 
+async def push_to_a_panel_that_asks_and_never_reads(clip, timing, buffer=4096):
+    """It is being served before it acknowledges, so only the wait under test can run out."""
+    with ExitStack() as connections, patch.object(gif_host, "_Listener", lambda _: LISTENER(30)):
+
+        async def answer(message):
+            if "FileName" in message:
+                connection = ask(urlsplit(message["FileName"]), buffer=buffer)
+                connections.enter_context(connection)
+                await asyncio.to_thread(connection.recv, 1, socket.MSG_PEEK)
+
+        async with scripted(answer) as script, panel_for(script, timing=timing) as panel:
+            return await panel.push(clip)
+
+
 async def test_a_stalled_download_fails_the_push():
-    async with offered(timing=SHORT_WAIT) as (pushing, url):
-        with ask(url), pytest.raises(GifServeFailed, match="stalled"):
-            await pushing
+    with pytest.raises(GifServeFailed, match="stalled"):
+        await push_to_a_panel_that_asks_and_never_reads(LONG, SHORT_WAIT)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux is asked what is still unsent.")
@@ -140,15 +156,13 @@ async def test_a_download_that_stalls_in_this_machines_buffer_fails_the_push():
     frames = np.zeros_like(LONG.frames)
     frames[:3] = LONG.frames[:3]
     assert 10_000 < len(make_playable(Clip(frames)).gif) < 24_000
-    async with offered(Clip(frames), NO_GOODBYE) as (pushing, url):
-        with ask(url), pytest.raises(GifServeFailed, match="stalled"):
-            await pushing
+    with pytest.raises(GifServeFailed, match="stalled"):
+        await push_to_a_panel_that_asks_and_never_reads(Clip(frames), NO_GOODBYE)
 
 
 async def test_a_panel_that_received_a_gif_but_may_not_have_read_it_gets_a_notice():
-    async with offered(Clip(np.zeros_like(LONG.frames)), NO_GOODBYE) as (pushing, url):
-        with ask(url, buffer=2**16):
-            (notice,) = (await pushing).notices
+    black = Clip(np.zeros_like(LONG.frames))
+    (notice,) = (await push_to_a_panel_that_asks_and_never_reads(black, NO_GOODBYE, 2**16)).notices
     assert "may not have read it" in notice
 
 

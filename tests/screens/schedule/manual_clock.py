@@ -1,8 +1,9 @@
 """A clock that moves when told, and a server that runs on it."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import numpy as np
 from mcp import Client
@@ -12,7 +13,7 @@ from pixelwright.panel.registry import Panels
 from pixelwright.server.handlers import build_server
 from pixelwright.services import Services
 from pixelwright.tools.toolbox import Toolbox
-from tests.emulated import QUICK
+from tests.emulated import IMPATIENT, QUICK
 from tests.support import fields_of, settings_for
 
 START = datetime(2030, 6, 1, 11, 58, 30, tzinfo=UTC)
@@ -80,8 +81,16 @@ class ManualClock(Clock):
 class Server:
     """An MCP client with short words for the calls that these tests make."""
 
-    def __init__(self, client, clock):
-        self.client, self.clock = client, clock
+    def __init__(self, client, clock, panels):
+        self.client, self.clock, self._panels = client, clock, panels
+
+    @contextmanager
+    def hung(self, panel):
+        """Timeouts are short only while they are wanted, so a slow machine meets no others."""
+        with patch.object(self._panels.pixoo().client, "timing", IMPATIENT):
+            panel.hang()
+            yield
+            panel.recover()
 
     async def call(self, tool, **arguments):
         return await self.client.call_tool(f"pixoo_{tool}", arguments)
@@ -102,7 +111,8 @@ async def serve(panel, env=None, timing=QUICK):
     settings, clock = settings_for(own | (env or {})), ManualClock()
     services = Services(settings, clock=clock, panels=Panels(settings, timing))
     async with Toolbox(settings, services) as toolbox, Client(build_server(toolbox)) as client:
-        yield Server(client, clock)
+        with patch("pixelwright.tools.panel.playlist_status._SECONDS_TO_ASK_THE_PANEL", 30):
+            yield Server(client, clock, services.panels)
 
 
 def color_of(device):

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from tests.emulated import IMPATIENT, emulator
+from tests.emulated import emulator
 from tests.screens.schedule.manual_clock import BLUE, GREEN, RED, WHITE, color_of, serve
 from tests.support import error_of, fields_of, pictures_of
 
@@ -108,11 +108,10 @@ async def test_shutdown_restores_the_panel(panel):
 
 
 async def test_a_panel_that_hangs_meanwhile_is_restored_once_it_returns(panel):
-    async with serve(panel, timing=IMPATIENT) as server:
+    async with serve(panel) as server:
         await server.fill("red", notify={"seconds": 5})
-        panel.hang()
-        await server.clock.advance(5)
-        panel.recover()
+        with server.hung(panel):
+            await server.clock.advance(5)
         await server.clock.advance(300)
         assert (color_of(panel.device), panel.device.channel) == (None, 0)
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.emulated import IMPATIENT, emulator
+from tests.emulated import emulator
 from tests.screens.schedule.manual_clock import BLUE, GREEN, RED, color_of, same_picture, serve
 from tests.support import error_of, fields_of, pictures_of, text_of
 
@@ -138,12 +138,11 @@ async def test_a_bad_template_or_a_deleted_screen_is_skipped(panel, tmp_path):
 
 
 async def test_it_rides_out_a_panel_that_hangs_and_returns(panel, web):
-    async with serve(panel, timing=IMPATIENT) as server:
+    async with serve(panel) as server:
         await start_weather(server, web)
         await server.clock.advance(29)
-        panel.hang()
-        await server.clock.advance(1.1)
-        panel.recover()
+        with server.hung(panel):
+            await server.clock.advance(1.1)
         assert (await server.playlist("status"))["errors"][0]["subject"] == "panel"
         await server.clock.advance(45)
         assert await shows(server, panel, "11:59", "21°")

@@ -2,15 +2,16 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from cyclopts import Parameter, validators
 
 from pixelwright.cli.options import JsonFlag
+from pixelwright.cli.output import print_json, say
 from pixelwright.errors import InvalidArguments, PixelwrightError, did_you_mean
-
-if TYPE_CHECKING:
-    from pixelwright.panel.pixoo.emulator.server import Emulator
+from pixelwright.panel.pixoo.dialects import DIALECTS
+from pixelwright.panel.pixoo.emulator.faults import DeviceFault
+from pixelwright.wording import compact_json
 
 
 def emulate(
@@ -46,8 +47,6 @@ def emulate(
     import asyncio
 
     from pixelwright.cli.invoke import command_settings, with_toolbox
-    from pixelwright.cli.output import print_json
-    from pixelwright.panel.pixoo.dialects import DIALECTS
     from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
     from pixelwright.panel.pixoo.emulator.server import Emulator
     from pixelwright.tools.failures import failure_json
@@ -58,7 +57,7 @@ def emulate(
         )
         await emulator.start(host, port)
         try:
-            _announce(emulator, json)
+            _announce(emulator.address, emulator.url, emulator.device.size, json)
             await asyncio.Event().wait()
         finally:
             await emulator.aclose()
@@ -77,7 +76,6 @@ def emulate(
 
 
 def _known_faults(given: Sequence[str]) -> list[str]:
-    from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 
     names = [name.strip().lower().replace("_", "-") for item in given for name in item.split(",")]
     for name in filter(None, names):
@@ -90,8 +88,6 @@ def _known_faults(given: Sequence[str]) -> list[str]:
 
 
 def _list_faults(json: bool) -> None:
-    from pixelwright.cli.output import print_json, say
-    from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 
     if json:
         print_json({fault.value: fault.description for fault in DeviceFault})
@@ -99,15 +95,11 @@ def _list_faults(json: bool) -> None:
         say("\n".join(f"{fault.value:18}{fault.description}" for fault in DeviceFault))
 
 
-def _announce(emulator: "Emulator", json: bool) -> None:
-    from pixelwright.cli.output import say
-    from pixelwright.wording import compact_json
-
-    size = emulator.device.size
+def _announce(address: str, url: str, size: int, json: bool) -> None:
     if json:
         # On one line, so that a script can read it while the command runs on.
-        say(compact_json({"address": emulator.address, "viewerUrl": emulator.url, "size": size}))
+        say(compact_json({"address": address, "viewerUrl": url, "size": size}))
         return
-    setting = f"PIXOO_IP={emulator.address}" + ("" if size == 64 else f" PIXOO_SIZE={size}")
-    say(f"Emulating a {size}x{size} panel. Watch it at {emulator.url}")
+    setting = f"PIXOO_IP={address}" + ("" if size == 64 else f" PIXOO_SIZE={size}")
+    say(f"Emulating a {size}x{size} panel. Watch it at {url}")
     say(f"Draw on it with {setting}\nCtrl+C stops it.")

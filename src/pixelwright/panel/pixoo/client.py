@@ -50,13 +50,15 @@ class DeviceClient:
     def _place(self) -> str:
         return authority(self.host, self.port)
 
-    async def send(self, command: str, /, **fields: object) -> JsonObject:
-        """The panel's reply. A failure that may pass is tried once more."""
-        return await self._send_twice(command, fields, after_timeout=True)
-
-    async def send_briskly(self, command: str, /, **fields: object) -> JsonObject:
-        """Like `send`, but a timeout is not waited out a second time."""
-        return await self._send_twice(command, fields, after_timeout=False)
+    async def send(self, command: str, /, *, patient: bool = True, **fields: object) -> JsonObject:
+        """The panel's reply. A failure that may pass is tried again; a timeout, if `patient`."""
+        try:
+            return await self.send_once(command, **fields)
+        except DeviceError as error:
+            if not error.retryable or (isinstance(error, DeviceSilent) and not patient):
+                raise
+        await asyncio.sleep(self.timing.retry)
+        return await self.send_once(command, **fields)
 
     async def send_once(self, command: str, /, **fields: object) -> JsonObject:
         misses: list[_NotThere] = []
@@ -73,17 +75,6 @@ class DeviceClient:
         # Another model may have taken over the address.
         self.dialect = None
         raise max(misses, key=lambda miss: miss.answered).error from None
-
-    async def _send_twice(
-        self, command: str, fields: JsonObject, *, after_timeout: bool
-    ) -> JsonObject:
-        try:
-            return await self.send_once(command, **fields)
-        except DeviceError as error:
-            if not error.retryable or (isinstance(error, DeviceSilent) and not after_timeout):
-                raise
-        await asyncio.sleep(self.timing.retry)
-        return await self.send_once(command, **fields)
 
     async def _post(self, dialect: Dialect, message: JsonObject) -> JsonObject:
         if dialect is SECOND:

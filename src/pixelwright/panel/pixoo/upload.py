@@ -101,7 +101,7 @@ class Uploader:
 
     async def _try(self, command: Command) -> JsonObject | DeviceError:
         try:
-            return await self._client.send_briskly(command.name, **command.fields)
+            return await self._client.send(command.name, patient=False, **command.fields)
         except DeviceError as error:
             return error
 

@@ -39,7 +39,7 @@ class Playlist:
         # The turn whose picture is the latest.
         self.turn: Turn | None = None
         self.picture: Playable | None = None
-        # Set once there is a picture, or every screen has failed.
+        # Set once there is a picture, every screen has failed, or it was ended.
         self.tried = asyncio.Event()
         self._refresh_seconds = refresh_seconds
         self._redraw = redraw

@@ -1,7 +1,6 @@
 """What a playlist or a notification says about itself, to its own process and to others."""
 
 import logging
-from collections import OrderedDict
 from datetime import datetime
 
 from pixelwright.clock import Clock
@@ -35,11 +34,15 @@ class TurnReport(CamelResult):
     seconds: float
 
 
-class PlaylistReport(CamelResult):
-    process: int
+class RunningPlaylist(CamelResult):
     screens: list[TurnReport]
     refresh_seconds: float
     current: str | None
+    # The id of the process that runs it.
+    process: int
+
+
+class PlaylistReport(RunningPlaylist):
     stale: list[StaleSource]
     errors: list[Problem]
 
@@ -62,7 +65,7 @@ class Journal:
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._problems: OrderedDict[tuple[str, str], Problem] = OrderedDict()
+        self._problems: dict[tuple[str, str], Problem] = {}
 
     @property
     def problems(self) -> list[Problem]:
@@ -83,4 +86,4 @@ class Journal:
             last_at=self._clock.now().replace(microsecond=0),
         )
         if len(self._problems) > PROBLEMS_KEPT:
-            self._problems.popitem(last=False)
+            del self._problems[next(iter(self._problems))]

@@ -117,10 +117,11 @@ class Scheduler:
             self._rotating.cancel()
         self._playlist = playlist
         self._rotating = asyncio.create_task(playlist.run(self._changed))
+        self._rotating.add_done_callback(lambda _: playlist.tried.set())
         self._pushes_seen = self._record.read().pushes
         self._resume_at = self._check_at = -math.inf
         self._changed()
-        await _first(self._rotating, playlist.tried)
+        await playlist.tried.wait()
         await self._settle_now()
 
     async def stop(self) -> bool:
@@ -270,11 +271,3 @@ async def _ask_to_end(role: Role[Any]) -> None:
         f"The process that shows the {role.name} does not answer.",
         hint="End that process; pixoo_playlist's `status` names it.",
     )
-
-
-async def _first(task: asyncio.Task[None], event: asyncio.Event) -> None:
-    waiting = asyncio.ensure_future(event.wait())
-    try:
-        await asyncio.wait([task, waiting], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        waiting.cancel()

@@ -12,8 +12,8 @@ from pixelwright.screens.schedule.reports import (
     NotificationReport,
     PlaylistReport,
     Problem,
+    RunningPlaylist,
     StaleSource,
-    TurnReport,
 )
 from pixelwright.tools.declaration import Reply
 from pixelwright.tools.panel.wording import name_panel, visibility_notices
@@ -26,14 +26,6 @@ _SECONDS_TO_ASK_THE_PANEL = 3
 _NOTIFICATIONS_TOLD = 5
 
 Kind = Literal["notification", "playlist", "push", "own", "unknown"]
-
-
-class RunningPlaylist(CamelResult):
-    screens: list[TurnReport]
-    refresh_seconds: float
-    current: str | None
-    # The id of the process that runs it.
-    process: int
 
 
 class PlaylistResult(CamelResult):
