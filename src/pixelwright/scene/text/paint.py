@@ -41,12 +41,12 @@ def paint_line(picture: Pixels, line: Line, x: int, y: int, look: Look) -> None:
         wide = ink[:, :-2] | ink[:, 1:-1] | ink[:, 2:]
         window[wide[:-2] | wide[1:-1] | wide[2:]] = (*BLACK, 255)[:channels]
     first, last = max(top, y), min(bottom, y + line.height)
-    fill = look.ink if isinstance(look.ink, Fill) else Fill.flat(look.ink)
-    np.copyto(
-        picture[first:last, left:right],
-        fill.ramp(line.height)[first - y : last - y, None, :channels],
-        where=ink[1 + first - top : 1 + last - top, 1:-1, None],
-    )
+    if isinstance(look.ink, Fill):
+        colors = look.ink.ramp(line.height)[first - y : last - y, None, :channels]
+    else:
+        colors = np.array((*look.ink, 255)[:channels], np.uint8)
+    where = ink[1 + first - top : 1 + last - top, 1:-1, None]
+    np.copyto(picture[first:last, left:right], colors, where=where)
 
 
 def _ink(line: Line, left: int, top: int, right: int, bottom: int) -> Mask:
