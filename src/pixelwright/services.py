@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pixelwright.clock import Clock
 from pixelwright.files import Scratch
 from pixelwright.panel.registry import Panels
+from pixelwright.screens.saved.store import ScreenStore
 from pixelwright.settings import Settings
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from pixelwright.html.renderer import PageRenderer
     from pixelwright.render.sources.live_data import LiveData
     from pixelwright.render.templates.expand import Templates
-    from pixelwright.screens.saved.store import ScreenStore
     from pixelwright.screens.schedule.schedulers import Schedulers
 
 # Each comes before those that it uses, or it would start them up again.
@@ -62,8 +62,7 @@ class Services:
         return LiveData(self.settings, self.clock)
 
     @cached_property
-    def store(self) -> "ScreenStore":
-        from pixelwright.screens.saved.store import ScreenStore
+    def store(self) -> ScreenStore:
 
         return ScreenStore(self.settings)
 

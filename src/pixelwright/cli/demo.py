@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pixelwright.cli.options import JsonFlag, absolute
 from pixelwright.cli.output import print_json, say
 from pixelwright.cli.panel.render_flags import save_clip
+from pixelwright.files import read_json
 
 if TYPE_CHECKING:
     from pixelwright.tools.declaration import Reply
@@ -53,7 +54,6 @@ def demo(*, folder: str = "pixelwright-demo", json: JsonFlag = False) -> None:
 
 
 async def _perform(toolbox: "Toolbox") -> dict[str, "Reply[Any]"]:
-    from pixelwright.files import read_json
     from pixelwright.game.installation import pyxel_folder
 
     game = {

@@ -1,9 +1,8 @@
 """A picture or an animation, fitted to the panel."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
+from pixelwright.pixels.clip import Clip, spread
 from pixelwright.pixels.colors import round_half_up
 from pixelwright.pixels.finish import FINISH_DESCRIPTION, Finish
 from pixelwright.pixels.read.picture import Fit, Fitting, Kernel, Picture
@@ -11,9 +10,6 @@ from pixelwright.pixels.read.sources import Source
 from pixelwright.pixels.size import Size
 from pixelwright.progress import Progress, Work, in_thread
 from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
-
-if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Clip
 
 _FASTEST_MS, _SLOWEST_MS, _USUAL_MS = 10, 2000, 150
 
@@ -62,10 +58,9 @@ def _fit(picture: Picture, request: ImageRequest, size: Size, work: Work) -> Ren
     )
 
 
-def _clip(picture: Picture, request: ImageRequest, size: Size, work: Work) -> "Clip":
+def _clip(picture: Picture, request: ImageRequest, size: Size, work: Work) -> Clip:
     import numpy as np
 
-    from pixelwright.pixels.clip import Clip, spread
     from pixelwright.pixels.fit import flatten
 
     fitting = Fitting(*size, request.fit, request.kernel)

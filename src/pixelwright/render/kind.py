@@ -8,6 +8,7 @@ from pydantic import Field, WithJsonSchema
 
 from pixelwright.clock import Clock
 from pixelwright.models import CamelRequest
+from pixelwright.pixels.clip import Clip
 from pixelwright.pixels.size import Size
 from pixelwright.progress import Progress
 from pixelwright.render.sources.requests import Sources
@@ -16,7 +17,6 @@ from pixelwright.settings import Settings
 if TYPE_CHECKING:
     from pixelwright.game.process.pool import Games
     from pixelwright.html.renderer import PageRenderer
-    from pixelwright.pixels.clip import Clip
     from pixelwright.render.sources.live_data import LiveData
     from pixelwright.render.templates.expand import Templates
 
@@ -52,7 +52,7 @@ class RenderRequest(CamelRequest):
 
 @dataclass(frozen=True)
 class Rendering:
-    clip: "Clip"
+    clip: Clip
     # One sentence of Markdown that leads with the finding.
     summary: str
     # This kind's own result fields, by their Python names.

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.size import Size
 from pixelwright.progress import Progress, Work, in_thread
 from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
@@ -15,7 +16,6 @@ from pixelwright.scene.text.notices import missing_characters
 from pixelwright.wording import counted
 
 if TYPE_CHECKING:
-    from pixelwright.pixels.clip import Pixels
     from pixelwright.scene.painter import Painting
 
 _SOURCES_AT_ONCE = 4
@@ -57,7 +57,7 @@ async def _draw(
 
 async def _load_pictures(
     scene: Scene, size: Size, services: RenderServices, progress: Progress
-) -> Mapping[int, Sequence["Pixels"]]:
+) -> Mapping[int, Sequence[Pixels]]:
     by_source: dict[str, dict[int, AssetElement]] = defaultdict(dict)
     for index, element in enumerate(scene.elements):
         if isinstance(element, AssetElement):

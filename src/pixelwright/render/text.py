@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field, field_validator
 
 from pixelwright.models import CamelRequest
+from pixelwright.pixels.clip import Clip
 from pixelwright.pixels.size import Size
 from pixelwright.progress import Progress
 from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
@@ -97,7 +98,6 @@ async def _draw(
 
 
 def draw_text(request: TextRequest, size: Size) -> Rendering:
-    from pixelwright.pixels.clip import Clip
     from pixelwright.scene.text.sign import LOOP_FRAMES, Scroll, Sign, letter, place_lines
 
     style, at = request.style or TextStyle(), request.position or Position()

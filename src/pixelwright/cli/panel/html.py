@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from pixelwright.cli.options import absolute
 from pixelwright.cli.panel.render_flags import FinishFlags, RenderFlags, render
 from pixelwright.errors import AssetNotFound, InvalidArguments
+from pixelwright.files import MAX_TEXT_BYTES, decode_text
 
 _DECLARED_CHARSET = re.compile(rb"(?i)<meta[^>]+charset\s*=\s*[\"']?([\w-]+)")
 
@@ -47,8 +48,6 @@ def html(
 
 
 def _markup(page: str) -> str:
-    from pixelwright.files import MAX_TEXT_BYTES
-
     if page.lstrip().startswith("<"):
         return page
     if re.match(r"(?i)https?://", page):
@@ -72,8 +71,6 @@ def _markup(page: str) -> str:
 
 def _decode(data: bytes) -> str:
     """A page that is not UTF-8 may say what it is."""
-    from pixelwright.files import decode_text
-
     try:
         data.decode("utf-8")
     except UnicodeDecodeError:
@@ -83,4 +80,4 @@ def _decode(data: bytes) -> str:
             if charset.lower() != "iso-8859-1":
                 with suppress(LookupError, UnicodeDecodeError):
                     return data.decode(charset)
-    return decode_text(data)
+    return decode_text(data, "The page")

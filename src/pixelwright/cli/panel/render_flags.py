@@ -3,17 +3,18 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from pixelwright.cli.options import JsonFlag, absolute, without_unset
+from pixelwright.cli.output import print_json, print_reply, say
 from pixelwright.errors import InvalidArguments, PixelwrightError
+from pixelwright.files import Scratch, check_replaceable, confine, write_output
+from pixelwright.pixels.clip import Clip
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
-    from pixelwright.pixels.clip import Clip
     from pixelwright.tools.declaration import Reply
 
 PanelFlag = Annotated[str | None, Parameter(name="--panel", help="A name from PIXOO_PANELS.")]
@@ -66,7 +67,6 @@ class FinishFlags:
 def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -> None:
     """Call a render tool. With no panel configured, draw in the terminal and say so."""
     from pixelwright.cli.invoke import command_settings, invoke
-    from pixelwright.cli.output import print_json, print_reply, say
     from pixelwright.tools.failures import failure_json
 
     flags = flags or RenderFlags()
@@ -89,8 +89,6 @@ def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -
         if output:
             say(f"Saved: {output}")
         elif not (sys.stdout.isatty() or reply.result.pushed or reply.result.output_files):
-            from pixelwright.files import Scratch
-
             say(f"Preview: {Scratch().write('preview', '.png', reply.images[0])}")
 
     try:
@@ -137,20 +135,18 @@ def _source(entry: str) -> tuple[str, str]:
     return name.strip(), source
 
 
-def _kind(path: "Path") -> str:
+def _kind(path: Path) -> str:
     return "gif" if path.suffix.lower() == ".gif" else "png"
 
 
-def _checked_output(given: str, roots: "tuple[Path, ...]") -> "Path":
-    from pixelwright.files import check_replaceable, confine
+def _checked_output(given: str, roots: tuple[Path, ...]) -> Path:
 
     path = confine(absolute(given), roots, "--output")
     check_replaceable(path, _kind(path))
     return path
 
 
-def save_clip(clip: "Clip", path: "Path") -> None:
-    from pixelwright.files import write_output
+def save_clip(clip: Clip, path: Path) -> None:
     from pixelwright.pixels.write.gif import encode_gif
     from pixelwright.pixels.write.png import encode_png
     from pixelwright.pixels.write.sheet import PREVIEW_SCALE

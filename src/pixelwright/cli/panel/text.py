@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from pixelwright.cli.options import without_unset
 from pixelwright.cli.panel.render_flags import RenderFlags, render
 from pixelwright.errors import InvalidArguments
+from pixelwright.files import decode_text
 
 
 def text(
@@ -106,9 +107,7 @@ def _read(lines: tuple[str, ...]) -> list[str]:
 
 def _piped_text() -> str:
     """Without the blank space that files and commands leave, which would push it off centre."""
-    from pixelwright.files import decode_text
-
-    lines = decode_text(sys.stdin.buffer.read()).splitlines()
+    lines = decode_text(sys.stdin.buffer.read(), "Standard input").splitlines()
     piped = "\n".join(line.rstrip() for line in lines).strip("\n")
     if not piped:
         raise InvalidArguments(

@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pixelwright.errors import GameFailed, InvalidArguments
-from pixelwright.game.contract.results import GameFailure
-from pixelwright.game.play.run import Progress, advance
+from pixelwright.game.contract.results import GameFailure, describe_fault
+from pixelwright.game.play.run import advance
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.outcome import PlayOutcome
 from pixelwright.game.process.plan import Capture, Plan
 from pixelwright.game.process.pool import Games
-from pixelwright.game.report.reporter import describe_fault
 from pixelwright.panel.playable import MOST_UPLOADED_FRAMES
 from pixelwright.pixels.clip import Clip
+from pixelwright.progress import Progress
 from pixelwright.render.game.camera import Camera
 
 # A panel stutters on anything quicker.
@@ -77,7 +77,7 @@ async def record(
     *,
     start: int,
     most: int,
-    progress: Progress | None = None,
+    progress: Progress,
 ) -> Recording:
     """At most `most` pictures, evenly spread from frame `start` to where the plan ends."""
 

@@ -162,7 +162,7 @@ class LiveData:
 
 
 def _parse(data: bytes, origin: str) -> Any:
-    text = decode_text(data)
+    text = decode_text(data, origin)
     value = parse_json(text, origin)
     if re.search(r"\\u[dD][89a-fA-F]", text):
         # A service that cuts a text short can leave half an emoji, which UTF-8 cannot hold.

@@ -57,7 +57,7 @@ class SavedScreen:
     def decode(cls, name: str, data: bytes) -> "SavedScreen":
         subject = f"The saved screen `{name}`"
         try:
-            document = parse_json(decode_text(data), subject)
+            document = parse_json(decode_text(data, subject), subject)
         except InvalidArguments as error:
             raise InvalidScreen(error.message) from None
         fields = document if isinstance(document, dict) else {}
