@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from pixelwright.errors import InvalidSetting
+from pixelwright.pixels.size import Size
 from pixelwright.settings import load_settings, parse_settings
 
 
@@ -60,7 +61,8 @@ def test_panel_addresses(given, host, port):
 
 def test_the_default_panel_is_pixoo_ip_even_when_it_also_has_a_name():
     panels = parse_settings({"PIXOO_IP": "b", "PIXOO_PANELS": "desk=a, hall = b@16"}).panels
-    assert [(panel.name, panel.size) for panel in panels] == [("hall", 16), ("desk", 64)]
+    sizes = [(panel.name, panel.size) for panel in panels]
+    assert sizes == [("hall", Size(16, 16)), ("desk", Size(64, 64))]
 
 
 def test_words_ignore_case_and_have_their_aliases():
@@ -93,6 +95,14 @@ def test_dotenv_values_as_people_paste_them():
     assert settings.pixoo_ip == "virtual"
     assert settings.environment["PIXOO_SECRET_A"] == "C:\\new\\table"
     assert settings.environment["PIXOO_SECRET_B"] == "C:\\new"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_other_programs_lines_do_no_harm_even_when_damaged(encoding, caplog):
+    text = 'PIXOO_SECRET_A=21°C${B}\nOTHER: thing\nNOTE="two\nPIXOO_IP is unset\nlines"\nMORE=caf'
+    Path(".env").write_bytes(text.encode(encoding) + b"\xc3")
+    assert load_settings().environment["PIXOO_SECRET_A"] == "21°C${B}"
+    assert not caplog.messages
 
 
 def test_a_misspelt_name_in_dotenv_is_pointed_out(caplog):

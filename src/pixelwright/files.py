@@ -4,9 +4,9 @@ import codecs
 import contextlib
 import itertools
 import json
+import math
 import os
 import re
-import secrets
 import tempfile
 import time
 from collections.abc import Sequence
@@ -20,19 +20,13 @@ MAX_TEXT_BYTES = 16 * 2**20
 SCRATCH_FILES_KEPT = 500
 SCRATCH_SECONDS_KEPT = 24 * 3600
 
+_UNICODE = ("utf_8", "utf_16", "utf_32")
 _SIGNATURES = {
     "png": rb"\x89PNG",
     "gif": rb"GIF8",
     "wav": rb"RIFF....WAVE",
     "mp4": rb"....ftyp",
 }
-# UTF-32's mark begins with UTF-16's, so it goes first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def confine(path: str | Path, roots: Sequence[Path], field: str) -> Path:
@@ -50,13 +44,24 @@ def confine(path: str | Path, roots: Sequence[Path], field: str) -> Path:
     return absolute
 
 
-def decode_text(data: bytes) -> str:
-    """Text as editors save it: UTF-8, 16 or 32, else Windows-1252; any line ending."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    try:
-        text = data.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode(encoding or "cp1252", errors="replace")
+def decode_text(data: bytes, source: str | None = None) -> str:
+    """Text as editors save it: UTF-8, 16 or 32, or Windows-1252; any line ending.
+
+    Damaged text is an error that names `source`. With no source, the damage reads as U+FFFD.
+    """
+    from charset_normalizer import from_bytes
+
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # Nearly any bytes pass for Windows-1252, and the library would take `21°C` for `21Â°C`.
+    legacy = [] if wide or not data.decode(errors="ignore").isascii() else ["cp1252"]
+    # No threshold, since a short text of symbols, such as `€5`, looks like noise to it.
+    found = from_bytes(data, cp_isolation=[*_UNICODE, *legacy], threshold=math.inf).best()
+    if found is None and source:
+        raise InvalidArguments(
+            f"{source} has a character that is cut short or in another encoding.",
+            hint="Save it again as UTF-8.",
+        )
+    text = str(found) if found else data.decode("utf-16" if wide else "utf-8-sig", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -70,7 +75,7 @@ def read_text(path: Path) -> str:
         ) from None
     if len(data) > MAX_TEXT_BYTES:
         raise InvalidArguments(f"{path} is over 16 MiB.", hint="Use a smaller file.")
-    return decode_text(data)
+    return decode_text(data, str(path))
 
 
 def parse_json(text: str, source: str) -> Any:
@@ -91,7 +96,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
     """Readers see the old file or the new, never a part. `durable` also outlasts a power cut."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    partial = path.with_name(f".{os.urandom(8).hex()}.partial")
     try:
         with partial.open("xb") as file:
             file.write(data)
@@ -159,7 +164,7 @@ class Scratch:
         folder.mkdir(parents=True, exist_ok=True)
         if next(self._written) % 100 == 0:
             _prune(folder)
-        path = folder / f"{stem}-{secrets.token_hex(4)}{suffix}"
+        path = folder / f"{stem}-{os.urandom(4).hex()}{suffix}"
         path.write_bytes(data)
         return path
 

@@ -7,6 +7,9 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from pixelwright.files import decode_text, parse_json, read_json
+
+_STDIN = "Standard input"
 JsonFlag = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
 # An argument that may be `-`, for standard input.
 Dashable = Annotated[str, Parameter(allow_leading_hyphen=True)]
@@ -19,10 +22,8 @@ def absolute(path: str | Path) -> str:
 
 def json_argument(given: str, name: str) -> Any:
     """JSON typed in place, a file that holds it, or `-` for standard input."""
-    from pixelwright.files import decode_text, parse_json, read_json
-
     if given == "-":
-        return parse_json(decode_text(sys.stdin.buffer.read()), "Standard input")
+        return parse_json(decode_text(sys.stdin.buffer.read(), _STDIN), _STDIN)
     if given.lstrip().startswith(("{", "[")):
         return parse_json(given, name)
     return read_json(Path(absolute(given)))
