@@ -19,9 +19,10 @@ _HEADERS = {"User-Agent": "pixelwright", "Accept-Encoding": "identity"}
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
-class _Refusal(Exception):
-    def __init__(self, problem: str, hint: str | None = None) -> None:
-        self.problem, self.hint = problem, hint
+class _Refusal(AssetNotFound):
+    """Why a download failed, before its address is added."""
+
+    hint = "Check the address, and that it answers from this machine."
 
 
 def is_link_local(address: str) -> bool:
@@ -57,11 +58,7 @@ async def download(
     except (httpx2.HTTPError, OSError) as error:
         refusal = _Refusal(str(error)[:200].rstrip(".") or type(error).__name__)
     shown = without_secrets(url)
-    raise AssetNotFound(
-        f"Cannot download {shown}: {refusal.problem}.",
-        hint=refusal.hint or "Check the address, and that it answers from this machine.",
-        url=shown,
-    )
+    raise AssetNotFound(f"Cannot download {shown}: {refusal}.", hint=refusal.hint, url=shown)
 
 
 def without_secrets(url: str) -> str:
@@ -75,13 +72,13 @@ async def _follow(
     url: httpx2.URL, private: Mapping[str, str], allow_http: bool, max_bytes: int
 ) -> bytes:
     _check_scheme(url, allow_http)
-    origin = _origin(url)
+    origin = url.origin
     # Making a client reads every trusted certificate.
     client = await asyncio.to_thread(httpx2.AsyncClient, headers=_HEADERS, timeout=None)
     async with client:
         for _ in range(MAX_REDIRECTS + 1):
             await _check_host(url.raw_host.decode("ascii"))
-            private = private if _origin(url) == origin else {}
+            private = private if url.origin == origin else {}
             extensions = {"trace": _check_peer}
             async with client.stream("GET", url, headers=private, extensions=extensions) as reply:
                 if not reply.has_redirect_location:
@@ -91,15 +88,11 @@ async def _follow(
     raise _Refusal(f"it redirects more than {MAX_REDIRECTS} times")
 
 
-def _origin(url: httpx2.URL) -> tuple[str, str, int | None]:
-    return url.scheme, url.host, url.port
-
-
 def _check_scheme(url: httpx2.URL, allow_http: bool) -> None:
     if url.scheme not in (("https", "http") if allow_http else ("https",)):
         raise _Refusal(
             f"it is, or leads to, an address that starts with {url.scheme[:20]}:",
-            "Use an https address, or save the file and give its absolute path.",
+            hint="Use an https address, or save the file and give its absolute path.",
         )
     if not url.host or not 0 < (url.port or 1) < 2**16:
         raise ValueError
@@ -128,13 +121,13 @@ async def _check_peer(event: str, facts: Mapping[str, Any]) -> None:
 
 def _check_address(address: str) -> None:
     if is_link_local(address):
-        raise _Refusal(f"it leads to the link-local address {address}", "Use another host.")
+        raise _Refusal(f"it leads to the link-local address {address}", hint="Use another host.")
 
 
 async def _read(reply: httpx2.Response, max_bytes: int) -> bytes:
     if not reply.is_success:
         raise _Refusal(f"the server answered HTTP {reply.status_code}")
-    too_big = _Refusal(f"it is over {max_bytes / 2**20:g} MiB", "Use a smaller file.")
+    too_big = _Refusal(f"it is over {max_bytes / 2**20:g} MiB", hint="Use a smaller file.")
     if int(reply.headers.get("Content-Length", 0)) > max_bytes:
         raise too_big
     body = bytearray()

@@ -42,6 +42,8 @@ def _variable(name: str, default: Any, description: str, **limits: Any) -> Any:
 
 
 LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+ToolSets = Annotated[tuple[ToolSet, ...], _split(",")]
+Address = Annotated[str, AfterValidator(lambda text: parse_address(text).given)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 WebAddress = Annotated[str, Field(pattern=r"(?i)^https?://\S+$")]
 
@@ -51,7 +53,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True, validate_by_name=True)
 
-    tools: Annotated[tuple[Annotated[ToolSet, _word()], ...], _split(",")] | None = _variable(
+    tools: Annotated[ToolSets, _word(both="game,panel", all="game,panel")] | None = _variable(
         "PIXELWRIGHT_TOOLS",
         None,
         "Tool sets to offer: `game`, `panel` or `both`. Unset: both on stdio, `panel` over HTTP.",
@@ -86,7 +88,7 @@ class Settings(BaseModel):
         "`false` starts games, and restores save states, as on macOS and Windows: without fork.",
     )
 
-    pixoo_ip: str | None = _variable(
+    pixoo_ip: Address | None = _variable(
         "PIXOO_IP", None, "The panel: an address, `HOST:PORT`, or `virtual` for an emulated one."
     )
     size: Annotated[
@@ -270,16 +272,6 @@ class Settings(BaseModel):
             # Game tools run code, so a network server offers them only when told to.
             return tool_set == "panel" or self.transport == "stdio"
         return tool_set in self.tools
-
-    @field_validator("tools", mode="before")
-    @classmethod
-    def _expand_both(cls, text: str) -> str:
-        return "game,panel" if text.lower() in ("both", "all") else text
-
-    @field_validator("pixoo_ip")
-    @classmethod
-    def _check_address(cls, text: str) -> str:
-        return parse_address(text).given
 
     @field_validator("named_panels")
     @classmethod

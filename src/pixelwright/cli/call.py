@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from pixelwright.cli.options import Dashable, JsonFlag, json_argument
+from pixelwright.cli.output import print_reply, say
 from pixelwright.errors import InvalidArguments
+from pixelwright.files import Scratch
 
 if TYPE_CHECKING:
     from pixelwright.tools.declaration import Reply
@@ -28,9 +30,6 @@ def call(tool: str, arguments: Dashable = "{}", /, *, json: JsonFlag = False) ->
 
 
 def _show(reply: "Reply[Any]") -> None:
-    from pixelwright.cli.output import print_reply, say
-    from pixelwright.files import Scratch
-
     print_reply(reply)
     if reply.text is not None:
         scratch = Scratch()

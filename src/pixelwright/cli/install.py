@@ -1,11 +1,11 @@
 """`pixelwright install`"""
 
-import json as json_module
 import os
 import shlex
 import shutil
 import subprocess
 import sys
+from json import dumps, loads
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
@@ -88,7 +88,7 @@ def _source_if_temporary() -> str | None:
 
     if not any(part.startswith("archive-v") for part in Path(sys.prefix).parts):
         return None
-    origin = json_module.loads(distribution("pixelwright").read_text("direct_url.json") or "{}")
+    origin = loads(distribution("pixelwright").read_text("direct_url.json") or "{}")
     return f"git+{origin['url']}" if "vcs_info" in origin else origin.get("url")
 
 
@@ -107,12 +107,10 @@ def _configuration(client: Client, command: list[str], variables: dict[str, str]
         lines = [f"command = {_toml(command[0])}", f"args = {_toml(command[1:])}"]
         return "\n".join(["[mcp_servers.pixelwright]", *lines, f"env = {{{pairs}}}"])
     if client == "vscode":
-        return json_module.dumps(
-            {"servers": {"pixelwright": {"type": "stdio", **server}}}, indent=2
-        )
-    return json_module.dumps({"mcpServers": {"pixelwright": server}}, indent=2)
+        return dumps({"servers": {"pixelwright": {"type": "stdio", **server}}}, indent=2)
+    return dumps({"mcpServers": {"pixelwright": server}}, indent=2)
 
 
 def _toml(value: str | list[str]) -> str:
     """JSON's strings and arrays are TOML's too, without surrogate escapes."""
-    return json_module.dumps(value, ensure_ascii=False)
+    return dumps(value, ensure_ascii=False)

@@ -4,12 +4,14 @@ import math
 import shutil
 import sys
 import time
+from itertools import groupby
 
 import numpy as np
 
 from pixelwright.pixels.clip import Clip, Pixels
 
 LONGEST_SHOWING_SECONDS = 8
+_COLORS = "\x1b[38;2;{};{};{};48;2;{};{};{}m"
 
 
 def to_ansi(picture: Pixels) -> str:
@@ -36,13 +38,8 @@ def show_clip(clip: Clip) -> None:
 
 
 def _line(upper: list[list[int]], lower: list[list[int]]) -> str:
-    cells = []
-    last = None
-    for pair in zip(upper, lower, strict=True):
-        if pair != last:
-            cells.append("\x1b[38;2;{};{};{};48;2;{};{};{}m".format(*pair[0], *pair[1]))
-        cells.append("▀")
-        last = pair
+    runs = groupby(zip(upper, lower, strict=True))
+    cells = (_COLORS.format(*top, *bottom) + "▀" * len(list(run)) for (top, bottom), run in runs)
     return "".join(cells) + "\x1b[0m\n"
 
 

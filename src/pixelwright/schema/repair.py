@@ -4,7 +4,8 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -24,7 +25,6 @@ _LONG_LIST = 1000
 # JSON text can hold JSON text that holds a number as a string: each round undoes one layer.
 _REPAIR_ROUNDS = 4
 _CLIENT_KEYS = ("tool_call_description", "toolCallId")
-_UNREPAIRED = object()
 
 
 def tidy_root_keys(model: type[Request], arguments: Mapping[str, Any]) -> JsonObject:
@@ -108,13 +108,11 @@ def _repair(arguments: JsonObject, issues: list[Issue]) -> bool:
     for path, kinds in by_path.items():
         if not path or kinds & {"missing", "extra_forbidden"}:
             continue
-        parent: Any = arguments
-        for step in path[:-1]:
-            parent = parent[step]
+        parent: Any = reduce(getitem, path[:-1], arguments)
         value = parent[path[-1]]
         if value is None and isinstance(parent, dict):
             del parent[path[-1]]
-        elif (mended := _mend(value, kinds)) is not _UNREPAIRED:
+        elif (mended := _mend(value, kinds)) is not None:
             parent[path[-1]] = mended
         else:
             continue
@@ -129,7 +127,7 @@ def _mend(value: Any, kinds: set[str]) -> Any:
         return str(value)
     if type(value) is float and value.is_integer() and "int_type" in kinds:
         return int(value)
-    return _UNREPAIRED
+    return None
 
 
 def _mend_text(text: str, kinds: set[str]) -> Any:
@@ -150,4 +148,4 @@ def _mend_text(text: str, kinds: set[str]) -> Any:
     # With a comma, or as broken JSON, it may have been meant as several items.
     if wants_array and not re.search(r"[,\r\n]|^\s*[\[{]", text) and "string_type" not in kinds:
         return [text]
-    return _UNREPAIRED
+    return None

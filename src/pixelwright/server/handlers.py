@@ -1,7 +1,6 @@
 """The MCP methods, answered from the toolbox's declarations."""
 
-import secrets
-from typing import Any
+from typing import Any, Final
 
 import mcp_types as types
 from mcp.server.caching import CacheHint
@@ -15,39 +14,33 @@ from pixelwright.progress import Progress
 from pixelwright.schema.advertise import input_schema, output_schema
 from pixelwright.server import results
 from pixelwright.server.records import CallRecord
-from pixelwright.tools.declaration import AnyTool
+from pixelwright.settings import ToolSet
+from pixelwright.tools.declaration import AnyTool, Resource
 from pixelwright.tools.toolbox import Toolbox
 
 Context = ServerRequestContext[Any]
 
-_LISTS_KEEP = CacheHint(ttl_ms=3_600_000)
+_LISTS: Final = ("tools/list", "resources/list", "resources/templates/list")
 _RESOURCE_NOT_FOUND = -32002
-_GAME_INSTRUCTIONS = (
-    "Pyxel games: `validate` finds API mistakes without running anything. `run` plays scripted "
-    "input and returns pictures and state; `play` keeps a game alive between calls, with save "
-    "states; `explore` searches for input that reaches a goal or breaks the game. `script` is a "
-    "file path. A game that fails is a normal result with ok: false."
-)
-_PANEL_INSTRUCTIONS = (
-    "Pixoo LED panels: every render tool returns a preview; look at it, and pass push: false "
-    "while drafting. `pixoo_design_brief` has the craft, each scene element's fields and calls "
-    "to copy. `notify` shows something briefly; `saveAs` and `pixoo_playlist` keep it live."
-)
+_INSTRUCTIONS: dict[ToolSet, str] = {
+    "game": "Pyxel games: `validate` finds API mistakes without running anything. `run` plays "
+    "scripted input and returns pictures and state; `play` keeps a game alive between calls, with "
+    "save states; `explore` searches for input that reaches a goal or breaks the game. `script` is "
+    "a file path. A game that fails is a normal result with ok: false.",
+    "panel": "Pixoo LED panels: every render tool returns a preview; look at it, and pass push: "
+    "false while drafting. `pixoo_design_brief` has the craft, each scene element's fields and "
+    "calls to copy. `notify` shows something briefly; `saveAs` and `pixoo_playlist` keep it live.",
+}
 
 
 def build_server(toolbox: Toolbox) -> Server[Any]:
     handlers = _Handlers(toolbox)
-    instructions = {"game": _GAME_INSTRUCTIONS, "panel": _PANEL_INSTRUCTIONS}
-    offered = [instructions[name] for name in ("game", "panel") if toolbox.settings.offers(name)]
+    offered = [text for name, text in _INSTRUCTIONS.items() if toolbox.settings.offers(name)]
     return Server(
         "pixelwright",
         version=__version__,
         instructions="\n\n".join(offered),
-        cache_hints={
-            "tools/list": _LISTS_KEEP,
-            "resources/list": _LISTS_KEEP,
-            "resources/templates/list": _LISTS_KEEP,
-        },
+        cache_hints=dict.fromkeys(_LISTS, CacheHint(ttl_ms=3_600_000)),
         # No argument travels in a header, so the SDK need not list the tools on each call.
         get_tool_input_schema=lambda name: None,
         on_list_tools=handlers.list_tools,
@@ -75,7 +68,7 @@ class _Handlers:
         tool = self._toolbox.tools.get(params.name)
         structured = self._structured(context, tool)
         name = tool.name if tool else "unknown"
-        record = CallRecord(self._toolbox.settings, name, secrets.token_hex(4), arguments)
+        record = CallRecord(self._toolbox.settings, name, arguments)
         try:
             reply = await self._toolbox.call(
                 params.name,
@@ -95,31 +88,16 @@ class _Handlers:
         return result
 
     async def list_resources(self, context: Context, params: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(
-            resources=[
-                types.Resource(
-                    uri=r.uri, name=r.name, description=r.description, mime_type=r.mime_type
-                )
-                for r in self._toolbox.resources
-                if "{" not in r.uri
-            ]
-        )
+        fixed = (each for each in self._toolbox.resources if "{" not in each.uri)
+        listed = [types.Resource(uri=each.uri, **_about(each)) for each in fixed]
+        return types.ListResourcesResult(resources=listed)
 
     async def list_templates(
         self, context: Context, params: object
     ) -> types.ListResourceTemplatesResult:
-        return types.ListResourceTemplatesResult(
-            resource_templates=[
-                types.ResourceTemplate(
-                    uri_template=r.uri,
-                    name=r.name,
-                    description=r.description,
-                    mime_type=r.mime_type,
-                )
-                for r in self._toolbox.resources
-                if "{" in r.uri
-            ]
-        )
+        templates = (each for each in self._toolbox.resources if "{" in each.uri)
+        listed = [types.ResourceTemplate(uri_template=t.uri, **_about(t)) for t in templates]
+        return types.ListResourceTemplatesResult(resource_templates=listed)
 
     async def read_resource(
         self, context: Context, params: types.ReadResourceRequestParams
@@ -156,6 +134,10 @@ def _advertise(tool: AnyTool, structured: bool) -> types.Tool:
             open_world_hint=tool.open_world,
         ),
     )
+
+
+def _about(resource: Resource) -> dict[str, Any]:
+    return {name: getattr(resource, name) for name in ("name", "description", "mime_type")}
 
 
 def _rising(report: Progress) -> Progress:

@@ -44,18 +44,13 @@ async def serve_http(server: Server[Any], settings: Settings, stopping: asyncio.
         # Event streams never end by themselves.
         timeout_graceful_shutdown=1,
     )
-    web = _Unsignalled(config)
     logger.info("serving", extra={"url": _base_url(settings) + settings.http_path})
-
-    async def relay_stop() -> None:
-        await stopping.wait()
-        web.should_exit = True
-
-    relay = asyncio.create_task(relay_stop())
-    try:
-        await web.serve([listener])
-    finally:
-        relay.cancel()
+    web = _Unsignalled(config)
+    serving = asyncio.create_task(web.serve([listener]))
+    serving.add_done_callback(lambda task: stopping.set())
+    await stopping.wait()
+    web.should_exit = True
+    await serving
 
 
 def _base_url(settings: Settings) -> str:

@@ -4,14 +4,23 @@ import asyncio
 import logging
 import os
 import signal
-from typing import NoReturn
+import sys
+from contextlib import ExitStack
+from typing import Any, NoReturn
 
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from pixelwright.errors import InvalidSetting
 from pixelwright.server.handlers import build_server
 from pixelwright.server.logs import start_logging
-from pixelwright.server.stdio import serve_stdio
-from pixelwright.server.telemetry import exporting
 from pixelwright.settings import Settings
 from pixelwright.tools.toolbox import Toolbox
+
+_STARTED_BY_HAND = (
+    "Pixelwright is waiting for an MCP client on standard input. Press Ctrl+C to stop.\n"
+    "`pixelwright --help` lists the commands; `pixelwright install` sets up a client."
+)
 
 
 def serve(settings: Settings) -> NoReturn:
@@ -21,7 +30,9 @@ def serve(settings: Settings) -> NoReturn:
 
 async def _serve(settings: Settings) -> NoReturn:
     stopping = _stop_on_signals()
-    with exporting(settings):
+    with ExitStack() as closing:
+        if settings.otel_enabled:
+            _export(settings, closing)
         async with Toolbox(settings) as toolbox:
             server = build_server(toolbox)
             if settings.transport == "http":
@@ -29,11 +40,43 @@ async def _serve(settings: Settings) -> NoReturn:
 
                 await serve_http(server, settings, stopping)
             else:
-                await serve_stdio(server, stopping)
+                await _serve_stdio(server, stopping)
     logging.shutdown()
     # The SDK reads standard input in a thread that nothing can interrupt, and Python would wait
     # for it. Everything of ours is closed by now.
     os._exit(0)
+
+
+async def _serve_stdio(server: Server[Any], stopping: asyncio.Event) -> None:
+    """Until the client goes, or `stopping` is set."""
+
+    async def converse() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    if sys.stdin.isatty():
+        print(_STARTED_BY_HAND, file=sys.stderr)
+    # In a task that can be left behind, because a pending read of standard input cannot be ended.
+    serving = asyncio.create_task(converse())
+    serving.add_done_callback(lambda task: stopping.set())
+    await stopping.wait()
+    if serving.done():
+        serving.result()
+
+
+def _export(settings: Settings, closing: ExitStack) -> None:
+    signals = (settings.otel_traces_endpoint, settings.otel_metrics_endpoint)
+    if not (settings.otel_endpoint or settings.otel_logs_endpoint or any(signals)):
+        logging.getLogger("pixelwright.server").warning(
+            "OTEL_ENABLED is set but OTEL_EXPORTER_OTLP_ENDPOINT is not, so nothing is exported"
+        )
+        return
+    try:
+        from pixelwright.server.telemetry import start_exporting
+    except ModuleNotFoundError:
+        hint = 'In the clone, run: pip install ".[otel]"'
+        raise InvalidSetting("OTEL_ENABLED needs the `otel` extra.", hint=hint) from None
+    start_exporting(settings, closing)
 
 
 def _stop_on_signals() -> asyncio.Event:

@@ -11,13 +11,7 @@ from pixelwright.errors import InvalidSetting
 from pixelwright.models import JsonObject
 from pixelwright.settings import Settings
 
-_LEVELS = {
-    "debug": logging.DEBUG,
-    "info": logging.INFO,
-    "notice": logging.INFO + 5,
-    "warning": logging.WARNING,
-    "error": logging.ERROR,
-}
+_LEVELS = {**logging.getLevelNamesMapping(), "NOTICE": logging.INFO + 5}
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "color_message"}
 _FILE_BYTES = 10 * 2**20
 
@@ -55,7 +49,7 @@ def start_logging(settings: Settings) -> None:
             raise InvalidSetting(f"LOGS_DIR: cannot write {path}: {error.strerror}.") from None
     for handler in handlers:
         handler.setFormatter(JsonLines())
-    level = _LEVELS.get(settings.log_level, logging.CRITICAL)
+    level = _LEVELS.get(settings.log_level.upper(), logging.CRITICAL)
     # Below warnings, libraries log whole addresses and messages, which can hold secrets.
     logging.basicConfig(level=max(level, logging.WARNING), handlers=handlers, force=True)
     logging.getLogger("pixelwright").setLevel(level)

@@ -3,17 +3,15 @@
 import json
 import logging
 import re
+import secrets
 import time
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pixelwright.errors import PixelwrightError
 from pixelwright.models import JsonObject
 from pixelwright.settings import Settings
 from pixelwright.tools.failures import failure_json
-
-if TYPE_CHECKING:
-    from opentelemetry.metrics import Histogram
 
 logger = logging.getLogger("pixelwright.calls")
 
@@ -27,10 +25,8 @@ _URL_QUERY = re.compile(r"(?i)\b(https?://[^\s?\"]+\?)[^\s\"]+")
 
 
 class CallRecord:
-    def __init__(
-        self, settings: Settings, tool: str, request_id: str, arguments: JsonObject
-    ) -> None:
-        self.request_id = request_id
+    def __init__(self, settings: Settings, tool: str, arguments: JsonObject) -> None:
+        self.request_id = secrets.token_hex(4)
         self._settings = settings
         self._tool = tool
         self._arguments = arguments
@@ -80,7 +76,7 @@ def redact(value: Any) -> Any:
 
 
 @cache
-def _durations() -> "Histogram":
+def _durations() -> Any:
     from opentelemetry.metrics import get_meter
 
     return get_meter("pixelwright").create_histogram(

@@ -13,31 +13,24 @@ from pixelwright.wording import compact_json
 
 def success(reply: Reply[Result], *, structured: bool) -> CallToolResult:
     fields = reply.to_json()
+    content: list[ContentBlock]
     pictures = [_picture(png) for png in reply.images]
     if reply.text is None:
-        content = [_text(compact_json(fields)), *pictures]
+        content = [TextContent(text=compact_json(fields)), *pictures]
     else:
-        content = [*pictures, _text(reply.text)]
+        content = [*pictures, TextContent(text=reply.text)]
         if reply.notices:
-            content.append(_text("> " + reply.notice.replace("\n", "\n> ")))
-    if not structured:
-        return CallToolResult(content=content)
-    return CallToolResult(content=content, structured_content=fields)
+            content.append(TextContent(text="> " + reply.notice.replace("\n", "\n> ")))
+    return CallToolResult(content=content, structured_content=fields if structured else None)
 
 
 def failure(error: PixelwrightError, request_id: str, *, structured: bool) -> CallToolResult:
     # Some clients pass on only the first block of an error, so the text leads.
-    content = [_text(failure_text(error, request_id))]
+    content: list[ContentBlock] = [TextContent(text=failure_text(error, request_id))]
     if error.preview:
         content.append(_picture(error.preview))
-    if not structured:
-        return CallToolResult(content=content, is_error=True)
-    fields = failure_json(error, request_id)
+    fields = failure_json(error, request_id) if structured else None
     return CallToolResult(content=content, structured_content=fields, is_error=True)
-
-
-def _text(text: str) -> ContentBlock:
-    return TextContent(text=text)
 
 
 def _picture(png: bytes) -> ContentBlock:

@@ -23,8 +23,8 @@ _CLOCK_SKEW_SECONDS = 30
 class Verifier:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        issuer = (settings.oauth_issuer or "").rstrip("/")
-        keys_url = settings.oauth_jwks_uri or f"{issuer}/.well-known/jwks.json"
+        self._issuer = (settings.oauth_issuer or "").rstrip("/")
+        keys_url = settings.oauth_jwks_uri or f"{self._issuer}/.well-known/jwks.json"
         self._keys = jwt.PyJWKClient(keys_url, timeout=5) if settings.auth_mode == "oauth" else None
 
     async def verify_token(self, token: str) -> AccessToken | None:
@@ -64,12 +64,11 @@ class Verifier:
     def _decode_issued(self, token: str, keys: jwt.PyJWKClient) -> dict[str, Any]:
         key_id = jwt.get_unverified_header(token).get("kid")
         key = keys.get_signing_key(key_id) if key_id else keys.get_jwk_set().keys[0]
-        issuer = (self._settings.oauth_issuer or "").rstrip("/")
         return jwt.decode(
             token,
             key.key,
             algorithms=_PUBLIC_KEY_ALGORITHMS,
-            issuer=[issuer, f"{issuer}/"],
+            issuer=[self._issuer, f"{self._issuer}/"],
             audience=self._settings.oauth_audience,
             leeway=_CLOCK_SKEW_SECONDS,
         )

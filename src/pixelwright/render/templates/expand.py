@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from jinja2 import Template, TemplateAssertionError, TemplateSyntaxError, UndefinedError, nodes
@@ -66,7 +66,7 @@ class Templates:
         if len(path) > MAX_DEPTH:
             return value
         if isinstance(value, dict | list):
-            return _map(value, schemas, lambda *part: self._walk(*part, names), path)
+            return _map(value, schemas, partial(self._walk, names=names), path)
         if not (isinstance(value, str) and _OPENS_TEMPLATE.search(value)):
             return value
         place: Place = "markup" if path == (_PAGE_KEY,) else "text"
@@ -85,7 +85,8 @@ class Templates:
         if isinstance(error, UndefinedError):
             return f"Templates can read {_outline(names)}. `| default(…)` covers a missing value."
         if isinstance(error, TemplateAssertionError):
-            return f"The filters are {', '.join(self._sandbox.filter_names)}."
+            offered = sorted(name for name in self._sandbox.filters if not name.startswith("_"))
+            return f"The filters are {', '.join(offered)}."
         if isinstance(error, TypeError):
             return "A value has the wrong type. `| float` reads a number from text; null gives 0."
         return None

@@ -113,10 +113,6 @@ class Sandbox(SandboxedEnvironment):
         self.tests = {name: _metered(name, function) for name, function in self.tests.items()}
         self.globals = {"range": self.globals["range"], "namespace": Namespace, **GLOBALS}
 
-    @property
-    def filter_names(self) -> list[str]:
-        return sorted(name for name in self.filters if not name.startswith("_"))
-
     def read(self, source: str) -> nodes.Template:
         """Its tree. Parsing a vast template would take seconds, so its tokens are counted first."""
         tokens = (kind for _, kind, _ in self.lex(source) if kind != "whitespace")
