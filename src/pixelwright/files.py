@@ -7,7 +7,6 @@ import json
 import math
 import os
 import re
-import tempfile
 import time
 from collections.abc import Sequence
 from functools import cache
@@ -143,6 +142,8 @@ def _unwritable(path: Path, error: OSError) -> InvalidOutputPath:
 
 @cache
 def scratch_folder() -> Path:
+    import tempfile
+
     from platformdirs import user_cache_path
 
     folder = user_cache_path("pixelwright", appauthor=False) / "scratch"
