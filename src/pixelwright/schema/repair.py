@@ -4,8 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from functools import cache, reduce
-from operator import getitem
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -108,7 +107,9 @@ def _repair(arguments: JsonObject, issues: list[Issue]) -> bool:
     for path, kinds in by_path.items():
         if not path or kinds & {"missing", "extra_forbidden"}:
             continue
-        parent: Any = reduce(getitem, path[:-1], arguments)
+        parent: Any = arguments
+        for step in path[:-1]:
+            parent = parent[step]
         value = parent[path[-1]]
         if value is None and isinstance(parent, dict):
             del parent[path[-1]]
