@@ -44,12 +44,11 @@ async def run_cast(casting: Casting, toolbox: Toolbox) -> None:
     call = Call(toolbox.services)
     games = call.services.games
     camera = Camera(casting.fit, call.services.panels.size(casting.panel), casting.follow)
-    seed = games.seeds.choose() if casting.seed is None else casting.seed
     async with contextlib.AsyncExitStack() as stack:
         with as_tool_errors():
             check_expressions("--follow-x or --follow-y", camera.expressions)
             launch = make_launch(
-                casting.script, casting.options, call.settings, seed=seed, keep_files=True
+                casting.script, casting.options, call.settings, seed=casting.seed, keep_files=True
             )
             session = await stack.enter_async_context(games.open(launch))
         display, stop = await stack.enter_async_context(_display(casting, call))

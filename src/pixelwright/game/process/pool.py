@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextvars import ContextVar
 
 from pixelwright.files import Scratch
-from pixelwright.game.process.launch import SEEDS, Launch
+from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.session import GameSession
 from pixelwright.game.process.workers import (
     ForkedWorker,
@@ -27,7 +27,6 @@ class Games:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.seeds = SEEDS
         self.scratch = Scratch()
         self.can_fork = settings.game_fork and sys.platform == "linux"
         self._environment = game_environment(os.environ)
