@@ -11,7 +11,7 @@ from pixelwright.game.report.contact_sheet import contact_sheet
 from pixelwright.game.search.best_routes import Lead
 from pixelwright.game.search.contract import Effort, ExploreRequest, ExploreResult, Finding
 from pixelwright.game.search.parallel import together
-from pixelwright.game.search.replay import Proof, Prover
+from pixelwright.game.search.replay import Prover, Replayed
 from pixelwright.game.search.search import Search
 from pixelwright.game.worker.search.wire import Move
 from pixelwright.pixels.write.png import encode_png
@@ -69,7 +69,7 @@ async def conclude(
     return await asyncio.to_thread(_finish, result, tour.screens, ends)
 
 
-async def _prove_route(search: Search, prover: Prover, result: ExploreResult) -> Proof | None:
+async def _prove_route(search: Search, prover: Prover, result: ExploreResult) -> Replayed | None:
     for lead in filter(None, (search.leads.goal, search.leads.best)):
         if proof := await prover.route(lead):
             result.found = lead.target.kind == "goal"
@@ -81,9 +81,9 @@ async def _prove_route(search: Search, prover: Prover, result: ExploreResult) ->
 
 async def _prove_faults(
     search: Search, prover: Prover, lanes: int, result: ExploreResult
-) -> list[Proof]:
+) -> list[Replayed]:
     leads = list(search.leads.faults.values())
-    proved: dict[object, tuple[Finding, Proof]] = {}
+    proved: dict[object, tuple[Finding, Replayed]] = {}
     for first in range(0, len(leads), lanes):
         batch = leads[first : first + lanes]
         for lead, each in zip(batch, await together(map(prover.finding, batch)), strict=True):
@@ -173,8 +173,8 @@ async def _save(
     request: ExploreRequest,
     prover: Prover,
     result: ExploreResult,
-    route: Proof | None,
-    faults: list[Proof],
+    route: Replayed | None,
+    faults: list[Replayed],
     untested: set[str],
 ) -> None:
     """The route to the goal; or else the first fault, to fail until it is mended; or the best."""

@@ -21,7 +21,7 @@ _ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
-class Proof:
+class Replayed:
     """`history` and `inputs` begin at the game's start."""
 
     history: History
@@ -50,7 +50,7 @@ class Prover:
     live: bool
     seconds_a_frame: float
 
-    async def route(self, lead: Lead) -> Proof | None:
+    async def route(self, lead: Lead) -> Replayed | None:
         """The goal, or the best value."""
         wanted = lead.target.kind == "goal"
         proof = await self.replay(lead.route, expect=[self.question.goal or ""] * wanted)
@@ -61,7 +61,7 @@ class Prover:
             proof if wanted or proof.value_of(self.question.maximize) == lead.target.value else None
         )
 
-    async def finding(self, lead: Lead) -> tuple[Finding, Proof] | None:
+    async def finding(self, lead: Lead) -> tuple[Finding, Replayed] | None:
         kind, name = lead.target.kind, lead.target.name
         if kind == "invariant":
             return await self._breach(lead.route, name)
@@ -83,7 +83,7 @@ class Prover:
         )
         return finding, proof
 
-    async def _breach(self, route: list[Move], invariant: str) -> tuple[Finding, Proof] | None:
+    async def _breach(self, route: list[Move], invariant: str) -> tuple[Finding, Replayed] | None:
         # Held against the last frame alone: a live game may have broken it before.
         proof = await self.replay(route, expect=[invariant])
         outcome = proof.outcome
@@ -106,7 +106,7 @@ class Prover:
 
     async def replay(
         self, route: list[Move], *, expect: Sequence[str] = (), hangs: bool = False
-    ) -> Proof:
+    ) -> Replayed:
         origin, first = self.origin, self.first_frame
         gripping = any(event.buttons or event.axes for event in origin.inputs)
         before = [event.model_dump(mode="json", exclude_none=True) for event in origin.inputs]
@@ -116,7 +116,7 @@ class Prover:
         outcome = await self._play(history, expect, hangs)
         onward = Continuation(inputs=to_events(route, let_go=gripping), frames=length(route))
         history = replace(history, seconds=0 if hangs else outcome.seconds)
-        return Proof(history, inputs, onward if self.live else None, outcome)
+        return Replayed(history, inputs, onward if self.live else None, outcome)
 
     async def _play(self, history: History, expect: Sequence[str], hangs: bool) -> PlayOutcome:
         first, frames = self.first_frame, history.frames
