@@ -20,6 +20,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# On Windows, platformdirs keeps data, cache and state under this one folder.
+_WINDOWS_HOME = "WIN_PD_OVERRIDE_LOCAL_APPDATA"
 _OUR_PREFIXES = (
     "PIXOO_",
     "PIXELWRIGHT_",
@@ -43,6 +45,7 @@ def pytest_configure(config):
     config.add_cleanup(lambda: shutil.rmtree(home, ignore_errors=True))
     for kind in ("DATA", "CACHE", "STATE"):
         os.environ[f"XDG_{kind}_HOME"] = os.path.join(home, kind.lower())
+    os.environ[_WINDOWS_HOME] = home
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -65,7 +68,9 @@ def anyio_backend():
 @pytest.fixture(autouse=True)
 def _no_memory_of_earlier_panels(tmp_path_factory, monkeypatch):
     """An emulator may get the port of an earlier one, and so its record of what it shows."""
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    folder = str(tmp_path_factory.mktemp("state"))
+    monkeypatch.setenv("XDG_STATE_HOME", folder)
+    monkeypatch.setenv(_WINDOWS_HOME, folder)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import os
 import socket
 import sys
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +56,14 @@ def require(found, reason):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
     return found
+
+
+def link(path, target):
+    """Make a symbolic link. Windows lets few users make one, and Wine 8 only pretends to."""
+    with suppress(*([OSError] if sys.platform == "win32" else [])):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        pytest.skip("symbolic links cannot be made here")
 
 
 def text_of(result):

@@ -17,7 +17,7 @@ from pixelwright.errors import (
 )
 from pixelwright.game.playtests.file import read_playtest
 from pixelwright.screens.saved.format import SavedScreen
-from tests.support import connect, error_of
+from tests.support import connect, error_of, link
 
 PNG = b"\x89PNG new"
 # A service cut `note` in the middle of a character.
@@ -27,11 +27,23 @@ CUT = '{"temp": "21°C", "note": "caf'.encode() + b'\xe2\x80"}'
 def test_roots_hold_against_dots_links_and_look_alike_names(tmp_path):
     root = tmp_path / "game"
     root.mkdir()
-    (root / "link").symlink_to(tmp_path)
     assert files.confine(root / "new/a.png", [root], "output") == root / "new/a.png"
-    for outside in (root / "../a", root / "link/a", tmp_path / "game2/a"):
+    for outside in (root / "../a", tmp_path / "game2/a"):
         with pytest.raises(PathOutsideRoots, match=r"^output: "):
             files.confine(outside, [root], "output")
+    link(root / "link", tmp_path)
+    with pytest.raises(PathOutsideRoots, match=r"^output: "):
+        files.confine(root / "link/a", [root], "output")
+
+
+def test_a_file_that_someone_is_reading_is_replaced(tmp_path, monkeypatch):
+    """Windows refuses until the reader has finished, which here it does in the first pause."""
+    path = tmp_path / "screen.json"
+    path.write_bytes(b"old")
+    with path.open("rb") as reader:
+        monkeypatch.setattr(files.time, "sleep", lambda seconds: reader.close())
+        files.write_atomically(path, b"new")
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"new"]
 
 
 def test_an_output_replaces_only_its_own_kind(tmp_path):

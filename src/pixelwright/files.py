@@ -7,18 +7,22 @@ import json
 import math
 import os
 import re
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pixelwright.errors import AssetNotFound, InvalidArguments, InvalidOutputPath, PathOutsideRoots
+
+T = TypeVar("T")
 
 MAX_TEXT_BYTES = 16 * 2**20
 SCRATCH_FILES_KEPT = 500
 SCRATCH_SECONDS_KEPT = 24 * 3600
 
+_PAUSES_FOR_A_FILE_IN_USE = [0.001 * 2**n for n in range(9)] if sys.platform == "win32" else []
 _UNICODE = ("utf_8", "utf_16", "utf_32")
 _SIGNATURES = {
     "png": rb"\x89PNG",
@@ -91,6 +95,18 @@ def read_json(path: Path) -> Any:
     return parse_json(read_text(path), str(path))
 
 
+def when_free(use: Callable[[], T]) -> T:
+    """Windows refuses to replace or delete a file that is open, and to open one being replaced.
+
+    Another server or a virus scanner lets go of it within moments, so there `use` is tried again.
+    """
+    for pause in _PAUSES_FOR_A_FILE_IN_USE:
+        with contextlib.suppress(PermissionError):
+            return use()
+        time.sleep(pause)
+    return use()
+
+
 def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
     """Readers see the old file or the new, never a part. `durable` also outlasts a power cut."""
     path = Path(os.path.realpath(path))
@@ -102,7 +118,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        when_free(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
 

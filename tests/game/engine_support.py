@@ -1,5 +1,6 @@
 """Short ways to run a game through a real client."""
 
+import sys
 import textwrap
 
 import psutil
@@ -11,6 +12,9 @@ from tests.support import REPO, connect, fields_of
 CASES = REPO / "tests" / "games"
 EXAMPLES = pyxel_folder() / "examples"
 WITHOUT_FORK = {"PIXELWRIGHT_GAME_FORK": "false"}
+# The ways in which this system can start a game, and their settings.
+WAYS = ({"fork": {}} if sys.platform == "linux" else {}) | {"spawn": WITHOUT_FORK}
+needs_fork = pytest.mark.skipif("fork" not in WAYS, reason="games are forked on Linux only")
 # So that a busy machine never runs into the limit.
 PATIENT = 120
 PICTURE = {"kind": "screen_image", "frame": "end", "inline": True}
@@ -45,9 +49,9 @@ async def games(anyio_backend):
         yield Player(client)
 
 
-@pytest.fixture(scope="module", params=[{}, WITHOUT_FORK], ids=["fork", "spawn"])
+@pytest.fixture(scope="module", params=list(WAYS))
 async def games_both_ways(request, anyio_backend):
-    async with connect(request.param) as client:
+    async with connect(WAYS[request.param]) as client:
         yield Player(client)
 
 

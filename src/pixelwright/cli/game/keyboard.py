@@ -54,6 +54,8 @@ def _reader(descriptor: int) -> Callable[[], str]:
 
 @contextlib.contextmanager
 def _unbuffered(descriptor: int) -> Iterator[None]:
+    if sys.platform == "win32":
+        raise NotImplementedError("Windows has no terminal modes.")
     import termios
     import tty
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import socket
+import sys
 from collections import deque
 from dataclasses import dataclass
 
@@ -69,6 +70,8 @@ class WorkerConnection(asyncio.Protocol):
         if passing is None:
             self._transport.write(pack(fields))
             return
+        if sys.platform == "win32":
+            raise NotImplementedError("Windows cannot pass descriptors.")
         assert self._raw is not None
         data = pack(fields)
         try:

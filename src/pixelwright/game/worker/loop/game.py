@@ -139,6 +139,8 @@ class Game:
 
     def fork(self) -> int:
         """As `os.fork`. The child is the same game, with no channel and no deadline."""
+        if sys.platform == "win32":
+            raise NotImplementedError("Windows has no fork.")
         generator = random.getstate()
         sys.stdout.flush()
         if self.overlay:

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import sys
 from collections.abc import Callable
 from os import _exit
 
@@ -71,6 +72,8 @@ class SocketChannel(Channel):
         self._socket.close()
 
     def _read(self, count: int) -> bytes:
+        if sys.platform == "win32":
+            raise NotImplementedError("Windows cannot pass descriptors.")
         data, descriptors, _, _ = socket.recv_fds(self._socket, count, 1)
         if descriptors:
             self.passed = descriptors[0]

@@ -12,7 +12,11 @@ from types import FrameType, ModuleType
 from ..wire import Json
 
 _OURS = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
-STANDARD_LIBRARY = os.path.join(os.path.dirname(inspect.__file__), "")
+# Its modules, and the folder where Windows keeps those that are compiled.
+STANDARD_LIBRARY = (
+    os.path.join(os.path.dirname(inspect.__file__), ""),
+    os.path.join(sys.base_exec_prefix, "DLLs", ""),
+)
 _INSTALLED = re.compile(r"[\\/](?:site|dist)-packages[\\/]")
 
 
@@ -126,7 +130,7 @@ class Program:
         if installed := _INSTALLED.search(path):
             library = installed.end()
         elif path.startswith(STANDARD_LIBRARY):
-            library = len(STANDARD_LIBRARY)
+            library = max(len(folder) for folder in STANDARD_LIBRARY if path.startswith(folder))
         else:
             return True
         return any(len(own) > library and path.startswith(own) for own in self._own_folders)

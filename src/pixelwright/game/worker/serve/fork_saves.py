@@ -3,6 +3,7 @@
 import contextlib
 import os
 import stat
+import sys
 import zlib
 from os import _exit
 
@@ -19,7 +20,7 @@ def copy(game: Game, request: Json) -> int | None:
     assert game.channel is not None
     passed, game.channel.passed = game.channel.passed, None
     assert passed is not None
-    if not game.can_fork:
+    if sys.platform == "win32" or not game.can_fork:
         os.close(passed)
         return None
     page = game.frame_page
