@@ -33,7 +33,7 @@ AFTER_INIT = {
     "deprecated names": """
         pyxel.image(0)  #! deprecated pyxel.images[...]
         pyxel.tilemaps[0].refimg = 1  #! deprecated imgsrc
-        pyxel.playm(0, tick=3)  #! deprecated sec
+        pyxel.playm(0, tick=3)  #! deprecated `sec`, which is tick / 120
         pyxel.image[0]  #! unknown_name pyxel.images[...]
     """,
     "methods on banks": """
@@ -89,7 +89,7 @@ AFTER_INIT = {
         BANK = 1 + 2
         pyxel.blt(0, 0, BANK, 0, 0, 8, 8, 0)  #! range 0 to 2
         pyxel.blt(0, 0, 2, 0, 0, 8, 8, -1)  #! range None
-        pyxel.bltm(0, 0, 8, 0, 0, 8, 8)  #! range 0 to 7
+        pyxel.bltm(0, 0, 8, 0, 0, 64, 64)  #! range 0 to 7
         pyxel.play(3, [0, 64])  #! range 0 to 63
         pyxel.playm(8)  #! range 0 to 7
         pyxel.stop(-1)  #! range 0 to 3
@@ -223,8 +223,18 @@ AFTER_INIT = {
                     pyxel.play(0, 0)
             def draw(self):
                 self.n += 1  #! update_in_draw self.n
+                self.label = str(self.n)
+                self.pen = 0
+                self.pen += 8
+                self.draw_label()
                 if self.flash:
                     self.flash = False
+                    self.shake -= 1
+            def draw_label(self):
+                print(self.label, self.pen, self.shake)
+        class Other:
+            def update(self):
+                print(self.label)
     """,
     "lists changed in loops": """
         for item in items:
@@ -269,6 +279,67 @@ AFTER_INIT = {
             scenes[0].draw()
             pyxel.circ(1, 1, 1, 1)
         pyxel.run(print, draw)
+    """,
+    "a deprecation is told once": """
+        pyxel.image(0)  #! deprecated Used 3 times; also at line 7, line 8.
+        pyxel.sound(0)  #! deprecated pyxel.sounds
+        pyxel.image(1)
+        pyxel.image(2)
+    """,
+    "imports": """
+        import lantern_physics  #! missing `lantern_physics` cannot be found
+        from Game import x  #! missing Did you mean `game`?
+        from .absent import y  #! missing `.absent`
+        import os.path, numpy.linalg, winreg
+        try:
+            import js
+        except ModuleNotFoundError:
+            pass
+        if TYPE_CHECKING:
+            import only_for_types
+        def load():
+            import late_physics  #! missing
+    """,
+    "files opened by Python": """
+        from pathlib import Path
+        open("Game.py")  #! missing Use 'game.py'
+        (Path(__file__).parent / "GAME.py").read_text()  #! missing Use 'game.py'
+        Path("gAme.py").open("rb")  #! missing Use 'game.py'
+        open("levels.json", encoding="utf-8")  #! missing no 'levels.json'
+        open("game.py"), open("./game.py"), open("log.txt", "a"), open("log.txt"), open(name)
+        try:
+            open("save.json")
+        except FileNotFoundError:
+            pass
+    """,
+    "a tile is a pair": """
+        WALLS = [1, 2]
+        def tile_at(x, y):
+            return pyxel.tilemaps[0].pget(x, y)
+        def is_wall(tile):
+            return tile in WALLS  #! old_meaning (n % 32, n // 32)
+        found = tile_at(0, 0)
+        found >= 32  #! old_meaning pair
+        is_wall(found)
+        found == (1, 0), found[0] == 1, found in [(1, 0)], pyxel.pget(0, 0) == 1
+        pyxel.play_pos(0) == -1  #! old_meaning None
+    """,
+    "a map is measured in pixels": """
+        pyxel.bltm(0, 0, 0, 0, 0, 8, 8)  #! old_meaning 8 by 8 pixels
+        pyxel.bltm(-(x % 8), 0, 0, x // 8, 0, 9, 8)  #! old_meaning multiply
+        pyxel.bltm(0, 0, 0, 0, 0, pyxel.width // 8, pyxel.height // 8)  #! old_meaning
+        pyxel.bltm(x, y, 0, 0, 0, 16, 16), pyxel.bltm(0, 0, 0, 0, 0, 64, 8)
+        pyxel.bltm(0, 0, 0, 0, 0, 8 * 8, 8 * 8), pyxel.bltm(0, 0, 0, 0, 0, w, h)
+    """,
+    "more than a new name": """
+        pyxel.tilemaps[0].get(0, 0)  #! unknown_name u + 32 * v
+        pyxel.tilemaps[0].set(0, 0, 5)  #! type Tilemap.pset
+        pyxel.tilemaps[0].set(0, 0, ["001021"])  #! data UUVV
+        pyxel.images[0].data  #! unknown_name Image.pget
+        pyxel.image(0, system=True)  #! arguments pyxel.screen
+        pyxel.musics[0].set_ch0([1])  #! unknown_name Music.set
+        pyxel.load("game.py", image=False)  #! arguments the other way round
+        pyxel.bltm(0, 0, 0, 0, 0, w, h)  #! old_meaning
     """,
     "a second init": "pyxel.init(8, 8)  #! init line 3",
 }
@@ -341,12 +412,29 @@ WHOLE_FILES = {
         pyxel.score = pyxel.frame_count
     """,
     "no init": "import pyxel\npyxel.run(print, print)  #! init never called",
-    "a library may init": "import framework, pyxel\nframework.start()\npyxel.run(print, print)",
+    "a library may init": "import pydantic, pyxel\npydantic.start()\npyxel.run(print, print)",
     "not compilable": "x = 1\nreturn x  #! syntax outside function",
 }
 
 CASES = {name: STARTED + textwrap.dedent(code) for name, code in AFTER_INIT.items()}
 CASES |= {name: textwrap.dedent(code) for name, code in WHOLE_FILES.items()}
+
+DRAWS = {
+    "pyxel.rect(0, 0, 64, 40, 1); pyxel.rect(0, 40, 64, 24, 3)": True,
+    "pyxel.rect(0, 0, 64, 40, 1); pyxel.rect(0, 41, 64, 23, 3)": False,
+    "pyxel.rect(camera, 0, pyxel.width, pyxel.height, 1)": True,
+    "pyxel.blt(0, 0, 0, 0, 0, -64, 64, None)": True,
+    "pyxel.text(0, 0, 'a', 7); pyxel.screen.rect(0, 0, 64, 64, 1)": True,
+    "for y in range(pyxel.height): pyxel.line(0, y, 63, y, y // 8)": True,
+    "for y in range(8):\n  for x in range(8): pyxel.rect(x * 8, y * 8, 8, 8, 1)": True,
+    "for y, r in enumerate(m):\n  for x, c in enumerate(r): pyxel.rect(x*s, y*s, s, s, c)": True,
+    "for y in range(3):\n  for x in range(8): pyxel.rect(x * 8, y * 8, 8, 8, 1)": False,
+    "for i in range(64): pyxel.pset(i, i, 1)": False,
+    "pyxel.rect(x, y, w, h, 1)": False,
+}
+for draw, covers in DRAWS.items():
+    mark = "" if covers else "  #! cls_missing"
+    CASES[draw] = f"{STARTED}def draw():\n {draw}{mark}\npyxel.run(print, draw)"
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -42,7 +42,7 @@ async def test_an_until_that_does_not_hold_says_why(games, tmp_path):
         ("g.live", "Did you mean `lives`?"),
         ("scen", "Did you mean `scene`?"),
         ("self = g; lives", "Did you mean `self.lives`?"),
-        ("pyxel.KEY_ENTER", "`validate` names its replacement"),
+        ("pyxel.KEY_ENTER", "This is written for Pyxel before 1.5. Use pyxel.KEY_RETURN."),
     ],
 )
 async def test_a_crash_on_a_name_offers_the_right_one(games, tmp_path, slip, hint):

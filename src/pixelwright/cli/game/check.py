@@ -17,11 +17,13 @@ def check(script: str, /, *more: str, json: JsonFlag = False) -> None:
     more
         Further games. With --json, the result is then a list.
     """
+    import asyncio
+
     from pixelwright.cli.invoke import command_settings
     from pixelwright.tools.game.validate import check_game
 
     settings = command_settings("game")
-    results = [check_game(absolute(each), settings) for each in (script, *more)]
+    results = [asyncio.run(check_game(absolute(each), settings)) for each in (script, *more)]
     if json:
         fields = [result.to_json() for result in results]
         print_json(fields if more else fields[0])

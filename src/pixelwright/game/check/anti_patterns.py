@@ -2,10 +2,12 @@
 
 import ast
 from collections.abc import Iterator
+from functools import cached_property
 
 from pixelwright.game.check.api_calls import ApiCalls
 from pixelwright.game.check.categories import Category, Mistake
-from pixelwright.game.check.flow import Views, callbacks, covers_screen
+from pixelwright.game.check.clearing import covers_screen
+from pixelwright.game.check.flow import Flow, Views, callbacks
 from pixelwright.game.check.resolver import NUMBERS, type_of
 
 _LARGEST_SPRITE = 32
@@ -66,9 +68,42 @@ class AntiPatterns:
     def _update_in_draw(self, view: ApiCalls) -> Iterator[Mistake]:
         for node in view.source.nodes(ast.Attribute):
             of_self = isinstance(node.ctx, ast.Store) and getattr(node.value, "id", "") == "self"
-            if of_self and self._in_draw(view, node) and not _lowers_a_flag(view, node):
+            if not of_self or not self._in_draw(view, node) or _lowers_a_flag(view, node):
+                continue
+            matters = self._logic_reads(view, node)
+            if matters or _steps_each_frame(view, node):
                 message = f"draw changes self.{node.attr}, and can be skipped. Do it in update."
-                yield Mistake(node, Category.UPDATE_IN_DRAW, message)
+                yield Mistake(node, Category.UPDATE_IN_DRAW, message, None if matters else "info")
+
+    def _logic_reads(self, view: ApiCalls, target: ast.Attribute) -> bool:
+        """Whether anything but drawing depends on it. Another class's `self` is another object."""
+        own_class = _class_around(view, target)
+        for reader, node in self._read_by_logic.get(target.attr, ()):
+            other = _class_around(reader, node) if getattr(node.value, "id", "") == "self" else None
+            if other is None or other is own_class or _related(other, own_class):
+                return True
+        return False
+
+    @cached_property
+    def _read_by_logic(self) -> dict[str, list[tuple[ApiCalls, ast.Attribute]]]:
+        drawing = self._reached_from("draw") - self._reached_from("update")
+        reads: dict[str, list[tuple[ApiCalls, ast.Attribute]]] = {}
+        for view in self._views.values():
+            for node in view.source.nodes(ast.Attribute):
+                function = view.source.scopes[node]
+                name = getattr(function, "name", "").lower()
+                draws = function in drawing or "draw" in name or "render" in name
+                if isinstance(node.ctx, ast.Load) and not draws and name != "__init__":
+                    reads.setdefault(node.attr, []).append((view, node))
+        return reads
+
+    def _reached_from(self, role: str) -> set[ast.AST]:
+        flow, given = Flow(self._views), self._draws if role == "draw" else self._updates
+        for view in self._views.values():
+            for function in view.source.nodes(ast.FunctionDef):
+                if function in given or function.name == role:
+                    list(flow.steps(view, function))
+        return flow.entered
 
     def _assets_in_update(self, view: ApiCalls) -> Iterator[Mistake]:
         loaders = ("Image.set", "Image.load", "Tilemap.set", "Tilemap.load")
@@ -89,6 +124,36 @@ class AntiPatterns:
                 if any(isinstance(outer, loops) for outer in around):
                     message = "This loop recolours the whole screen. pyxel.pal changes one drawing."
                     yield Mistake(item, Category.PALETTE_ANIMATION, message)
+
+
+def _class_around(view: ApiCalls, node: ast.AST) -> ast.ClassDef | None:
+    return next(
+        (each for each in view.source.ancestors(node) if isinstance(each, ast.ClassDef)), None
+    )
+
+
+def _related(one: ast.ClassDef, other: ast.ClassDef | None) -> bool:
+    def extends(child: ast.ClassDef, parent: ast.ClassDef) -> bool:
+        return any(ast.unparse(base).rpartition(".")[2] == parent.name for base in child.bases)
+
+    return other is not None and (extends(one, other) or extends(other, one))
+
+
+def _steps_each_frame(view: ApiCalls, target: ast.Attribute) -> bool:
+    """Such as `self.x += 1`, unless draw first sets it afresh, as it would a pen's position."""
+    function = view.source.scopes[target]
+    for _, store in view.resolver.stores[target.attr]:
+        if view.source.scopes.get(store) is function and not _builds_on_itself(view, store):
+            return False
+    return not view.is_conditional(target)
+
+
+def _builds_on_itself(view: ApiCalls, target: ast.Attribute) -> bool:
+    value = view.source.assigned(target)
+    if not isinstance(value, ast.expr):
+        return isinstance(value, ast.AugAssign)
+    spelt = ast.unparse(target)
+    return any(isinstance(n, ast.Attribute) and ast.unparse(n) == spelt for n in ast.walk(value))
 
 
 def _lowers_a_flag(view: ApiCalls, target: ast.Attribute) -> bool:

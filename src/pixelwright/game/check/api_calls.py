@@ -74,11 +74,13 @@ class ApiCalls:
     def _calls_by_name(self) -> dict[str, list[ApiCall]]:
         by_name: dict[str, list[ApiCall]] = {}
         for call in self.calls.values():
-            by_name.setdefault(call.name, []).append(call)
+            if call.node not in self.source.dormant:
+                by_name.setdefault(call.name, []).append(call)
         return by_name
 
     def within_function(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         """Each node around this one inside its function, with the child that leads here."""
+        self.resolver.project.budget.check_time()
         for outer in self.source.ancestors(node):
             yield outer, node
             if isinstance(outer, Function):
@@ -131,7 +133,7 @@ def _bind(call: ast.Call, member: Member) -> ApiCall:
 def _always_entered(outer: ast.AST, inner: ast.AST) -> bool:
     if isinstance(outer, ast.Try):
         return inner in outer.body
-    if isinstance(outer, ast.If) and inner in outer.body:
+    if isinstance(outer, ast.If) and inner is not outer.test:
         return "__name__" in _words(outer.test)
     if isinstance(outer, ast.While) and isinstance(outer.test, ast.Constant):
         return bool(outer.test.value)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from pixelwright.game.check.api_calls import ApiCall, ApiCalls
 from pixelwright.game.check.categories import Category, Mistake
-from pixelwright.game.check.renames import replacement, still_takes
-from pixelwright.game.check.resolver import Definition, type_of
+from pixelwright.game.check.leftovers import still_takes
+from pixelwright.game.check.resolver import NUMBERS, Definition, type_of
 from pixelwright.game.check.stubs import Parameter, Signature
+from pixelwright.game.worker.inspect.renames import TILE_AS_PAIR, keyword_advice
 
 # What Pyxel's bindings convert to each annotated type.
 _ACCEPTED = {
@@ -19,6 +20,12 @@ _CONVERSIONS = {
     "str": " Wrap it in str().",
     "int": " Use int() or //.",
     "bool": " Use True or False.",
+}
+# Before Pyxel 1.5 these took a number.
+_ONCE_A_NUMBER = {
+    ("Image.set", "data"): " For one pixel, use Image.pset.",
+    ("Tilemap.set", "data"): f" For one tile, use Tilemap.pset. {TILE_AS_PAIR}",
+    ("Tilemap.pset", "tile"): f" {TILE_AS_PAIR}",
 }
 
 
@@ -68,8 +75,8 @@ def _keywords(call: ApiCall) -> Iterator[Mistake]:
             message = f"`{keyword}` is given twice. The form is {call.name}{signature}."
             yield Mistake(call.node, Category.ARGUMENTS, message)
         elif keyword not in names:
-            meant = replacement(keyword, names)
-            advice = f"Use `{meant}`." if meant else f"The form is {call.name}{signature}."
+            advice = keyword_advice(call.member.name, keyword, names)
+            advice = advice or f"The form is {call.name}{signature}."
             if still_takes(call.member, keyword):
                 message = f"`{keyword}` of {call.name} is deprecated. {advice}"
                 yield Mistake(call.node, Category.DEPRECATED, message)
@@ -108,6 +115,8 @@ def _types(view: ApiCalls, call: ApiCall) -> Iterator[Mistake]:
             advice = _CONVERSIONS.get(wanted[0], "")
             if wanted[0] == "int" and actual != "float":
                 advice = " Use a pyxel.KEY_ constant." if parameter.name == "key" else ""
+            if actual in NUMBERS:
+                advice = _ONCE_A_NUMBER.get((call.name, parameter.name), advice)
             message = f"`{parameter.name}` of {call.name} must be {' or '.join(wanted)}"
             yield Mistake(given, Category.WRONG_TYPE, f"{message}, not {actual}.{advice}")
 

@@ -28,7 +28,14 @@ class Category(_Kind, Enum):
         "api.deprecated",
         "warning",
         "The name or keyword still works, but Pyxel has replaced it.",
-        "Use the replacement that the message names.",
+        "Use the replacement that the message names. One issue covers every use.",
+    )
+    OLD_MEANING = (
+        "api.old_meaning",
+        "warning",
+        "The code relies on what a call meant before Pyxel 1.5: a tile or `play_pos` as one "
+        "number, `bltm` measured in tiles, or a `.pyxel` resource file.",
+        "Convert the values as the message says.",
     )
     ARGUMENTS = (
         "api.arguments",
@@ -93,6 +100,13 @@ class Category(_Kind, Enum):
         "A file that the game loads is not there. Letter case counts, as it does on Linux.",
         "Give the path from the folder of the file that calls `pyxel.init`.",
     )
+    MISSING_IMPORT = (
+        "import.missing",
+        "warning",
+        "An import is not among the game's files, in the standard library or installed beside "
+        "Pixelwright. One under `try` or `if` is left alone.",
+        "Correct the name, install the module, or give `run` the game's own `python`.",
+    )
     MISSING_COLKEY = (
         "anti_pattern.missing_colkey",
         "warning",
@@ -104,8 +118,9 @@ class Category(_Kind, Enum):
     UPDATE_IN_DRAW = (
         "anti_pattern.update_in_draw",
         "warning",
-        "`draw` assigns to `self`. Pyxel skips `draw` when it falls behind, so the game would "
-        "play differently on a slow machine.",
+        "`draw` changes an attribute of `self` that the game's logic reads. Pyxel skips "
+        "`draw` when it falls behind, so the game would play differently on a slow machine. It "
+        "is info for a counter that steps on every frame and is only drawn.",
         "Change state in `update`.",
     )
     TILEMAP_ZERO_ZERO = (

@@ -16,10 +16,6 @@ _STANDALONE = frozenset(
     {"init", "ceil", "floor", "clamp", "sgn", "sqrt", "sin", "cos", "atan2"}
     | {"rseed", "rndi", "rndf", "nseed", "noise", "user_data_dir"}
 )
-_PAINTERS = frozenset(
-    {"blt", "bltm", "pset", "line", "text", "fill", "blt3d", "bltm3d"}
-    | {"rect", "rectb", "circ", "circb", "elli", "ellib", "tri", "trib"}
-)
 _DEEPEST = 40
 
 Views = Mapping[Path, ApiCalls]
@@ -50,16 +46,18 @@ class ReachedCall:
 class Flow:
     def __init__(self, views: Views) -> None:
         self._views = views
-        self._entered: set[ast.AST] = set()
+        self.entered: set[ast.AST] = set()
 
     def steps(
         self, view: ApiCalls, scope: ast.AST, route: tuple[tuple[ApiCalls, ast.AST], ...] = ()
     ) -> Iterator[ReachedCall]:
         """The calls that running `scope` makes. Each function is entered once."""
-        if scope in self._entered or len(route) > _DEEPEST:
+        if scope in self.entered or len(route) > _DEEPEST:
             return
-        self._entered.add(scope)
+        self.entered.add(scope)
         for node in _in_order(scope):
+            if node in view.source.dormant:
+                continue
             inner = (*route, (view, node))
             if isinstance(node, ast.Call):
                 if function := _called(view, node):
@@ -114,59 +112,12 @@ def _sets_up(view: ApiCalls, statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Assign | ast.AnnAssign | ast.FunctionDef | ast.ClassDef)
 
 
-def uncleared_screen(views: Views) -> Iterator[tuple[ApiCalls, Mistake]]:
-    clears = [(view, call) for view in views.values() for call in view.calls_to("pyxel.cls")]
-    updates = {function.node for function in callbacks(views, "update")}
-    if any(view.source.scopes[call.node] in updates for view, call in clears):
-        return
-    for function in callbacks(views, "draw"):
-        for step in Flow(views).steps(views[function.source.path], function.node):
-            verb = getattr(step.node.func, "attr", "")
-            # A scene's `draw`, chosen at run time, may well clear the screen.
-            if verb == "cls" or step.name == "pyxel.cls" or (not step.call and _may_draw(step)):
-                break
-            if (
-                step.call
-                and step.call.member.owner == "pyxel"
-                and step.call.member.name in _PAINTERS
-            ):
-                # A game that clears now and then, and paints now and then, keeps a canvas.
-                keeps_canvas = clears and not step.is_certain
-                if not keeps_canvas and not covers_screen(views, step.view, step.call):
-                    message = f"{step.name} paints over the last frame. Call pyxel.cls first."
-                    yield step.view, Mistake(step.node, Category.CLS_MISSING, message)
-                break
-
-
 def callbacks(views: Views, role: str) -> Iterator[Definition]:
     """The functions given to `pyxel.run` as `role`: "update" or "draw"."""
     for view in views.values():
         for run in view.calls_to("pyxel.run"):
             if isinstance(function := view.meaning(run.arguments.get(role)), Definition):
                 yield function
-
-
-def covers_screen(views: Views, view: ApiCalls, call: ApiCall) -> bool:
-    """Whether it starts at the corner and is as large as the screen, for all that can be seen."""
-    if call.member.name not in ("rect", "blt", "bltm", "blt3d", "bltm3d") or call.spread:
-        return False
-    x, y, width, height = (view.integer(call.arguments.get(name)) for name in "xywh")
-    if width is None or height is None:
-        return x is not None and y is not None and x <= 0 and y <= 0
-    screens = [
-        (each.integer(init.arguments.get("width")), each.integer(init.arguments.get("height")))
-        for each in views.values()
-        for init in each.calls_to("pyxel.init")
-    ]
-    at_corner = (x or 0) <= 0 and (y or 0) <= 0
-    return at_corner and any(w and h and width >= w and height >= h for w, h in screens)
-
-
-def _may_draw(step: ReachedCall) -> bool:
-    if step.view.qualified(step.node.func):
-        return False
-    spelt = ast.unparse(step.node.func).lower()
-    return any(word in spelt for word in ("draw", "render", "clear", "scene", "["))
 
 
 def _called(view: ApiCalls, call: ast.Call) -> Definition | None:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from pixelwright.game.check.api_calls import ApiCalls
 from pixelwright.game.check.categories import Category, Mistake
-from pixelwright.game.check.renames import replacement, still_works
+from pixelwright.game.check.leftovers import still_works
 from pixelwright.game.check.resolver import PYXEL, Foreign
 from pixelwright.game.check.source import Source
 from pixelwright.game.check.stubs import Member
+from pixelwright.game.worker.inspect.renames import keyword_advice, name_advice, replacement
 
 _KEPT_BY_PYXEL = {
     "frame_count": "Keep your own counter.",
@@ -79,16 +80,24 @@ def _unknown(view: ApiCalls, node: ast.expr | ast.stmt, owner: str, name: str) -
     members = view.api.owners[owner]
     works = still_works(owner, name)
     meant = replacement(name, members, guess=not works)
-    advice = f" Use {owner}.{meant}." if meant else ""
-    if meant and owner == "pyxel" and members[meant].bounds:
+    advice = f" {name_advice(owner, name, members, guess=not works)}".rstrip()
+    if meant and owner == "pyxel" and members[meant].bounds and meant in advice:
         advice = f" Use pyxel.{meant}[...]."
     parent = view.source.parents[node]
+    if owner == "pyxel" and name in ("image", "sound") and _passes_system(parent):
+        message = f"pyxel.{name} no longer takes `system`. {keyword_advice(name, 'system', ())}"
+        yield Mistake(node, Category.ARGUMENTS, message)
+        return
     if not works or (meant and isinstance(parent, ast.Subscript) and owner == "pyxel"):
         if not meant and name in ("pi", "tan", "radians", "degrees", "hypot"):
             advice = f" Use math.{name}."
         yield Mistake(node, Category.UNKNOWN_NAME, f"{owner}.{name} does not exist.{advice}")
     elif meant:
         yield Mistake(node, Category.DEPRECATED, f"{owner}.{name} is deprecated.{advice}")
+
+
+def _passes_system(call: ast.AST) -> bool:
+    return isinstance(call, ast.Call) and any(each.arg == "system" for each in call.keywords)
 
 
 def _added_by_game(view: ApiCalls, name: str) -> bool:

@@ -2,24 +2,33 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from sys import stdlib_module_names
 
 from pixelwright.errors import PathOutsideRoots
 from pixelwright.files import confine
+from pixelwright.game.check.budget import Budget
 from pixelwright.game.check.source import Imported, Source, imports_of
 from pixelwright.game.parsing import parse_module
 
 MAX_FILES = 1000
 MAX_FILE_BYTES = 16 * 2**20
+_LARGE_FILE_BYTES = 128 * 2**10
+_NUMBER = rb"-?(?:0x[0-9a-fA-F]{1,16}|(?:0|[1-9]\d{0,18})(?:\.\d{1,20})?|True|False|None)"
+_ROW = rb"(?:%b,\s{0,99}){0,40}(?:%b\s{0,99})?" % (_NUMBER, _NUMBER)
+_ITEM = rb"(?:%b|\[\s{0,99}%b\]|\(%b\)),\s{0,99}" % (_NUMBER, _ROW, _ROW)
+_TABLE = re.compile(rb"([,\[(]\s{0,99}%b)((?:%b){32,1000})" % (_ITEM, _ITEM))
+_BLANKS = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
 
 
 class Project:
     """Reading the script may raise `OSError`; an unreadable import is passed over."""
 
-    def __init__(self, script: Path, roots: Sequence[Path] = ()) -> None:
+    def __init__(self, script: Path, roots: Sequence[Path], budget: Budget) -> None:
         self.script = script
+        self.budget = budget
         self.sources: dict[Path, Source] = {}
         self.broken: dict[Path, SyntaxError] = {}
         self.cut_short = False
@@ -35,6 +44,7 @@ class Project:
 
     def locate(self, importer: Source, imported: Imported) -> Path | None:
         """The module's file, or its folder if it is a package without `__init__.py`."""
+        self.budget.check_time()
         key = (importer.path.parent, imported)
         if key not in self._located:
             self._located[key] = self._find(*key)
@@ -79,8 +89,9 @@ class Project:
     def _load(self, path: Path) -> list[Source]:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
+        self.budget.spend(len(data))
         try:
-            self.sources[path] = Source(path, _parse(data, path))
+            self.sources[path] = Source(path, _parse(data, path), is_main=path == self.script)
         except SyntaxError as error:
             self.broken[path] = error
             return []
@@ -110,12 +121,21 @@ def _added_to_path(source: Source) -> Iterator[Path]:
             yield from map(Path, filter(os.path.isdir, folders))
 
 
+def thin_tables(data: bytes) -> bytes:
+    """Blank most of each long run of numbers, which take 1 KB each to parse. Nothing moves."""
+    return _TABLE.sub(lambda run: run[1] + run[2].translate(_BLANKS), data)
+
+
 def _parse(data: bytes, path: Path) -> ast.Module:
     if len(data) > MAX_FILE_BYTES:
         raise SyntaxError("The file is over 16 MiB, which is too large to check")
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise SyntaxError("The file is saved as UTF-16, which Python cannot run. Save it as UTF-8")
+    is_large = len(data) > _LARGE_FILE_BYTES
     try:
-        return parse_module(data, path)
+        return parse_module(thin_tables(data) if is_large else data, path)
     except (ValueError, RecursionError, MemoryError) as error:
+        # The parser also says MemoryError of code that is nested too deeply.
+        if is_large and isinstance(error, MemoryError):
+            raise
         raise SyntaxError(str(error) or "The code is nested too deeply") from None

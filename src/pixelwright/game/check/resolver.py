@@ -86,6 +86,7 @@ class Resolver:
                     self.stores[node.attr].append((source, node))
 
     def of(self, source: Source, node: ast.AST) -> Meaning:
+        self.project.budget.check_time()
         if node in self._known or self._depth > _DEEPEST:
             return self._known.get(node)
         # Seen from within itself, a definition is unknown.

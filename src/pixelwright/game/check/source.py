@@ -29,7 +29,7 @@ Binding = ast.AST | Imported | None
 
 
 class Source:
-    def __init__(self, path: Path, tree: ast.Module) -> None:
+    def __init__(self, path: Path, tree: ast.Module, *, is_main: bool) -> None:
         self.path = path
         self.tree = tree
         self.parents: dict[ast.AST, ast.AST] = {}
@@ -41,13 +41,22 @@ class Source:
         self._index()
         self._bind_variables()
         self._bind_imports()
+        # What a test of `__name__` keeps from running, such as an imported module's own demo.
+        self.dormant = {
+            node
+            for branch in self.nodes(ast.If)
+            for statement in _not_taken(branch, is_main)
+            for node in ast.walk(statement)
+        }
 
     def nodes(self, kind: type[NodeT]) -> list[NodeT]:
         return cast(list[NodeT], self._by_type.get(kind, []))
 
     @property
     def imports(self) -> list[ast.Import | ast.ImportFrom]:
-        return [*self.nodes(ast.Import), *self.nodes(ast.ImportFrom)]
+        every: list[ast.Import | ast.ImportFrom]
+        every = [*self.nodes(ast.Import), *self.nodes(ast.ImportFrom)]
+        return [statement for statement in every if statement not in self.dormant]
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -72,6 +81,15 @@ class Source:
     def assigned(self, target: ast.expr) -> Binding:
         """What is stored in `target`, where an assignment or a loop shows it."""
         statement = self.parents[target]
+        if isinstance(statement, ast.Tuple):
+            # `a, b = 1, 2`
+            values = getattr(self.assigned(statement), "elts", [])
+            starred = any(
+                isinstance(each, ast.Starred) for each in (*statement.elts[:32], *values[:32])
+            )
+            if starred or not len(values) == len(statement.elts) <= 32:
+                return None
+            return cast(ast.expr, values[statement.elts.index(target)])
         if isinstance(statement, ast.Assign | ast.AnnAssign | ast.NamedExpr):
             return statement.value
         return statement if isinstance(statement, ast.AugAssign | ast.For) else None
@@ -135,6 +153,29 @@ class Source:
                 else:
                     imported = Imported(picked.module or "", alias.name, picked.level)
                     self._bind(picked, alias.asname or alias.name, imported)
+
+
+def _not_taken(branch: ast.If, is_main: bool) -> list[ast.stmt]:
+    holds = _holds(branch.test, is_main)
+    return [] if holds is None else branch.orelse if holds else branch.body
+
+
+def _holds(test: ast.expr, is_main: bool) -> bool | None:
+    """None unless `__name__` settles it."""
+    match test:
+        case ast.UnaryOp(op=ast.Not(), operand=ast.Compare() as inner):
+            holds = _holds(inner, is_main)
+            return None if holds is None else not holds
+        case ast.BoolOp(op=ast.And(), values=values):
+            return False if any(_holds(value, is_main) is False for value in values) else None
+        case (
+            ast.Compare(left=ast.Name(id="__name__"), ops=[how], comparators=[other])
+            | ast.Compare(left=other, ops=[how], comparators=[ast.Name(id="__name__")])
+        ):
+            names = [getattr(each, "value", None) for each in getattr(other, "elts", [other])]
+            if names == ["__main__"]:
+                return is_main == isinstance(how, ast.Eq | ast.In | ast.Is)
+    return None
 
 
 def imports_of(statement: ast.Import | ast.ImportFrom) -> Iterator[Imported]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pixelwright.game.check.api_calls import ApiCalls
 from pixelwright.game.check.categories import Category, Mistake
+from pixelwright.game.worker.inspect.renames import TILE_AS_PAIR
 
 # For each argument of `Sound.set`: its grammar, without white space, and the same in words.
 _SOUND_FIELDS = {
@@ -62,6 +63,8 @@ def bad_rows(view: ApiCalls) -> Iterator[Mistake]:
                 yield Mistake(call.node, Category.RAGGED_IMAGE_SET, message)
         elif len(widths) > 1 or any(width % 4 for width in widths):
             message = "Tilemap.set needs rows of one length, with four digits for each tile."
+            if all(width % 3 == 0 for width in widths):
+                message += f" Before Pyxel 1.5 it took three. {TILE_AS_PAIR} Write each as UUVV."
             yield Mistake(call.node, Category.DATA, message)
         elif any("0000" in re.findall("....", row) for row in rows):
             message = "This data uses tile (0, 0), which every unset cell shows too. Keep it blank."

@@ -19,6 +19,8 @@ from pixelwright.game.report.snapshots import DEFAULT_TILES, MOST_TILES, spread_
 from pixelwright.settings import Settings
 
 _SPAN = re.compile(r"\s*(\d{0,10})\s*:\s*(\d{0,10})\s*(?::\s*(\d{0,10})\s*)?")
+# They are parsed in the server, which answers nothing else meanwhile.
+_MOST_EXPRESSIONS, _MOST_EXPRESSION_CHARACTERS = 5000, 100_000
 _OTHER_NAMES = {
     "KEY_ENTER": "KEY_RETURN",
     "KEY_ESC": "KEY_ESCAPE",
@@ -40,8 +42,10 @@ def make_plan(
     check_expressions("until", [steps.until] if steps.until else [])
     check_expressions("expect", steps.expect or ())
     check_expressions("invariants", steps.invariants or ())
-    for change in changes:
-        _check_target(change.target)
+    targets = dict.fromkeys(change.target for change in changes)
+    check_expressions("set", targets)
+    for target in targets:
+        _check_target(target)
     captures = [
         _capture(snapshot, frames, settings, f"snapshots[{number}]")
         for number, snapshot in enumerate(steps.snapshots or ())
@@ -76,7 +80,14 @@ def plan_warnings(plan: Plan) -> list[GameWarning]:
 
 
 def check_expressions(field: str, sources: Iterable[str]) -> None:
-    for source in sources:
+    distinct = dict.fromkeys(sources)
+    if len(distinct) > _MOST_EXPRESSIONS or sum(map(len, distinct)) > _MOST_EXPRESSION_CHARACTERS:
+        raise invalid(
+            f"{field}: the limit is {_MOST_EXPRESSIONS:,} different expressions, of "
+            f"{_MOST_EXPRESSION_CHARACTERS:,} characters in all.",
+            hint="Cover many values with one, such as `all(e.hp > 0 for e in enemies)`.",
+        )
+    for source in distinct:
         try:
             parse_expression(source)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -87,7 +98,6 @@ def check_expressions(field: str, sources: Iterable[str]) -> None:
 
 
 def _check_target(target: str) -> None:
-    check_expressions("set", [target])
     node = parse_expression(target)
     sliced = isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
     if sliced or not isinstance(node, ast.Name | ast.Attribute | ast.Subscript):

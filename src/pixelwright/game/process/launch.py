@@ -1,12 +1,16 @@
 """Which program to run, with what, and from which seed."""
 
+import asyncio
+import io
 import os
 import re
 import shutil
 import sys
+import threading
 import time
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +23,8 @@ from pixelwright.settings import Settings
 # 2025-01-01 12:00 UTC
 FIXED_DATE = 1_735_732_800
 MOST_UNPACKED_BYTES = 2**30
+# Some 40,000 files.
+_MOST_LISTING_BYTES = 4 * 2**20
 _APP_SUFFIXES = (".pyxapp", ".zip")
 _STARTUP_FILE = ".pyxapp_startup_script"
 
@@ -167,9 +173,41 @@ def _needs_its_package(script: Path, top: str) -> bool:
     return bool(in_package and own_import and not namesake)
 
 
-def unpack_app(app: Path, folder: Path) -> EntryPoint:
+class _AppFile(io.FileIO):
+    """`zipfile` reads little at a time, but for the list of files, which it reads whole."""
+
+    def __init__(self, path: Path, checkpoint: Callable[[], None]) -> None:
+        super().__init__(path)
+        self._path, self._checkpoint = path, checkpoint
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        self._checkpoint()
+        if (size or 0) > _MOST_LISTING_BYTES:
+            raise invalid(f"The list of files in {self._path.name} is over 4 MiB.", path=self._path)
+        return super().read(size)
+
+
+async def unpack_app_in_thread(app: Path, folder: Path) -> EntryPoint:
+    """Once cancelled, it stops writing before it returns."""
+    stop = threading.Event()
+
+    def checkpoint() -> None:
+        if stop.is_set():
+            raise invalid("Cancelled.")
+
+    unpacking = asyncio.ensure_future(asyncio.to_thread(unpack_app, app, folder, checkpoint))
     try:
-        with zipfile.ZipFile(app) as archive:
+        return await asyncio.shield(unpacking)
+    except asyncio.CancelledError:
+        stop.set()
+        await asyncio.gather(unpacking, return_exceptions=True)
+        raise
+
+
+def unpack_app(app: Path, folder: Path, checkpoint: Callable[[], None]) -> EntryPoint:
+    """`checkpoint` is called often, and may raise to stop the work."""
+    try:
+        with _AppFile(app, checkpoint) as file, zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
                 raise invalid(f"{app.name} unpacks to more than 1 GiB.", path=app)
             archive.extractall(folder)

@@ -9,7 +9,7 @@ from typing import Any
 from pixelwright.errors import InternalError
 from pixelwright.game.contract.results import Check, Fault
 from pixelwright.game.process.connection import Event, WorkerConnection
-from pixelwright.game.process.launch import Launch, find_entry, unpack_app
+from pixelwright.game.process.launch import Launch, find_entry, unpack_app_in_thread
 from pixelwright.game.process.outcome import Collector, Ending, PlayOutcome
 from pixelwright.game.process.plan import Plan
 from pixelwright.game.process.post_mortem import explain_death, frames_completed
@@ -63,7 +63,7 @@ class GameSession:
         launch, unpacked = self.launch, None
         if launch.is_app:
             folder = self._worker.folder / "app"
-            entry = await asyncio.to_thread(unpack_app, launch.script, folder)
+            entry = await unpack_app_in_thread(launch.script, folder)
             unpacked = [str(folder), str(launch.script)]
         else:
             entry = find_entry(launch.script)

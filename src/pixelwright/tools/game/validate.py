@@ -1,6 +1,5 @@
 """`validate`"""
 
-import asyncio
 from collections import Counter
 from pathlib import PurePath
 from typing import Literal
@@ -39,19 +38,19 @@ class ValidateResult(Observed):
 
 
 async def validate(request: ValidateRequest, call: Call) -> Reply[ValidateResult]:
-    result = await asyncio.to_thread(check_game, request.script, call.settings)
+    result = await check_game(request.script, call.settings)
     _fit(result, call.services.scratch)
     return Reply.of_json(result)
 
 
-def check_game(script: str, settings: Settings) -> ValidateResult:
-    """With every issue, however many."""
-    from pixelwright.game.check.checker import review_game
+async def check_game(script: str, settings: Settings) -> ValidateResult:
+    """With more issues than a reply has room for."""
+    from pixelwright.game.check import separate
     from pixelwright.game.check.project import MAX_FILES
     from pixelwright.game.process.launch import find_script
 
     try:
-        review = review_game(find_script(script, settings), settings.roots)
+        review = await separate.review(find_script(script, settings), settings)
     except GameFailure as failure:
         return ValidateResult.failed(failure.fault)
     issues = [ValidationIssue(**{**vars(each), "path": str(each.path)}) for each in review.issues]
@@ -63,6 +62,8 @@ def check_game(script: str, settings: Settings) -> ValidateResult:
     result = ValidateResult(summary=f"{tally} in {files}.", ok="error" not in counts, issues=issues)
     worst = min(issues, key=_gravity)
     result.quote(f"{tally} in {files}; {PurePath(worst.path).name}:{worst.line}: {worst.message}")
+    if review.left_out:
+        result.add(f"{review.left_out} more are left out.")
     return result
 
 

@@ -7,12 +7,11 @@ from collections.abc import Callable
 from types import FrameType, ModuleType
 from typing import Literal, NamedTuple
 
-import pyxel
-
 from ..process.limits import Limits
 from ..process.program import Program, is_ours
 from ..wire import Json
 from .expressions import nearest
+from .hints import for_letter_case, for_pyxel_mistake
 from .values import clean_text, fields_of, to_tree
 
 _ASSET_FAILURE = re.compile(r"(?i)failed to (open|read|parse|load|decode)|unsupported .*file")
@@ -90,6 +89,9 @@ class Faults:
             name = f"{call[0]}()" if call else "A Pyxel call"
             return f"{name} on this line ran before pyxel.init().", "Call pyxel.init() first."
         message = f"{kind}: {text}" if text else kind
+        source = (_summary(places[-1]).line or "") if places else ""
+        if hint := for_pyxel_mistake(error, text, source) or for_letter_case(error, text):
+            return message, hint
         if isinstance(error, ModuleNotFoundError):
             return message, (
                 f"The game ran under {sys.executable}. Install the module there, or set `python` "
@@ -149,8 +151,6 @@ def _for_unknown_name(error: BaseException, stack: FrameType) -> str | None:
         known = {name: name for name in (*stack.f_locals, *stack.f_globals)}
         own = fields_of(stack.f_locals.get("self"))
         known |= {f"self.{name}": name for name in own}
-    elif error.obj is pyxel:
-        return "`validate` names its replacement, and finds the other mistakes of this kind."
     else:
         known = {name: name for name in (*fields_of(error.obj), *vars(type(error.obj)))}
     near = nearest(error.name, {k: v for k, v in known.items() if not v.startswith("__")})
