@@ -1,0 +1,131 @@
+"""The map: one picture of the whole level, marked with what a search did there."""
+
+import asyncio
+import logging
+import math
+import statistics
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from pixelwright.game.process.plan import Capture, History
+from pixelwright.game.process.pool import Games
+from pixelwright.game.search.map_level import Level, Place, stitch
+from pixelwright.game.search.map_picture import Marks, map_picture
+
+_log = logging.getLogger(__name__)
+_MOST_TRACED = 5000
+_MOST_STOPS = 200
+# A step this many times the usual one is a new life or a new level, not a move.
+_LEAP = 12
+_FEWEST_PLACES = 4
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a search learnt of a level. Places are values of the two `position` expressions."""
+
+    position: tuple[str, str]
+    reached: Collection[Place]
+    # The last place before a death, a crash or a return to the start.
+    ended: Collection[Place] = ()
+    soft_locks: Collection[Place] = ()
+    # From the game's start, to the goal or else as far as play got.
+    route: History | None = None
+    # Other routes. The first stands in for a missing `route`.
+    tours: Sequence[History] = ()
+    # Where the search began.
+    first_frame: int = 0
+    won: bool = False
+
+
+async def draw_map(games: Games, survey: Survey, seconds: float = 3) -> bytes | None:
+    """A PNG, or None: a search's answer is worth having without its map.
+
+    It plays the route twice, in games of its own, for at most `seconds` each.
+    """
+    try:
+        return await _draw(games, survey, seconds)
+    except Exception:
+        _log.warning("The map could not be drawn", exc_info=True)
+        return None
+
+
+async def _draw(games: Games, survey: Survey, seconds: float) -> bytes | None:
+    stretches, level = [], None
+    if route := survey.route or next(iter(survey.tours), None):
+        stretches = _stretches(await _trace(games, survey, route, seconds))
+    if route and stretches:
+        # A route may cross several levels, and the last is where it won or got stuck.
+        long = [each for each in stretches if len(set(each.values())) >= _FEWEST_PLACES]
+        last = (long or [max(stretches, key=len)])[-1]
+        level = await _photograph(games, survey, route, last, seconds)
+        stretches = [last]
+    marks = Marks(
+        survey.position,
+        *(list(filter(_is_finite, each)) for each in (survey.reached, survey.ended)),
+        soft_locks=list(filter(_is_finite, survey.soft_locks)),
+        route=[place for stretch in stretches for place in stretch.values()],
+        won=survey.won,
+    )
+    if not (marks.reached or marks.route):
+        return None
+    return await asyncio.to_thread(map_picture, level, marks)
+
+
+def _is_finite(place: Sequence[object]) -> bool:
+    return all(isinstance(value, int | float) and math.isfinite(value) for value in place)
+
+
+async def _trace(games: Games, survey: Survey, route: History, seconds: float) -> dict[int, Place]:
+    """The position after each frame that has one."""
+    frames = range(survey.first_frame, route.frames, route.frames // _MOST_TRACED + 1)
+    capture = Capture("state", frames, attrs=survey.position)
+    plan = replace(route.plan(), captures=[capture], timeout=seconds + route.seconds)
+    async with games.open(route.launch) as session:
+        outcome = await session.advance(plan)
+    places = {
+        seen.frame or 0: tuple(map(seen.fields["values"].get, survey.position))
+        for seen in outcome.captured[0]
+    }
+    return {frame: place for frame, place in places.items() if _is_finite(place)}
+
+
+def _stretches(trace: dict[int, Place]) -> list[dict[int, Place]]:
+    """The trace, cut wherever the player was put somewhere else."""
+    steps = [math.dist(*pair) for pair in pairwise(trace.values())]
+    usual = statistics.median([step for step in steps if step] or [0])
+    # On a grid every move is one cell, so a much shorter step is already a leap.
+    leap = 2.5 * usual if sum(step == usual for step in steps) > len(steps) / 4 else 0
+    on_grid = usual == 1 and all(value % 1 == 0 for place in trace.values() for value in place)
+    limit = (on_grid and leap) or _LEAP * usual
+    stretches: list[dict[int, Place]] = []
+    for (frame, place), step in zip(trace.items(), [math.inf, *steps], strict=False):
+        if step > limit:
+            stretches.append({})
+        stretches[-1][frame] = place
+    return stretches
+
+
+async def _photograph(
+    games: Games, survey: Survey, route: History, stretch: dict[int, Place], seconds: float
+) -> Level | None:
+    moves = [frame for (_, old), (frame, new) in pairwise(stretch.items()) if old != new]
+    first = min(stretch)
+    # Just before the first move, any title screen has gone and the level is still untouched.
+    start = max(first, moves[0] - 1) if moves else max(stretch)
+    request = {
+        "position": survey.position,
+        "inputs": route.plan().to_json()["inputs"],
+        "tries": [start, *moves[1:2], *moves[len(moves) // 4 :][:1]],
+        # The last move may have ended the level.
+        "stops": moves[: -1 : len(moves) // _MOST_STOPS + 1],
+    }
+    async with games.open(route.launch) as session:
+        await session.command("map.commands.prepare")
+        if start:
+            await session.advance(
+                replace(route.plan(), frames=start, timeout=seconds + route.seconds)
+            )
+        reply = await session.command("map.commands.photograph", request, timeout=seconds)
+    return await asyncio.to_thread(stitch, reply.events)
