@@ -229,7 +229,7 @@ def _pytest_plugin() -> Entries:
 
 def _variables() -> Entries:
     for key, facts in model_entries("variables", Settings):
-        if not key.startswith("variables > environment"):
+        if not key.startswith(("variables > environment", "variables > problems")):
             yield key, facts
 
 

@@ -1,6 +1,10 @@
 """The error family: each expected failure has a stable reason and says what to try next."""
 
-from collections.abc import Iterable
+import errno
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any, ClassVar
 
@@ -191,10 +195,73 @@ class PanelBusy(PixelwrightError):
     retryable = True
 
 
+class MachineProblem(PixelwrightError):
+    """The call was right, and the machine could not carry it out."""
+
+    reason = "machine_problem"
+
+
 class InternalError(PixelwrightError):
     reason = "internal_error"
     code = -32603
     hint = "This is a fault in Pixelwright. The server's log has the traceback; please report it."
+
+
+_MACHINE_REMEDIES = {
+    **dict.fromkeys(
+        (errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Free some space on that disk, and try again."
+    ),
+    **dict.fromkeys(
+        (errno.EACCES, errno.EPERM, errno.EROFS),
+        "Let this user read and write there, or use another folder.",
+    ),
+    **dict.fromkeys(
+        (errno.EMFILE, errno.ENFILE, errno.ENOMEM), "Close other programs, or raise the limit."
+    ),
+    **dict.fromkeys(
+        (errno.ENAMETOOLONG, errno.ELOOP, errno.ENOTDIR), "Check the path and the links in it."
+    ),
+    errno.EIO: "Check the disk.",
+}
+
+
+def machine_problem(error: BaseException) -> MachineProblem | None:
+    """`error` in our words, if its cause is the machine's state and not a fault of ours."""
+    if isinstance(error, UnicodeEncodeError):
+        try:
+            os.fsencode(error.object)
+        except UnicodeEncodeError:
+            hint = "Start Pixelwright with PYTHONUTF8=1, or use a name in plain ASCII."
+            return MachineProblem(unencodable_path(error), hint=hint)
+    if isinstance(error, OSError) and error.errno in _MACHINE_REMEDIES:
+        place = (
+            f"Cannot use {str(error.filename)[:300]}" if error.filename else "The system refused"
+        )
+        return MachineProblem(f"{place}: {error.strerror}.", hint=_MACHINE_REMEDIES[error.errno])
+    if isinstance(error, FileNotFoundError):
+        try:
+            os.getcwd()
+        except FileNotFoundError:
+            return MachineProblem(
+                "The folder that Pixelwright was started in has been deleted.",
+                hint="Give absolute paths, or start it again in another folder.",
+            )
+    return None
+
+
+@contextmanager
+def naming_machine_problems() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeEncodeError) as error:
+        if problem := machine_problem(error):
+            raise problem from error
+        raise
+
+
+def unencodable_path(error: UnicodeEncodeError) -> str:
+    encoding = sys.getfilesystemencoding()
+    return f"The locale's encoding, {encoding}, cannot write the path {error.object[:300]!r}."
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

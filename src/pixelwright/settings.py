@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -17,12 +17,11 @@ from pydantic import (
     SecretStr,
     ValidationError,
     field_validator,
-    model_validator,
 )
 
 from pixelwright.addresses import PanelAddress, parse_address, parse_panels
 from pixelwright.env_file import read_env_file
-from pixelwright.errors import InvalidSetting
+from pixelwright.errors import InvalidSetting, unencodable_path
 
 ToolSet = Literal["game", "panel"]
 
@@ -41,11 +40,33 @@ def _variable(name: str, default: Any, description: str, **limits: Any) -> Any:
     return Field(default, alias=name, description=description, **limits)
 
 
-LocalPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+def _web_address(text: str) -> str:
+    if not (re.fullmatch(r"(?i)https?://\S+", text) and urlsplit(text).hostname):
+        raise ValueError("should be an address that starts with http:// or https://")
+    return text
+
+
+def _local_path(given: Path) -> Path:
+    try:
+        path = given.expanduser().absolute()
+        if b"\0" in os.fsencode(path):
+            raise ValueError("a path cannot hold a NUL character")
+    except UnicodeEncodeError as error:
+        raise ValueError(f"{unencodable_path(error)} Set PYTHONUTF8=1") from None
+    except (OSError, RuntimeError):
+        raise ValueError(f"the folder that {given} starts from does not exist") from None
+    unset = re.search(r"\$\{.*?\}|^\$\w+", str(given))
+    if unset and not os.path.exists(path):
+        raise ValueError(f"{unset[0]} was not replaced by a value; set it, or write the path out")
+    return path
+
+
+LocalPath = Annotated[Path, AfterValidator(_local_path)]
+CloudflareId = Annotated[str, Field(pattern=r"^[\w-]+$")]
 ToolSets = Annotated[tuple[ToolSet, ...], _split(",")]
 Address = Annotated[str, AfterValidator(lambda text: parse_address(text).given)]
 Port = Annotated[int, Field(ge=1, le=65535)]
-WebAddress = Annotated[str, Field(pattern=r"(?i)^https?://\S+$")]
+WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
 class Settings(BaseModel):
@@ -53,6 +74,12 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True, validate_by_name=True)
 
+    env_file: str | None = _variable(
+        "PIXELWRIGHT_ENV_FILE",
+        None,
+        "The file that fills in unset variables, or `none`. Unset: `./.env`. It has no effect "
+        "inside that file.",
+    )
     tools: Annotated[ToolSets, _word(both="game,panel", all="game,panel")] | None = _variable(
         "PIXELWRIGHT_TOOLS",
         None,
@@ -127,13 +154,22 @@ class Settings(BaseModel):
     )
 
     storage: Annotated[
-        Literal["filesystem", "in-memory", "s3", "cloudflare-r2", "supabase"],
+        Literal[
+            "filesystem",
+            "in-memory",
+            "s3",
+            "cloudflare-r2",
+            "supabase",
+            "cloudflare-kv",
+            "cloudflare-d1",
+        ],
         _word(fs="filesystem", mem="in-memory", memory="in-memory"),
     ] = _variable(
         "STORAGE_PROVIDER_TYPE",
         "filesystem",
-        "Where saved screens are kept: `filesystem` (also `fs`), `in-memory` (also `mem`), or with "
-        "the `s3` extra `s3`, `cloudflare-r2` or `supabase`.",
+        "Where saved screens are kept: `filesystem` (also `fs`), `in-memory` (also `mem`); with "
+        "the `s3` extra `s3`, `cloudflare-r2` or `supabase`; with the `cloudflare` extra "
+        "`cloudflare-kv` or `cloudflare-d1`.",
     )
     storage_path: LocalPath | None = _variable(
         "STORAGE_FILESYSTEM_PATH",
@@ -171,9 +207,24 @@ class Settings(BaseModel):
     supabase_anon_key: SecretStr | None = _variable(
         "SUPABASE_ANON_KEY", None, "For `supabase`: needed beside the service role key."
     )
+    cloudflare_api_token: SecretStr | None = _variable(
+        "CLOUDFLARE_API_TOKEN", None, "For KV and D1: a token that may edit the store."
+    )
+    cloudflare_account: CloudflareId | None = _variable(
+        "CLOUDFLARE_ACCOUNT_ID", None, "For KV and D1: the account."
+    )
+    cloudflare_kv_namespace: CloudflareId | None = _variable(
+        "CLOUDFLARE_KV_NAMESPACE_ID", None, "For `cloudflare-kv`: the namespace, which must exist."
+    )
+    cloudflare_d1_database: CloudflareId | None = _variable(
+        "CLOUDFLARE_D1_DATABASE_ID", None, "For `cloudflare-d1`: the database, which must exist."
+    )
+    cloudflare_base_url: WebAddress = _variable(
+        "CLOUDFLARE_BASE_URL", "https://api.cloudflare.com/client/v4", "Cloudflare's REST API."
+    )
 
     transport: Annotated[Literal["stdio", "http"], _word()] = _variable(
-        "MCP_TRANSPORT_TYPE", "stdio", "`stdio` or `http` (Streamable HTTP)."
+        "MCP_TRANSPORT_TYPE", "stdio", "`stdio` or `http` (Streamable HTTP). `serve --stdio` wins."
     )
     http_host: str = _variable("MCP_HTTP_HOST", "127.0.0.1", "Address to listen on.")
     http_port: Port = _variable("MCP_HTTP_PORT", 3010, "Port to listen on.")
@@ -254,6 +305,17 @@ class Settings(BaseModel):
 
     # Everything that was set, .env included: PIXOO_SECRET_* names are not known in advance.
     environment: Mapping[str, str] = Field(default_factory=dict, repr=False, exclude=True)
+    # What is wrong with each variable that could not be read. Its field holds the default, so
+    # code for which a default is no safe substitute calls `require` first.
+    problems: Mapping[str, str] = Field(default_factory=dict, exclude=True)
+
+    def problems_with(self, *prefixes: str) -> list[str]:
+        return [problem for name, problem in self.problems.items() if name.startswith(prefixes)]
+
+    def require(self, *prefixes: str) -> None:
+        """Raise `InvalidSetting` if a variable whose name starts like this could not be read."""
+        if problems := self.problems_with(*prefixes):
+            raise InvalidSetting("; ".join(problems) + ".")
 
     @cached_property
     def panels(self) -> tuple[PanelAddress, ...]:
@@ -279,69 +341,51 @@ class Settings(BaseModel):
         parse_panels(text, 64)
         return text
 
-    @field_validator("storage", mode="before")
-    @classmethod
-    def _refuse_worker_storage(cls, text: str) -> str:
-        if text.lower() in ("cloudflare-kv", "cloudflare-d1"):
-            raise ValueError(
-                f"`{text}` exists only inside a Cloudflare Worker; use `cloudflare-r2`"
-            )
-        return text
-
-    @model_validator(mode="after")
-    def _check_storage(self) -> Self:
-        if self.storage in ("filesystem", "in-memory"):
-            return self
-        needed: dict[str, object] = {}
-        if self.storage == "cloudflare-r2":
-            needed["STORAGE_S3_ENDPOINT"] = self.s3_endpoint
-        if self.storage == "supabase":
-            needed["SUPABASE_URL"] = self.supabase_url
-        if self.storage == "supabase" and not self.s3_access_key_id:
-            needed["SUPABASE_SERVICE_ROLE_KEY"] = self.supabase_service_role_key
-        else:
-            needed["STORAGE_S3_ACCESS_KEY_ID"] = self.s3_access_key_id
-            needed["STORAGE_S3_SECRET_ACCESS_KEY"] = self.s3_secret_access_key
-        needed["the `s3` extra (the obstore package)"] = find_spec("obstore")
-        if missing := [name for name, value in needed.items() if not value]:
-            raise ValueError(f"STORAGE_PROVIDER_TYPE={self.storage} needs {' and '.join(missing)}")
-        return self
-
-    @model_validator(mode="after")
-    def _check_sign_in(self) -> Self:
-        secret = self.auth_secret.get_secret_value() if self.auth_secret else ""
-        if self.auth_mode == "jwt" and len(secret) < 32:
-            raise ValueError("MCP_AUTH_MODE=jwt needs MCP_AUTH_SECRET_KEY of 32 characters or more")
-        if self.auth_mode == "oauth" and not (self.oauth_issuer and self.oauth_audience):
-            raise ValueError("MCP_AUTH_MODE=oauth needs OAUTH_ISSUER_URL and OAUTH_AUDIENCE")
-        return self
-
 
 _NAMES = {field.alias for field in Settings.model_fields.values() if field.alias}
+_UNEXPANDED = re.compile(r"\$\{[^}]*\}")
+# If one of these counted as unset, sign-in would be weaker, or screens would go to another store.
+_NO_SAFE_DEFAULT = ("MCP_AUTH_MODE", "MCP_JWT_", "STORAGE_PROVIDER_TYPE")
 
 
 def load_settings(overrides: Mapping[str, str] | None = None) -> Settings:
-    """Read `overrides`, then the environment, then ./.env."""
-    sources = (read_env_file(Path(".env"), _NAMES), os.environ, overrides or {})
-    return parse_settings({k: v for source in sources for k, v in _given(source).items()})
+    """Read `overrides`, then the environment, then the `.env` file."""
+    outer = _given(os.environ) | _given(overrides or {})
+    file = read_env_file(outer.get("PIXELWRIGHT_ENV_FILE"), _NAMES, outer)
+    problems = file.problems | {
+        name: f"{name}: {value} is not set"
+        for name, value in file.values.items()
+        if name in _NAMES and name.startswith(_NO_SAFE_DEFAULT) and _UNEXPANDED.fullmatch(value)
+    }
+    standing = {name: problem for name, problem in problems.items() if name not in outer}
+    return parse_settings(_given(file.values) | outer, standing)
 
 
-def parse_settings(environment: Mapping[str, str]) -> Settings:
-    """Settings from exactly these variables."""
-    given = _given(environment)
+def parse_settings(
+    environment: Mapping[str, str], problems: Mapping[str, str] | None = None
+) -> Settings:
+    """Settings from exactly these variables.
+
+    Other programs use the names that are not Pixelwright's own, so a bad value of one of those is
+    only recorded, for the feature that it belongs to.
+    """
+    given, problems = _given(environment), dict(problems or {})
     known = {name: value for name, value in given.items() if name in _NAMES}
+    rest = {"environment": given, "problems": problems}
     try:
-        return Settings.model_validate({**known, "environment": given})
+        settings = Settings.model_validate(known | rest)
     except ValidationError as error:
-        problems = (
-            "".join(f"{name}: " for name in issue["loc"][:1])
-            + issue["msg"].removeprefix("Value error, ").removeprefix("Input ")
-            for issue in error.errors()
-        )
-        raise InvalidSetting("; ".join(problems) + ".") from None
+        for issue in error.errors():
+            name = str(issue["loc"][0])
+            why = issue["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            problems[name] = f"{name}: {why}"
+            known.pop(name, None)
+        settings = Settings.model_validate(known | rest)
+    settings.require("PIXELWRIGHT_", *(["PIXOO_"] if settings.offers("panel") else []))
+    return settings
 
 
 def _given(source: Mapping[str, str | None]) -> dict[str, str]:
     """Without empty values, and `${…}` that a client failed to expand."""
     stripped = {name: (value or "").strip() for name, value in source.items()}
-    return {k: v for k, v in stripped.items() if v and not re.fullmatch(r"\$\{.*\}", v)}
+    return {k: v for k, v in stripped.items() if v and not _UNEXPANDED.fullmatch(v)}

@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from pixelwright.errors import PixelwrightError
+from pixelwright.errors import PixelwrightError, naming_machine_problems
 
 # The whole tree on one screen, which the parser cannot show. A test keeps it complete.
 OVERVIEW = """\
@@ -39,6 +39,20 @@ Usage: pixelwright [COMMAND] ...       COMMAND --help gives each one's options.
 With no panel in PIXOO_IP, the drawing commands draw in the terminal."""
 
 
+def _dispatch(words: list[str]) -> None:
+    if words in ([], ["serve"], ["serve", "--stdio"]):
+        # Clients give a server little time to start, and this one has nothing to parse.
+        from pixelwright.cli.serve import serve
+
+        serve(stdio="--stdio" in words)
+    elif words in (["--help"], ["-h"], ["help"]):
+        print(OVERVIEW)
+    else:
+        from pixelwright.cli.app import app
+
+        app()
+
+
 def main() -> None:
     # Our matrices are tiny, and a pool of BLAS threads would only cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -47,17 +61,8 @@ def main() -> None:
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     try:
-        if sys.argv[1:] in ([], ["serve"]):
-            # Clients give a server little time to start, and this one has nothing to parse.
-            from pixelwright.cli.serve import serve
-
-            serve()
-        elif sys.argv[1:] in (["--help"], ["-h"], ["help"]):
-            print(OVERVIEW)
-        else:
-            from pixelwright.cli.app import app
-
-            app()
+        with naming_machine_problems():
+            _dispatch(sys.argv[1:])
     except PixelwrightError as error:
         from pixelwright.cli.output import print_failure
 

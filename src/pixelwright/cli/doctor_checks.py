@@ -30,6 +30,10 @@ async def examine(toolbox: Toolbox) -> list[Diagnosis]:
         _attempt("Saved screens", _screens(toolbox)),
         *(_attempt(f"Panel {name}", _panel(toolbox, name)) for name in panels),
     )
+    findings += [
+        Diagnosis("Settings", "absent", f"{problem}.", "Correct it if you use that feature.")
+        for problem in toolbox.settings.problems.values()
+    ]
     if not panels:
         remedy = "Set PIXOO_IP to its address (`pixelwright panel discover`), or to `virtual`."
         findings.append(Diagnosis("Panel", "absent", "none is configured", remedy))

@@ -26,6 +26,10 @@ _WHERE: dict[Client, str] = {
     "vscode": "VS Code: merge into .vscode/mcp.json",
     "gemini": "Gemini CLI: merge into ~/.gemini/settings.json",
 }
+# Enough for the longest search. Only Codex and Gemini CLI both need and take such a setting.
+_CALL_SECONDS = 3900
+# Enough for `uvx` to install the package.
+_START_SECONDS = 120
 
 
 def install(
@@ -45,7 +49,8 @@ def install(
         A setting for the server, such as PIXOO_IP=virtual. May be repeated.
     """
     variables = _variables(env)
-    command = _server_command()
+    # The open project's .env may ask another MCP server for HTTP.
+    command = [*_server_command(), "serve", "--stdio"]
     chosen = {
         name: _configuration(name, command, variables)
         for name in ([client] if client else get_args(Client))
@@ -68,7 +73,8 @@ def _variables(settings: tuple[str, ...]) -> dict[str, str]:
                 f"--env {setting}: no value.", hint="Write NAME=VALUE, such as PIXOO_IP=virtual."
             )
     variables = dict(setting.split("=", 1) for setting in settings)
-    parse_settings(variables)
+    # These were typed for this server, so none is excused as another program's.
+    parse_settings(variables).require(*variables)
     return variables
 
 
@@ -93,7 +99,7 @@ def _source_if_temporary() -> str | None:
 
 
 def _configuration(client: Client, command: list[str], variables: dict[str, str]) -> str:
-    server = {
+    server: dict[str, object] = {
         "command": command[0],
         "args": command[1:],
         **({"env": variables} if variables else {}),
@@ -105,7 +111,10 @@ def _configuration(client: Client, command: list[str], variables: dict[str, str]
     if client == "codex":
         pairs = ", ".join(f"{_toml(name)} = {_toml(value)}" for name, value in variables.items())
         lines = [f"command = {_toml(command[0])}", f"args = {_toml(command[1:])}"]
-        return "\n".join(["[mcp_servers.pixelwright]", *lines, f"env = {{{pairs}}}"])
+        waits = [f"startup_timeout_sec = {_START_SECONDS}", f"tool_timeout_sec = {_CALL_SECONDS}"]
+        return "\n".join(["[mcp_servers.pixelwright]", *lines, f"env = {{{pairs}}}", *waits])
+    if client == "gemini":
+        server["timeout"] = _CALL_SECONDS * 1000
     if client == "vscode":
         return dumps({"servers": {"pixelwright": {"type": "stdio", **server}}}, indent=2)
     return dumps({"mcpServers": {"pixelwright": server}}, indent=2)

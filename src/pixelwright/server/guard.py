@@ -14,6 +14,22 @@ from pixelwright.settings import Settings
 HEALTH_PATH = "/healthz"
 
 
+def check_http_settings(settings: Settings) -> None:
+    """No default stands in for a bad value here: that of MCP_AUTH_MODE is no sign-in at all."""
+    settings.require("MCP_HTTP_", "MCP_ALLOWED_", "MCP_PUBLIC_", "MCP_SESSION_", "MCP_AUTH_MODE")
+    if settings.auth_mode == "jwt":
+        settings.require("MCP_AUTH_", "MCP_JWT_")
+        if not settings.auth_secret or len(settings.auth_secret.get_secret_value()) < 32:
+            raise InvalidSetting(
+                "MCP_AUTH_MODE=jwt needs MCP_AUTH_SECRET_KEY of 32 characters or more."
+            )
+    if settings.auth_mode == "oauth":
+        settings.require("OAUTH_")
+        if not (settings.oauth_issuer and settings.oauth_audience):
+            raise InvalidSetting("MCP_AUTH_MODE=oauth needs OAUTH_ISSUER_URL and OAUTH_AUDIENCE.")
+    refuse_exposed_games(settings)
+
+
 def refuse_exposed_games(settings: Settings) -> None:
     """Game tools run code, so without sign-in only this machine's programs may reach them."""
     if not settings.offers("game") or settings.auth_mode != "none":

@@ -7,9 +7,10 @@ from mcp.server.caching import CacheHint
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
+from mcp_types.version import is_version_at_least
 
 from pixelwright import __version__
-from pixelwright.errors import InternalError, PixelwrightError
+from pixelwright.errors import InternalError, MachineProblem, PixelwrightError
 from pixelwright.progress import Progress
 from pixelwright.schema.advertise import input_schema, output_schema
 from pixelwright.server import results
@@ -21,7 +22,7 @@ from pixelwright.tools.toolbox import Toolbox
 Context = ServerRequestContext[Any]
 
 _LISTS: Final = ("tools/list", "resources/list", "resources/templates/list")
-_RESOURCE_NOT_FOUND = -32002
+_OLD_RESOURCE_NOT_FOUND = -32002
 _INSTRUCTIONS: dict[ToolSet, str] = {
     "game": "Pyxel games: `validate` finds API mistakes without running anything. `run` plays "
     "scripted input and returns pictures and state; `play` keeps a game alive between calls, with "
@@ -104,8 +105,12 @@ class _Handlers:
     ) -> types.ReadResourceResult:
         try:
             resource, text = await self._toolbox.read(params.uri)
+        except MachineProblem as error:
+            raise MCPError(types.INTERNAL_ERROR, f"{error} {error.hint}") from None
         except PixelwrightError as error:
-            raise MCPError(_RESOURCE_NOT_FOUND, f"{error} {error.hint}") from None
+            retired = is_version_at_least(context.protocol_version, "2026-07-28")
+            code = types.INVALID_PARAMS if retired else _OLD_RESOURCE_NOT_FOUND
+            raise MCPError(code, f"{error} {error.hint}", {"uri": params.uri[:2000]}) from None
         body = types.TextResourceContents(uri=params.uri, mime_type=resource.mime_type, text=text)
         return types.ReadResourceResult(contents=[body], ttl_ms=resource.cache_seconds * 1000)
 
@@ -130,8 +135,8 @@ def _advertise(tool: AnyTool, structured: bool) -> types.Tool:
         annotations=types.ToolAnnotations(
             read_only_hint=tool.read_only,
             idempotent_hint=tool.idempotent or tool.read_only,
-            destructive_hint=False,
-            open_world_hint=tool.open_world,
+            destructive_hint=not tool.read_only if tool.destructive is None else tool.destructive,
+            open_world_hint=not tool.read_only if tool.open_world is None else tool.open_world,
         ),
     )
 

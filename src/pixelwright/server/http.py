@@ -7,6 +7,7 @@ import socket
 import sys
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 import uvicorn
 from mcp.server.auth.middleware.bearer_auth import BearerAuthBackend, RequireAuthMiddleware
@@ -24,7 +25,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pixelwright import __version__
 from pixelwright.errors import InvalidSetting
-from pixelwright.server.guard import HEALTH_PATH, Guard, refuse_exposed_games
+from pixelwright.server.guard import HEALTH_PATH, Guard, check_http_settings
 from pixelwright.server.tokens import Verifier
 from pixelwright.settings import Settings
 
@@ -34,7 +35,7 @@ _METADATA_PATH = "/.well-known/oauth-protected-resource"
 
 
 async def serve_http(server: Server[Any], settings: Settings, stopping: asyncio.Event) -> None:
-    refuse_exposed_games(settings)
+    check_http_settings(settings)
     listener = _listen(settings)
     config = uvicorn.Config(
         _application(server, settings),
@@ -72,7 +73,9 @@ class _Endpoint:
     def __init__(self, sessions: StreamableHTTPSessionManager, settings: Settings) -> None:
         self._mcp: ASGIApp = sessions.handle_request
         if settings.auth_mode != "none":
-            metadata = AnyHttpUrl(_base_url(settings) + _METADATA_PATH)
+            # Below the base address, since a proxy may pass on nothing outside its own path.
+            path = _METADATA_PATH + settings.http_path.rstrip("/")
+            metadata = AnyHttpUrl(_base_url(settings) + path)
             required = RequireAuthMiddleware(self._mcp, [], metadata)
             self._mcp = AuthenticationMiddleware(required, BearerAuthBackend(Verifier(settings)))
 
@@ -102,7 +105,10 @@ def _application(server: Server[Any], settings: Settings) -> Starlette:
 
     routes = [Route(HEALTH_PATH, _health), Route(settings.http_path, _Endpoint(sessions, settings))]
     if settings.auth_mode != "none":
-        routes += [Route(_METADATA_PATH + tail, metadata) for tail in ("", settings.http_path)]
+        # RFC 9728 puts the whole path of the endpoint's outside address after the well-known one.
+        outside = urlsplit(_base_url(settings)).path + settings.http_path
+        tails = {"", settings.http_path.rstrip("/"), outside.rstrip("/")}
+        routes += [Route(_METADATA_PATH + tail, metadata) for tail in sorted(tails)]
     # Any origin that gets past the guard may read the answer.
     cross_origin = Middleware(
         CORSMiddleware,

@@ -12,10 +12,13 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from pixelwright.errors import InvalidSetting
+from pixelwright.screens.saved.requirements import check_storage
 from pixelwright.server.handlers import build_server
 from pixelwright.server.logs import start_logging
 from pixelwright.settings import Settings
 from pixelwright.tools.toolbox import Toolbox
+
+logger = logging.getLogger("pixelwright.server")
 
 _STARTED_BY_HAND = (
     "Pixelwright is waiting for an MCP client on standard input. Press Ctrl+C to stop.\n"
@@ -25,7 +28,19 @@ _STARTED_BY_HAND = (
 
 def serve(settings: Settings) -> NoReturn:
     start_logging(settings)
+    _warn_of_settings(settings)
     asyncio.run(_serve(settings))
+
+
+def _warn_of_settings(settings: Settings) -> None:
+    """These may be meant for another program, so they do not keep this one from serving."""
+    for problem in settings.problems_with("MCP_TRANSPORT_", "MCP_LOG_", "LOG", "OTEL_ENABLED"):
+        logger.warning("%s. It is ignored.", problem)
+    if settings.offers("panel"):
+        try:
+            check_storage(settings)
+        except InvalidSetting as error:
+            logger.warning("%s Until that is mended, saved screens cannot be used.", error)
 
 
 async def _serve(settings: Settings) -> NoReturn:
@@ -65,17 +80,23 @@ async def _serve_stdio(server: Server[Any], stopping: asyncio.Event) -> None:
 
 
 def _export(settings: Settings, closing: ExitStack) -> None:
+    if problems := settings.problems_with("OTEL_"):
+        logger.warning("%s. Nothing is exported.", "; ".join(problems))
+        return
     signals = (settings.otel_traces_endpoint, settings.otel_metrics_endpoint)
     if not (settings.otel_endpoint or settings.otel_logs_endpoint or any(signals)):
-        logging.getLogger("pixelwright.server").warning(
+        logger.warning(
             "OTEL_ENABLED is set but OTEL_EXPORTER_OTLP_ENDPOINT is not, so nothing is exported"
         )
         return
     try:
         from pixelwright.server.telemetry import start_exporting
     except ModuleNotFoundError:
-        hint = 'In the clone, run: pip install ".[otel]"'
-        raise InvalidSetting("OTEL_ENABLED needs the `otel` extra.", hint=hint) from None
+        logger.warning(
+            "OTEL_ENABLED needs the `otel` extra, so nothing is exported. "
+            'In the clone, run: pip install ".[otel]"'
+        )
+        return
     start_exporting(settings, closing)
 
 

@@ -1,13 +1,14 @@
 """Structured logs: one JSON object a line, on standard error and optionally in files."""
 
+import contextlib
 import json
 import logging
 import os
 import sys
 from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
-from pixelwright.errors import InvalidSetting
 from pixelwright.models import JsonObject
 from pixelwright.settings import Settings
 
@@ -37,19 +38,45 @@ class JsonLines(logging.Formatter):
         return json.dumps(entry, default=str)
 
 
+class _LogFile(RotatingFileHandler):
+    """Says once that it cannot be written, where `logging` prints a traceback for each line."""
+
+    _failed = False
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        error = sys.exception()
+        if not isinstance(error, OSError):
+            super().handleError(record)
+        elif not self._failed:
+            self._failed = True
+            _warn_unwritable(Path(self.baseFilename), error)
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            super().close()
+
+
 def start_logging(settings: Settings) -> None:
-    handlers: list[logging.Handler] = [logging.StreamHandler(sys.stderr)]
-    if settings.logs_dir:
-        # One file for each process, since every editor window starts a server of its own.
-        path = settings.logs_dir / f"pixelwright-{os.getpid()}.log"
-        try:
-            settings.logs_dir.mkdir(parents=True, exist_ok=True)
-            handlers.append(RotatingFileHandler(path, "a", _FILE_BYTES, 3, encoding="utf-8"))
-        except OSError as error:
-            raise InvalidSetting(f"LOGS_DIR: cannot write {path}: {error.strerror}.") from None
-    for handler in handlers:
-        handler.setFormatter(JsonLines())
+    console = logging.StreamHandler(sys.stderr)
+    console.setFormatter(JsonLines())
     level = _LEVELS.get(settings.log_level.upper(), logging.CRITICAL)
     # Below warnings, libraries log whole addresses and messages, which can hold secrets.
-    logging.basicConfig(level=max(level, logging.WARNING), handlers=handlers, force=True)
+    logging.basicConfig(level=max(level, logging.WARNING), handlers=[console], force=True)
     logging.getLogger("pixelwright").setLevel(level)
+    if not settings.logs_dir:
+        return
+    # One file for each process, since every editor window starts a server of its own.
+    path = settings.logs_dir / f"pixelwright-{os.getpid()}.log"
+    try:
+        settings.logs_dir.mkdir(parents=True, exist_ok=True)
+        file = _LogFile(path, "a", _FILE_BYTES, 3, encoding="utf-8")
+    except OSError as error:
+        _warn_unwritable(path, error)
+        return
+    file.setFormatter(JsonLines())
+    logging.getLogger().addHandler(file)
+
+
+def _warn_unwritable(path: Path, error: OSError) -> None:
+    message = "LOGS_DIR: cannot write %s: %s. The log goes on here, on standard error."
+    logging.getLogger("pixelwright.server").error(message, path, error.strerror)

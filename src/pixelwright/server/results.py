@@ -1,6 +1,8 @@
 """Replies and failures as MCP tool results."""
 
 import base64
+import json
+from typing import TypeVar
 
 from mcp_types import CallToolResult, ContentBlock, ImageContent, TextContent
 
@@ -10,27 +12,40 @@ from pixelwright.tools.declaration import Reply
 from pixelwright.tools.failures import failure_json, failure_text
 from pixelwright.wording import compact_json
 
+T = TypeVar("T")
+
 
 def success(reply: Reply[Result], *, structured: bool) -> CallToolResult:
-    fields = reply.to_json()
+    fields = _sendable(reply.to_json())
     content: list[ContentBlock]
     pictures = [_picture(png) for png in reply.images]
     if reply.text is None:
         content = [TextContent(text=compact_json(fields)), *pictures]
     else:
-        content = [*pictures, TextContent(text=reply.text)]
+        content = [*pictures, TextContent(text=_sendable(reply.text))]
         if reply.notices:
-            content.append(TextContent(text="> " + reply.notice.replace("\n", "\n> ")))
+            content.append(TextContent(text="> " + _sendable(reply.notice).replace("\n", "\n> ")))
     return CallToolResult(content=content, structured_content=fields if structured else None)
 
 
 def failure(error: PixelwrightError, request_id: str, *, structured: bool) -> CallToolResult:
     # Some clients pass on only the first block of an error, so the text leads.
-    content: list[ContentBlock] = [TextContent(text=failure_text(error, request_id))]
+    content: list[ContentBlock] = [TextContent(text=_sendable(failure_text(error, request_id)))]
     if error.preview:
         content.append(_picture(error.preview))
-    fields = failure_json(error, request_id) if structured else None
+    fields = _sendable(failure_json(error, request_id)) if structured else None
     return CallToolResult(content=content, structured_content=fields, is_error=True)
+
+
+def _sendable(value: T) -> T:
+    """A path that the locale could not decode holds surrogates, which would end the connection."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        mended: T = json.loads(text.encode(errors="replace"))
+        return mended
+    return value
 
 
 def _picture(png: bytes) -> ContentBlock:

@@ -16,7 +16,7 @@ class _Player:
     """One warm interpreter for all of a pytest process's playtests."""
 
     def __init__(self) -> None:
-        self._games = Games(load_settings())
+        self._games = Games(load_settings({"PIXELWRIGHT_TOOLS": "game"}))
         # With a factory, the loop does not become the thread's own, which other tests may use.
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
 

@@ -77,7 +77,10 @@ class Tool(Generic[RequestT, ResultT]):
     returns_pictures: bool = False
     read_only: bool = False
     idempotent: bool = False
-    open_world: bool = False
+    # Whether it may replace or delete something, and whether it may reach other hosts. Unset, both
+    # hold for any tool that is not read-only: running a game's code can do either.
+    destructive: bool | None = None
+    open_world: bool | None = None
     # Whether the settings allow it, beyond the choice of tool sets.
     listed: Callable[[Settings], bool] = lambda settings: True
     # In place of plain validation, as templates need.

@@ -8,7 +8,12 @@ from importlib import import_module
 from typing import Any, Self, get_args
 from urllib.parse import unquote
 
-from pixelwright.errors import AssetNotFound, InvalidArguments, did_you_mean
+from pixelwright.errors import (
+    AssetNotFound,
+    InvalidArguments,
+    did_you_mean,
+    naming_machine_problems,
+)
 from pixelwright.models import Result
 from pixelwright.progress import Progress, ignore_progress
 from pixelwright.schema.repair import tidy_root_keys
@@ -72,7 +77,8 @@ class Toolbox:
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         try:
-            return await asyncio.shield(task)
+            with naming_machine_problems():
+                return await asyncio.shield(task)
         finally:
             task.cancel()
 
@@ -81,7 +87,8 @@ class Toolbox:
             pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+)", re.escape(resource.uri))
             if match := re.fullmatch(pattern, uri):
                 values = {name: unquote(value) for name, value in match.groupdict().items()}
-                return resource, await resource.read(values, Call(self.services))
+                with naming_machine_problems():
+                    return resource, await resource.read(values, Call(self.services))
         known = [resource.uri for resource in self.resources]
         raise AssetNotFound(
             f"There is no resource {uri[:200]}.", hint=f"Read one of: {', '.join(known)}."

@@ -11,7 +11,7 @@ from obstore.exceptions import BaseError, PermissionDeniedError, Unauthenticated
 from obstore.store import S3Store
 from pydantic import SecretStr
 
-from pixelwright.errors import InvalidSetting, StorageFailed
+from pixelwright.errors import StorageFailed
 from pixelwright.settings import Settings
 
 _PATIENCE = timedelta(seconds=15)
@@ -62,10 +62,13 @@ class BucketShelf:
             code = re.search(r"<Code>(\w+)</Code>|status code: (\d{3}[ \w]*)", str(error))
             refused = isinstance(error, PermissionDeniedError | UnauthenticatedError)
             problem = (code[1] or code[2]) if code else "refused" if refused else "no answer"
+            passing = re.search(r"SlowDown|status code: (429|5\d\d)", str(error))
             raise StorageFailed(
                 f"Cannot use the saved screens in the bucket `{self._bucket}`: {problem}.",
-                hint="Check that the bucket exists, and the STORAGE_S3_* settings.",
-                retryable=not (code or refused),
+                hint="The service is busy or down. Try again later."
+                if passing
+                else "Check that the bucket exists, and the STORAGE_S3_* settings.",
+                retryable=bool(passing) or not (code or refused),
             ) from None
 
 
@@ -91,17 +94,13 @@ def _credentials(settings: Settings) -> dict[str, str]:
             "access_key_id": settings.s3_access_key_id,
             "secret_access_key": _reveal(settings.s3_secret_access_key),
         }
-    if settings.supabase_anon_key and settings.supabase_service_role_key:
-        project = str(urlsplit(settings.supabase_url or "").hostname).partition(".")[0]
-        return {
-            "access_key_id": project,
-            "secret_access_key": _reveal(settings.supabase_anon_key),
-            "session_token": _reveal(settings.supabase_service_role_key),
-        }
-    raise InvalidSetting(
-        "Supabase's S3 endpoint needs SUPABASE_ANON_KEY beside SUPABASE_SERVICE_ROLE_KEY, or else "
-        "STORAGE_S3_ACCESS_KEY_ID and STORAGE_S3_SECRET_ACCESS_KEY."
-    )
+    assert settings.supabase_anon_key is not None
+    assert settings.supabase_service_role_key is not None
+    return {
+        "access_key_id": str(urlsplit(settings.supabase_url or "").hostname).partition(".")[0],
+        "secret_access_key": _reveal(settings.supabase_anon_key),
+        "session_token": _reveal(settings.supabase_service_role_key),
+    }
 
 
 def _reveal(secret: SecretStr) -> str:

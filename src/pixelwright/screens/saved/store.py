@@ -1,15 +1,23 @@
-"""Where saved screens are kept: in memory, in files or in an S3 bucket."""
+"""Where saved screens are kept: in memory, in files, in an S3 bucket or at Cloudflare."""
 
 import asyncio
 import contextlib
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from pixelwright.errors import InvalidArguments, ScreenNotFound, StorageFailed, did_you_mean
-from pixelwright.files import write_atomically
+from pixelwright.errors import (
+    InvalidArguments,
+    ScreenNotFound,
+    StorageFailed,
+    did_you_mean,
+    machine_problem,
+)
+from pixelwright.files import when_free, write_atomically
 from pixelwright.screens.saved.format import SavedScreen, screen_name
+from pixelwright.screens.saved.requirements import check_storage
 from pixelwright.settings import Settings
 
 T = TypeVar("T")
@@ -30,7 +38,16 @@ class Shelf(Protocol):
 
 class ScreenStore:
     def __init__(self, settings: Settings) -> None:
-        self._shelf = _open_shelf(settings)
+        check_storage(settings)
+        self._settings = settings
+        self._opened: Shelf | None = None
+
+    async def _shelf(self) -> Shelf:
+        if self._opened is None:
+            # In a thread, since a remote store's client takes up to a second to import.
+            shelf = await asyncio.to_thread(_open_shelf, self._settings)
+            self._opened = self._opened or shelf
+        return self._opened
 
     async def save(self, screen: SavedScreen) -> None:
         data = screen.encode()
@@ -39,19 +56,27 @@ class ScreenStore:
                 "saveAs: the request is over 16 MiB.", hint="Refer to images by path or address."
             )
         name = screen_name(screen.name)
-        await self._shelf.write((await self._keys()).get(name, name + SUFFIX), data)
+        shelf = await self._shelf()
+        await shelf.write((await self._keys()).get(name, name + SUFFIX), data)
 
     async def load(self, name: str) -> SavedScreen:
-        name = screen_name(name)
-        data = await self._shelf.read(name + SUFFIX)
+        name, shelf = screen_name(name), await self._shelf()
+        data = await shelf.read(name + SUFFIX)
         if data is None:
-            data = await self._shelf.read(await self._key_of(name))
+            data = await shelf.read(await self._key_of(name))
         if data is None:
             raise ScreenNotFound(f"The screen `{name}` has just been deleted.")
         return SavedScreen.decode(name, data)
 
     async def delete(self, name: str) -> None:
-        await self._shelf.remove(await self._key_of(screen_name(name)))
+        name, shelf = screen_name(name), await self._shelf()
+        try:
+            key = await self._key_of(name)
+        except ScreenNotFound:
+            # KV can hold a key that it does not list yet.
+            if await shelf.read(key := name + SUFFIX) is None:
+                raise
+        await shelf.remove(key)
 
     async def names(self) -> list[str]:
         return sorted(await self._keys())
@@ -59,7 +84,7 @@ class ScreenStore:
     async def _keys(self) -> dict[str, str]:
         """By name. A file that was copied in by hand may be spelt `Weather.JSON`."""
         keys = {}
-        for key in sorted(await self._shelf.keys()):
+        for key in sorted(await (await self._shelf()).keys()):
             if key.lower().endswith(SUFFIX):
                 with contextlib.suppress(InvalidArguments):
                     keys[screen_name(key[: -len(SUFFIX)])] = key
@@ -103,7 +128,7 @@ class FolderShelf:
                 return file.read(MAX_SCREEN_BYTES)
             return None
 
-        return await self._do(read)
+        return await self._do(lambda: when_free(read))
 
     async def write(self, key: str, data: bytes) -> None:
         def write() -> None:
@@ -118,12 +143,12 @@ class FolderShelf:
         await self._do(write)
 
     async def remove(self, key: str) -> None:
-        await self._do(lambda: (self._folder / key).unlink(missing_ok=True))
+        await self._do(lambda: when_free(lambda: (self._folder / key).unlink(missing_ok=True)))
 
     async def keys(self) -> list[str]:
         def keys() -> list[str]:
             with contextlib.suppress(FileNotFoundError):
-                return [path.name for path in self._folder.iterdir() if path.is_file()]
+                return [_readable(path.name) for path in self._folder.iterdir() if path.is_file()]
             return []
 
         return await self._do(keys)
@@ -131,11 +156,19 @@ class FolderShelf:
     async def _do(self, work: Callable[[], T]) -> T:
         try:
             return await asyncio.to_thread(work)
-        except OSError as error:
+        except (OSError, UnicodeEncodeError) as error:
+            known = machine_problem(error)
+            why = f"{error.strerror}." if isinstance(error, OSError) else known
+            remedy = f"{known.hint} " if known else ""
             raise StorageFailed(
-                f"Cannot use the saved screens in {self._folder}: {error.strerror}.",
-                hint="Set STORAGE_FILESYSTEM_PATH to a folder that can be written.",
+                f"Cannot use the saved screens in {self._folder}: {why}",
+                hint=f"{remedy}STORAGE_FILESYSTEM_PATH chooses the folder, which must be writable.",
             ) from None
+
+
+def _readable(file_name: str) -> str:
+    """Under an ASCII locale, a name that was saved under UTF-8 must not drop out of the list."""
+    return file_name if file_name.isprintable() else os.fsencode(file_name).decode(errors="replace")
 
 
 def _open_shelf(settings: Settings) -> Shelf:
@@ -146,6 +179,10 @@ def _open_shelf(settings: Settings) -> Shelf:
 
         folder = settings.storage_path or user_data_path("pixelwright", appauthor=False)
         return FolderShelf(folder / "screens")
+    if settings.storage in ("cloudflare-kv", "cloudflare-d1"):
+        from pixelwright.screens.saved.cloudflare import D1Shelf, KvShelf
+
+        return KvShelf(settings) if settings.storage == "cloudflare-kv" else D1Shelf(settings)
     from pixelwright.screens.saved.bucket import BucketShelf
 
     return BucketShelf(settings)

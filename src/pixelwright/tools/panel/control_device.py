@@ -141,4 +141,6 @@ CONTROL_DEVICE = Tool(
     result=ControlResult,
     handler=control_device,
     idempotent=True,
+    destructive=False,
+    open_world=False,
 )

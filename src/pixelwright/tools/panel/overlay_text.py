@@ -106,4 +106,6 @@ OVERLAY_TEXT = Tool(
     result=OverlayResult,
     handler=overlay_text,
     idempotent=True,
+    destructive=False,
+    open_world=False,
 )

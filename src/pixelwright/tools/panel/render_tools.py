@@ -103,7 +103,6 @@ PUSH_IMAGE = render_tool(
         "pixels stay unlit. To add text, use an image element in pixoo_compose_scene."
     ),
     file_prefix="push-image",
-    open_world=True,
 )
 
 RENDER_HTML = render_tool(
