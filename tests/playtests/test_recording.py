@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from pixelwright.game.installation import pyxel_folder
 from pixelwright.game.playtests.replay import run_playtest
 from pixelwright.game.process.pool import Games
+from tests.game.engine_support import WAYS
 from tests.support import connect, decode, fields_of, pictures_of, settings_for
 
 FROZEN = Path(__file__).with_name("frozen")
@@ -186,9 +187,9 @@ STEPS = st.fixed_dictionaries(
 )
 
 
-@pytest.fixture(scope="module", params=["true", "false"], ids=["fork", "replay"])
+@pytest.fixture(scope="module", params=list(WAYS))
 async def either_client(request):
-    async with connect({"PIXELWRIGHT_GAME_FORK": request.param}) as client:
+    async with connect(WAYS[request.param]) as client:
         yield client
 
 

@@ -1,6 +1,7 @@
 """The file format, `pixelwright game test` and the pytest plugin."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -67,7 +68,7 @@ def test_a_damaged_file_says_what_is_wrong(old, new, words, tmp_path):
 def test_the_command_reports_each_file(project):
     status, output = call(*COMMAND, "game", "test")
     assert status == 1
-    assert "PASS project/format1.playtest.json (12 frames" in output
+    assert f"PASS project{os.sep}format1.playtest.json (12 frames" in output
     assert "`x == 99` failed on frame 11: x = 24." in output
     assert "cut.playtest.json is not valid JSON" in output
     assert output.endswith("1 passed, 2 failed.\n")

@@ -1,14 +1,17 @@
 """Each game in tests/games gives the outcome that its header states."""
 
 import json
+import os
 import shutil
+import sys
 
 import pytest
 import pyxel
 
-from tests.game.engine_support import CASES, PICTURE, is_gone, line_of, state, values_of
+from tests.game.engine_support import CASES, PICTURE, WAYS, is_gone, line_of, state, values_of
 from tests.support import fields_of, pictures_of, text_of, wait_until
 
+BAD_ADDRESS = "an access violation" if sys.platform == "win32" else "SIGSEGV"
 PRINTS = "".join(f"frame {n}\n" for n in range(6))
 
 
@@ -96,7 +99,7 @@ async def test_errors(games, script, frame, words, source):
     assert words in error["message"]
     assert (error["frame"], error["path"]) == (frame, str(CASES / script))
     assert error["line"] == line_of(script, source)
-    assert "pixelwright/game" not in error["traceback"]
+    assert os.path.join("pixelwright", "game") not in error["traceback"]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +108,7 @@ async def test_errors(games, script, frame, words, source):
         ("infinite_loop.py", "timeout", "still running", "while", True),
         ("os_exit.py", "crashed", "exited with code 0", "os._exit", True),
         ("rust_panic.py", "crashed", "Pyxel panicked", "bltm", True),
-        ("segfault.py", "crashed", "SIGSEGV", "string_at", False),
+        ("segfault.py", "crashed", BAD_ADDRESS, "from_address", False),
     ],
 )
 async def test_evidence_survives(games_both_ways, script, status, words, source, lives):
@@ -165,7 +168,8 @@ async def test_a_colour_outside_the_palette(games):
 async def test_a_slow_frame(games):
     slow = [w for w in (await games.run("slow_frame.py"))["warnings"] if w["kind"] == "slow_frame"]
     assert [warning["frame"] for warning in slow] == [5]
-    assert slow[0]["line"] == line_of("slow_frame.py", "sum(")
+    # Only a forked game is sampled.
+    assert slow[0].get("line") == (line_of("slow_frame.py", "sum(") if "fork" in WAYS else None)
     assert "budget of 16.7 ms" in slow[0]["message"]
 
 

@@ -1,6 +1,7 @@
 """`play`: live games, `set` and save states, by fork and by replay."""
 
 import asyncio
+import os
 from dataclasses import replace
 
 import pytest
@@ -17,9 +18,11 @@ from pixelwright.tools.toolbox import Toolbox
 from tests.game.engine_support import (
     CASES,
     PATIENT,
+    WAYS,
     WITHOUT_FORK,
     Player,
     is_gone,
+    needs_fork,
     state,
     values_of,
     write_game,
@@ -76,9 +79,9 @@ def busy_game(tmp_path_factory):
     return write_game(tmp_path_factory.mktemp("busy"), UPDATE, draw=DRAW, setup=SETUP)
 
 
-@pytest.fixture(scope="module", params=[{}, WITHOUT_FORK], ids=["fork", "replay"])
+@pytest.fixture(scope="module", params=list(WAYS))
 async def live_games(request, anyio_backend):
-    games = Games(settings_for(request.param))
+    games = Games(settings_for(WAYS[request.param]))
     yield (made := live.LiveGames(games))
     await made.aclose()
     await games.aclose()
@@ -171,6 +174,7 @@ async def test_restore_works_after_a_crash(games_both_ways, script):
     assert (back["ok"], back["frame"], values_of(back)) == (True, 2, [2])
 
 
+@needs_fork
 async def test_a_restore_is_a_fork_unless_the_game_has_threads(games):
     for script, forked in ((COUNTER, True), ("background_thread.py", False)):
         where = state("__import__('os').getppid()", "n")
@@ -238,3 +242,15 @@ async def test_a_game_that_cannot_start_leaves_no_handle(games):
     assert (result["exit_status"], result["game"]) == ("crashed", None)
     for arguments in ({}, {"script": COUNTER, "game": "g"}, {"game": "g", "random_seed": 1}):
         assert "`script`" in error_of(await games.call("play", **arguments))["message"]
+
+
+async def test_a_restore_by_replay_says_that_it_ran_edited_code(tmp_path):
+    script = write_game(tmp_path, setup="g.speed = 1")
+    async with connect(WITHOUT_FORK) as client:
+        games = Player(client)
+        game = (await games.play(script=script, frames=1, save="s"))["game"]
+        os.utime(write_game(tmp_path, setup="g.speed = 22"), (0, 0))
+        result = await games.play(game=game, restore="s", snapshots=[state("g.speed")])
+    [warning] = result["warnings"]
+    assert (warning["kind"], values_of(result)) == ("source_changed", [22])
+    assert "game.py was edited, and `s` was restored by replaying" in warning["message"]

@@ -8,14 +8,24 @@ import subprocess
 import psutil
 import pytest
 
-from tests.game.engine_support import PATIENT, WITHOUT_FORK, Player, is_gone, state, write_game
+from tests.game.engine_support import (
+    PATIENT,
+    WAYS,
+    WITHOUT_FORK,
+    Player,
+    is_gone,
+    needs_fork,
+    state,
+    write_game,
+)
 from tests.support import COMMAND, connect, connect_stdio, environment, wait_until
 
-BOTH_WAYS = pytest.mark.parametrize("env", [{}, WITHOUT_FORK], ids=["fork", "spawn"])
+BOTH_WAYS = pytest.mark.parametrize("env", WAYS.values(), ids=list(WAYS))
 # It notes its own process and its child's, in a file named after it.
 NOTING = """
     import itertools, json, os, subprocess, sys
-    child = subprocess.Popen(["sleep", "600"], start_new_session="escape" in sys.argv)
+    sleep = [sys.executable, "-S", "-c", "import time; time.sleep(600)"]
+    child = subprocess.Popen(sleep, start_new_session="escape" in sys.argv)
     with open(f"{os.getpid()}.partial", "w") as file: json.dump([os.getpid(), child.pid], file)
     os.rename(file.name, f"{os.getpid()}.pids")
 """
@@ -75,8 +85,10 @@ async def test_a_cancelled_call_leaves_a_live_games_saves(games, tmp_path):
 
 @pytest.mark.parametrize(
     ("env", "hang", "arguments"),
-    [({}, "sum(itertools.count())", ["escape"]), (WITHOUT_FORK, "while True: pass", [])],
-    ids=["fork", "spawn"],
+    [
+        pytest.param({}, "sum(itertools.count())", ["escape"], id="fork", marks=needs_fork),
+        pytest.param(WITHOUT_FORK, "while True: pass", [], id="spawn"),
+    ],
 )
 def test_killing_the_server_ends_everything(env, hang, arguments, tmp_path):
     script = write_game(tmp_path, hang, setup=NOTING)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import secrets
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -26,7 +27,12 @@ _STANDBY_DELAY_SECONDS = 0.005
 class _Save:
     history: History
     digest: int | None
+    sources: dict[str, int | None]
     waiting: GameSession | None
+
+
+async def _sources_of(session: GameSession) -> dict[str, int | None]:
+    return (await session.command("serve.fork_saves.source_versions")).result or {}
 
 
 class LiveGame:
@@ -46,7 +52,8 @@ class LiveGame:
             raise invalid(f"save: a game holds {MOST_SAVES} save states.", hint="Reuse a name.")
 
     async def save(self, name: str) -> None:
-        save = _Save(self.history, await self.session.digest(), await self.session.copy())
+        digest, sources = await self.session.digest(), await _sources_of(self.session)
+        save = _Save(self.history, digest, sources, await self.session.copy())
         await self._dismiss_standby()
         replaced = self.saves.pop(name, None)
         self.saves[name] = save
@@ -71,17 +78,13 @@ class LiveGame:
         if copy and not copy.alive:
             await copy.close()
             copy = None
-        session, same = (copy, True) if copy else await self._replay(save)
+        session, warnings = (copy, []) if copy else await self._replay(name)
         old, self.session, self.history = self.session, session, save.history
         await old.close()
         if copy:
             await copy.resume()
             self._stand_by(save)
-        message = (
-            f"Replaying to `{name}` did not reach the saved picture. The game's files have "
-            "changed, or it depends on something that the seed does not cover."
-        )
-        return [] if same else [GameWarning(kind="replay_differs", message=message)]
+        return warnings
 
     def _stand_by(self, save: _Save) -> None:
         """Fork ahead of need: the save used last is the one most likely to be restored next."""
@@ -108,14 +111,29 @@ class LiveGame:
         if copy := await self._take_standby():
             await copy.close()
 
-    async def _replay(self, save: _Save) -> tuple[GameSession, bool]:
+    async def _replay(self, name: str) -> tuple[GameSession, list[GameWarning]]:
+        save = self.saves[name]
         session = await self._games.start(save.history.launch)
         try:
             await session.advance(save.history.plan())
-            return session, await session.digest() == save.digest
+            digest, sources = await session.digest(), await _sources_of(session)
         except BaseException:
             await session.close()
             raise
+        warnings = []
+        if edited := [path for path, was in save.sources.items() if sources.get(path, was) != was]:
+            message = (
+                f"{os.path.basename(edited[0])} was edited, and `{name}` was restored by "
+                "replaying the game with the new code."
+            )
+            warnings.append(GameWarning(kind="source_changed", message=message))
+        if digest != save.digest:
+            message = (
+                f"Replaying to `{name}` did not reach the saved picture. The game's files have "
+                "changed, or it depends on something that the seed does not cover."
+            )
+            warnings.append(GameWarning(kind="replay_differs", message=message))
+        return session, warnings
 
     async def close(self) -> None:
         if self.expiry:

@@ -15,6 +15,7 @@ from pixelwright.game.worker.wire import FRAME_FILE, STACK_FILE
 _PLACE = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.M)
 # From Python 3.14, a C stack follows under a like heading.
 _PYTHON_STACK = re.compile(r"(?<!C stack trace )\(most recent call first\)")
+_CRASH = re.compile("Fatal Python error|Windows fatal exception")
 _ESCAPE = re.compile(r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U[0-9a-f]{8})")
 _WINDOWS_CRASHES = {0xC0000005: "an access violation", 0xC00000FD: "a stack overflow"}
 
@@ -43,7 +44,7 @@ def explain_death(
         hint = "Look for something that grows without end, or raise PIXELWRIGHT_GAME_MEMORY_MB."
     else:
         message = f"The game process {_manner(exit_code)}."
-    places = _places(dumps) if killed_after is not None or "Fatal Python error" in dumps else []
+    places = _places(dumps) if killed_after is not None or _CRASH.search(dumps) else []
     fault = Fault(phase="game_loop", message=message, frame=frames_completed(folder), hint=hint)
     if places:
         calls = "".join(_format(*place) for place in reversed(places))

@@ -38,7 +38,9 @@ class FrameTimer:
         """If the frame that ends now was slow: by how much, and its busiest line."""
         known, before, samples = self.read_at, self._cpu_then, self._samples
         self.read(now)
-        if not known or (taken := self._cpu_then - before) <= 1 / fps + READ_EVERY:
+        # Windows counts CPU time in ticks of 16 ms, and may charge a whole one to a short frame.
+        taken = min(self._cpu_then - before, now - known)
+        if not known or taken <= 1 / fps + READ_EVERY:
             return None
         busiest = Counter(samples).most_common(1)[0][0] if samples else None
         return f"{taken * 1000:.0f} ms against a budget of {1000 / fps:.1f} ms", busiest

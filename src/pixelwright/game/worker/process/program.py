@@ -41,7 +41,8 @@ class Program:
         self._verdicts: dict[str, bool] = {}
         self._modules: dict[str, ModuleType] = {}
         self._modules_counted = 0
-        self._versions: dict[str, int | None] = {}
+        # When each source file had last been changed, at the time that it was noted.
+        self.versions: dict[str, int | None] = {}
 
     def choose(self, start: Json) -> None:
         self.entry = start["entry"]
@@ -56,7 +57,7 @@ class Program:
     def run(self) -> None:
         for name in self.modules():
             del sys.modules[name]
-        self._modules_counted, self._versions = 0, {}
+        self._modules_counted, self.versions = 0, {}
         self.main = sys.modules["__main__"] = ModuleType("__main__")
         vars(self.main).update(__file__=self.entry, __builtins__=builtins, __cached__=None)
         sys.argv = [self.entry, *self._arguments]
@@ -153,11 +154,11 @@ class Program:
         return [self.entry, *(module.__file__ or "" for module in self.modules().values())]
 
     def note_sources(self) -> None:
-        self._versions |= {p: _version(p) for p in self._sources() if p not in self._versions}
+        self.versions |= {p: _version(p) for p in self._sources() if p not in self.versions}
 
     def edited_source(self) -> str | None:
         """A file that has changed since it was noted."""
-        return next((path for path, was in self._versions.items() if _version(path) != was), None)
+        return next((path for path, was in self.versions.items() if _version(path) != was), None)
 
     def calls_flip(self) -> bool:
         """Whether its first frame may be the code before a `flip`, going by the source."""

@@ -53,6 +53,12 @@ def digest(game: Game, request: Json) -> int:
     return zlib.crc32(bytes(game.display.pixels), game.frame % 2**32)
 
 
+def source_versions(game: Game, request: Json) -> dict[str, int | None]:
+    """To notice a replay that ran edited code. An app is unpacked anew for each, so is left out."""
+    program = game.program
+    return {path: was for path, was in program.versions.items() if program.shown(path) == path}
+
+
 def _file_positions() -> list[tuple[int, int]]:
     positions = []
     for descriptor in map(int, os.listdir("/proc/self/fd")):
