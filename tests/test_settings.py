@@ -4,7 +4,7 @@ import pytest
 
 from pixelwright.errors import InvalidSetting
 from pixelwright.pixels.size import Size
-from pixelwright.settings import load_settings, parse_settings
+from pixelwright.settings import Settings, load_settings, parse_settings
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -34,9 +34,9 @@ def test_the_environment_beats_dotenv_unless_it_is_empty_or_unexpanded(monkeypat
         ("PIXOO_PANELS", "desk=a,DESK=b"),
         ("PIXOO_PANELS", "desk=a@20"),
         ("PIXELWRIGHT_TOOLS", "games"),
-        ("MCP_HTTP_PORT", "70000"),
-        ("MCP_AUTH_MODE", "jwt"),
-        ("MCP_AUTH_MODE", "oauth"),
+        ("PIXELWRIGHT_ROOTS", "${workspaceFolder}/games"),
+        ("PIXOO_OUTPUT_DIR", "$NOWHERE/out"),
+        ("PIXOO_OUTPUT_DIR", "a\0b"),
     ],
 )
 def test_a_bad_value_names_its_variable(name, value):
@@ -103,6 +103,65 @@ def test_other_programs_lines_do_no_harm_even_when_damaged(encoding, caplog):
     Path(".env").write_bytes(text.encode(encoding) + b"\xc3")
     assert load_settings().environment["PIXOO_SECRET_A"] == "21°C${B}"
     assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    "junk", ["your-value-here", "<a b>", "-1", "${UNSET}/x", "~nobody9/x", "http://["]
+)
+def test_no_value_of_a_name_that_others_use_stops_start_up(junk):
+    names = [field.alias for field in Settings.model_fields.values() if field.alias]
+    shared = [name for name in names if not name.startswith("PIXELWRIGHT_")]
+    Path(".env").write_text("".join(f"{name}={junk}\n" for name in shared), encoding="utf-8")
+    settings = load_settings({"PIXELWRIGHT_TOOLS": "game"})
+    assert settings.transport == "stdio"
+    assert {"MCP_AUTH_MODE", "STORAGE_PROVIDER_TYPE", "PIXOO_SIZE"} <= settings.problems.keys()
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("A=${OUTER}/${INNER}", "outer/inner"),
+        ('A="$OUTER/x"', "outer/x"),
+        ("A=${UNSET:-else}", "else"),
+        ("A='${OUTER}/x'", "${OUTER}/x"),
+        ("A=${UNSET}/x", "${UNSET}/x"),
+        ("PIXOO_SECRET_A=${INNER}", "inner"),
+        ("PIXOO_SECRET_A=pa$INNER", "pa$INNER"),
+    ],
+)
+def test_dotenv_values_may_refer_to_variables(line, value, monkeypatch):
+    monkeypatch.setenv("OUTER", "outer")
+    Path(".env").write_text(f"OUTER=loses\nINNER=inner\n{line}\n", encoding="utf-8")
+    assert load_settings().environment[line.partition("=")[0]] == value
+
+
+@pytest.mark.parametrize("variable", ["BASE", "UNSET"])
+def test_screens_saved_under_an_unexpanded_name_stay_in_reach(variable):
+    folder = Path(f"${{{variable}}}/data")
+    (folder / "screens").mkdir(parents=True)
+    Path(".env").write_text(f"BASE=b\nSTORAGE_FILESYSTEM_PATH={folder}", encoding="utf-8")
+    assert load_settings().storage_path == folder.absolute()
+
+
+def test_the_file_can_be_another_or_none():
+    Path(".env").write_text("PIXOO_SIZE=16", encoding="utf-8")
+    Path("mine").write_text("PIXOO_SIZE=32", encoding="utf-8")
+    sizes = [load_settings({"PIXELWRIGHT_ENV_FILE": name}).size for name in ("", "mine", "None")]
+    assert sizes == [16, 32, 64]
+    with pytest.raises(InvalidSetting, match=r"PIXELWRIGHT_ENV_FILE: Cannot read .*gone"):
+        load_settings({"PIXELWRIGHT_ENV_FILE": "gone"})
+
+
+def test_an_unreadable_dotenv_holds_up_only_sign_in_and_storage(monkeypatch, caplog):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied")
+
+    Path(".env").touch()
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "read_bytes", refuse)
+        settings = load_settings()
+    assert list(settings.problems) == ["MCP_AUTH_MODE", "STORAGE_PROVIDER_TYPE"]
+    assert "Permission denied" in caplog.text
 
 
 def test_a_misspelt_name_in_dotenv_is_pointed_out(caplog):

@@ -119,15 +119,27 @@ async def test_a_fault_of_ours_is_a_tool_error_that_leaks_nothing(caplog):
     assert "private detail" in caplog.text
 
 
-async def test_every_resource_reads_and_an_unknown_one_names_them():
-    async with connect() as client:
+async def test_hints_say_which_tools_can_destroy_and_which_reach_out():
+    hints = {name: tool.annotations for name, tool in (await listed()).items()}
+    read_only = {name for name, hint in hints.items() if hint.read_only_hint}
+    tame = read_only | {"pixoo_control_device", "pixoo_overlay_text"}
+    assert {name for name, hint in hints.items() if not hint.destructive_hint} == tame
+    closed = {name for name, hint in hints.items() if not hint.open_world_hint}
+    assert closed == tame - {"pixoo_discover_devices"}
+    assert not tame & {"run", "play", "explore", "read_palette", "pixoo_playlist"}
+
+
+@pytest.mark.parametrize(("mode", "code"), [("auto", -32602), ("legacy", -32002)])
+async def test_every_resource_reads_and_an_unknown_one_names_them(mode, code):
+    async with connect(mode=mode) as client:
         resources = (await client.list_resources()).resources
         assert len(resources) == 7
         for resource in resources:
             (body,) = (await client.read_resource(resource.uri)).contents
             assert json.loads(body.text) if body.mime_type == "application/json" else body.text
-        with pytest.raises(MCPError, match="pixoo://reference/icons"):
+        with pytest.raises(MCPError, match="pixoo://reference/icons") as caught:
             await client.read_resource("pixoo://reference/icon")
+        assert caught.value.code == code
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

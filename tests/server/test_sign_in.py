@@ -74,6 +74,7 @@ def test_a_missing_token_is_pointed_to_the_metadata(gate):
     refused = ping(gate.base)
     assert refused.status_code == 401
     address = refused.headers["www-authenticate"].split('resource_metadata="')[1].split('"')[0]
+    assert address == f"{gate.base}/.well-known/oauth-protected-resource/mcp"
     metadata = httpx2.get(address).json()
     assert metadata["resource"] == f"{gate.base}/mcp"
     assert metadata.get("authorization_servers") == (None if gate.key == SECRET else [gate.issuer])
