@@ -165,7 +165,7 @@ Snapshot = (
 class Steps(Request):
     """What `run` and `play` share."""
 
-    inputs: list[InputEvent] | None = None
+    inputs: list[InputEvent] | None = Field(None, fail_fast=True)
     until: Source | None = Field(None, description="Stop after the first frame where this holds.")
     snapshots: list[Annotated[Snapshot, Field(discriminator="kind")]] | None = Field(
         None, max_length=1000

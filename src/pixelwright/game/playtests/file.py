@@ -45,8 +45,9 @@ class Playtest(Request):
     expect: list[Source] = Field(default_factory=list)
     invariants: list[Source] = Field(default_factory=list)
     golden: Word | None = None
-    set: list[Assignment] = Field(default_factory=list)
-    inputs: list[InputEvent] = Field(default_factory=list)
+    # These may be long, and a report on every bad item would take gigabytes.
+    set: list[Assignment] = Field(default_factory=list, fail_fast=True)
+    inputs: list[InputEvent] = Field(default_factory=list, fail_fast=True)
 
     def to_text(self) -> str:
         """One item a line, so that a change is a small diff."""
