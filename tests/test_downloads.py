@@ -115,16 +115,16 @@ def test_output_and_colours_are_checked_before_any_download(secure):
 def test_failures_are_told_apart(secure, plain):
     secure.routes = {
         "/loop": (302, {"Location": "/loop"}, []),
-        "/down": (302, {"Location": plain.url}, []),
+        "/down": (302, {"Location": "ftp://127.0.0.1/"}, []),
         "/text": (200, {}, [b"no picture"]),
         "/short": (200, {"Content-Length": "999"}, [b"GIF8"]),
     }
     for url, problem in {
         f"{secure.url}/none?a=1": "HTTP 404",
         f"{secure.url}/loop": "redirects more than 10 times",
-        f"{secure.url}/down": "starts with http:",
+        f"{secure.url}/down": "starts with ftp:",
         f"{secure.url}/short": "Cannot download",
-        plain.url.upper(): "starts with http:",
+        plain.url.upper(): "HTTP 404",
         f"https://127.0.0.1:{free_port()}/": "Cannot download",
         "https://": "malformed",
         "https://127.0.0.1:99999/": "malformed",
@@ -133,7 +133,6 @@ def test_failures_are_told_apart(secure, plain):
         assert (error.reason, error.data["url"]) == ("asset_not_found", url)
         assert problem in error.message
     assert refused(f"{secure.url}/text").reason == "invalid_image"
-    assert not plain.requests
 
 
 def test_an_untrusted_certificate_is_refused(secure, monkeypatch):
@@ -157,13 +156,13 @@ def test_bytes_are_counted_as_they_come(secure, headers, chunks):
 async def test_a_trickle_ends_at_the_deadline(plain):
     plain.routes = {"/a": (200, {}, endless(b"."))}
     with pytest.raises(AssetNotFound, match=r"more than 0\.2 s"):
-        await download(f"{plain.url}/a", allow_http=True, seconds=0.2)
+        await download(f"{plain.url}/a", seconds=0.2)
 
 
 async def test_cancelling_closes_the_connection(plain):
     started = threading.Event()
     plain.routes = {"/a": (200, {}, endless(b".", started))}
-    task = asyncio.create_task(download(f"{plain.url}/a", allow_http=True, seconds=120))
+    task = asyncio.create_task(download(f"{plain.url}/a", seconds=120))
     assert await asyncio.to_thread(started.wait, 30)
     task.cancel()
     assert await asyncio.to_thread(plain.dropped.wait, 30)
@@ -177,7 +176,7 @@ async def test_secrets_go_to_the_first_origin_alone_and_into_no_message(plain):
         }
         url = plain.url.replace("//", "//me:hush@") + "/a?key=hush"
         with pytest.raises(AssetNotFound) as caught:
-            await download(url, headers={"X-Key": "hush"}, allow_http=True)
+            await download(url, headers={"X-Key": "hush"})
     assert [request["X-Key"] for request in plain.requests + other.requests] == [
         "hush",
         "hush",
@@ -186,7 +185,7 @@ async def test_secrets_go_to_the_first_origin_alone_and_into_no_message(plain):
     assert other.requests[0]["Authorization"] is None
     assert "hush" not in f"{caught.value} {caught.value.data}"
     with pytest.raises(AssetNotFound, match=r"a header is malformed\.$"):
-        await download(plain.url, headers={"X-Key": "hush\n"}, allow_http=True)
+        await download(plain.url, headers={"X-Key": "hush\n"})
 
 
 def test_which_addresses_are_link_local():
@@ -202,5 +201,5 @@ async def test_each_hop_is_checked_before_and_after_connecting(plain, monkeypatc
     monkeypatch.setattr(downloads, "is_link_local", lambda address: next(verdicts))
     plain.routes = {"/a": (302, {"Location": "/b"}, []), "/b": (200, {}, [b"hi"])}
     with pytest.raises(AssetNotFound, match="link-local"):
-        await download(f"{plain.url}/a", allow_http=True)
+        await download(f"{plain.url}/a")
     assert len(plain.requests) == passed // 2

@@ -37,7 +37,6 @@ async def download(
     url: str,
     *,
     headers: Mapping[str, str] | None = None,
-    allow_http: bool = False,
     max_bytes: int = MAX_BYTES,
     seconds: float = MAX_SECONDS,
 ) -> bytes:
@@ -48,7 +47,7 @@ async def download(
     """
     try:
         async with asyncio.timeout(seconds):
-            return await _follow(httpx2.URL(url), headers or {}, allow_http, max_bytes)
+            return await _follow(httpx2.URL(url), headers or {}, max_bytes)
     except _Refusal as error:
         refusal = error
     except TimeoutError:
@@ -68,10 +67,8 @@ def without_secrets(url: str) -> str:
     return f"{scheme}{separator}{host.rpartition('@')[2]}{slash}{path}"[:300]
 
 
-async def _follow(
-    url: httpx2.URL, private: Mapping[str, str], allow_http: bool, max_bytes: int
-) -> bytes:
-    _check_scheme(url, allow_http)
+async def _follow(url: httpx2.URL, private: Mapping[str, str], max_bytes: int) -> bytes:
+    _check_scheme(url)
     origin = url.origin
     # Making a client reads every trusted certificate.
     client = await asyncio.to_thread(httpx2.AsyncClient, headers=_HEADERS, timeout=None)
@@ -84,15 +81,15 @@ async def _follow(
                 if not reply.has_redirect_location:
                     return await _read(reply, max_bytes)
                 url = url.join(reply.headers["Location"])
-            _check_scheme(url, allow_http)
+            _check_scheme(url)
     raise _Refusal(f"it redirects more than {MAX_REDIRECTS} times")
 
 
-def _check_scheme(url: httpx2.URL, allow_http: bool) -> None:
-    if url.scheme not in (("https", "http") if allow_http else ("https",)):
+def _check_scheme(url: httpx2.URL) -> None:
+    if url.scheme not in ("https", "http"):
         raise _Refusal(
             f"it is, or leads to, an address that starts with {url.scheme[:20]}:",
-            hint="Use an https address, or save the file and give its absolute path.",
+            hint="Use an http or https address, or save the file and give its absolute path.",
         )
     if not url.host or not 0 < (url.port or 1) < 2**16:
         raise ValueError

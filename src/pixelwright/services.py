@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from pixelwright.game.play.live_games import LiveGames
     from pixelwright.game.process.pool import Games
     from pixelwright.html.renderer import PageRenderer
+    from pixelwright.pixels.read.decoders import Decoders
     from pixelwright.render.sources.live_data import LiveData
     from pixelwright.render.templates.expand import Templates
     from pixelwright.screens.schedule.schedulers import Schedulers
 
 # Each comes before those that it uses, or it would start them up again.
-_CLOSING_ORDER = ("schedulers", "live_games", "games", "browser", "panels")
+_CLOSING_ORDER = ("schedulers", "live_games", "games", "browser", "decoders", "panels")
 
 
 class Services:
@@ -48,6 +49,12 @@ class Services:
         from pixelwright.html.renderer import PageRenderer
 
         return PageRenderer(self.settings)
+
+    @cached_property
+    def decoders(self) -> "Decoders":
+        from pixelwright.pixels.read.decoders import Decoders
+
+        return Decoders()
 
     @cached_property
     def templates(self) -> "Templates":

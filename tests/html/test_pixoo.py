@@ -166,7 +166,7 @@ async def test_mistakes_throw_and_are_named(studio):
         "text(ctx, 'a'.repeat(10001), 0, 0)": "10000 characters",
         "text(null, 'a', 0, 0)": "2D context",
         "icon(ctx, 'constructor', 0, 0)": 'Unknown icon "constructor"',
-        "icon(ctx, 'sun', 0, 0, { color: 'rgb(1,2,3)', palette: 'ice' })": "Unknown colour",
+        "icon(ctx, 'sun', 0, 0, { color: 'rgb(1,2)', palette: 'ice' })": "Unknown colour",
         "icon(ctx, 'sun', 0, 0, { h: 257 })": "h should be",
     }
     scripts = "".join(

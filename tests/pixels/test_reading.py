@@ -77,7 +77,9 @@ def test_formats_are_known_by_their_content(kind):
 def test_heic_without_the_extra_says_what_to_install(monkeypatch):
     source = save(Image.new("RGB", (32, 32)), "photo.heic")
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
-    assert "pillow-heif" in refused(source).hint
+    with pytest.raises(InvalidImage) as caught:
+        frames_of(Path(source).read_bytes())
+    assert "pillow-heif" in caught.value.hint
 
 
 @pytest.mark.parametrize("depth", [1, 2, 4, 8, 16])

@@ -24,16 +24,16 @@ def counting(name, delays, size=(1, 1)):
 @pytest.mark.parametrize("name", ["a.gif", "a.png", "a.webp"])
 def test_frames_are_spread_and_the_length_is_kept(name):
     reply = push(counting(name, [20] * 9 + [70]), maxFrames=4)
-    assert reply.clip.frames[:, 0, 0, 0].tolist() == [0, 2, 5, 7]
+    assert reply.clip.frames[:, 0, 0, 0].tolist() == [0, 3, 6, 9]
     assert reply.to_json() == {"pushed": False, "frames": 4, "sourceFrames": 10, "speed": 63}
 
 
 @pytest.mark.parametrize(
     ("delays", "fields", "speed"),
     [
-        ([0, 0], {}, 150),
-        ([10, 0, 0], {}, 10),
-        ([9000, 9000], {}, 2000),
+        ([0, 0], {}, 100),
+        ([10, 0, 0], {}, 100),
+        ([9000, 9000], {}, 1800),
         ([50, 50], {"speed": 33}, 33),
         ([50, 50], {"maxFrames": 1}, None),
         ([50], {"speed": 33}, None),

@@ -126,7 +126,8 @@ def test_each_part_of_a_page_has_its_own_escaping():
     page = "<script>'{{ v }}'</script>{{ v }}<a onclick=\"f('{{ v }}')\"><style>{{ v }}</style>"
     assert expand("html", page, {"v": "';}"}) == (
         "<script>'\\u0027\\u003b\\u007d'</script>&#39;&#59;&#125;"
-        "<a onclick=\"f('\\u0027\\u003b\\u007d')\"><style>\\000027\\00003b\\00007d</style>"
+        "<a onclick=\"f('&#92;u0027&#92;u003b&#92;u007d')\">"
+        "<style>\\000027\\00003b\\00007d</style>"
     )
 
 

@@ -218,7 +218,7 @@ def test_a_background_object_holds_one_thing(background):
 
 
 @pytest.mark.parametrize(
-    "color", ["0x1", "+12", "1_2", "#ffff", "#１２３", "rgb(1,2,3)", "constructor"]
+    "color", ["0x1", "+12", "1_2", "#ffff", "#１２３", "rgb(1,2)", "constructor"]
 )
 def test_a_colour_is_three_or_six_ascii_digits_or_a_name(color):
     assert refused({**DOT, "color": color}).reason == "invalid_color"

@@ -1,5 +1,7 @@
 """From a picture's arguments to its request, with any templates filled in from its `data`."""
 
+import contextlib
+import json
 import re
 from functools import cache
 from typing import Any
@@ -7,14 +9,12 @@ from typing import Any
 from pixelwright.errors import InvalidArguments
 from pixelwright.models import JsonObject
 from pixelwright.render.kind import Kind, RenderRequest, RenderRequestT, RenderServices
+from pixelwright.render.picture_secrets import check_secrets_are_written
 from pixelwright.schema.advertise import input_schema
 from pixelwright.schema.repair import parse_arguments
 
 TEMPLATE = re.compile(r"\{\{[^{}]+\}\}")
-_MEND_TEMPLATE = (
-    "A template gave this value. `| select('number')` drops a list's nulls, and "
-    "`| default(0, true)` replaces a lone one."
-)
+_FROM_TEMPLATE = "A template gave this value."
 
 
 async def read_request(
@@ -32,22 +32,47 @@ async def read_request(
         filled = arguments | templates.expand(templated, schema, values, services.clock.now())
         # Parsed here, since a value that makes the request invalid is not a good one either.
         try:
-            return parse_arguments(model, filled)
+            request = parse_arguments(model, filled)
         except InvalidArguments as error:
             if (issues := error.data.get("issues")) and _is_template(templated, issues[0]["path"]):
-                error.hint = _MEND_TEMPLATE
+                error.hint = _hint(_value_at(filled, issues[0]["path"], read_json=True))
             raise
+        check_secrets_are_written(request, arguments)
+        return request
 
     return await services.live_data.use(sources, fill)
 
 
-def _is_template(value: Any, field: str) -> bool:
+def _hint(value: Any) -> str:
+    if value is None:
+        return (
+            f"{_FROM_TEMPLATE} `| select('number')` drops a list's nulls, and "
+            "`| default(0, true)` replaces a lone one."
+        )
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        return (
+            f"{_FROM_TEMPLATE} If it is meant as JSON, put text in quotes, and "
+            '`{{ "," if not loop.last }}` between the items.'
+        )
+    return f"{_FROM_TEMPLATE} Correct it, or convert the value with a filter such as `| float`."
+
+
+def _is_template(arguments: JsonObject, field: str) -> bool:
     """Whether the field at this dotted path, or one that holds it, was written as a template."""
+    value = _value_at(arguments, field, read_json=False)
+    return isinstance(value, str) and bool(TEMPLATE.search(value))
+
+
+def _value_at(value: Any, field: str, read_json: bool) -> Any:
+    """The value at a dotted path, or the last one on the way to it."""
     for step in field.split("."):
+        if read_json and isinstance(value, str):
+            with contextlib.suppress(ValueError, RecursionError):
+                value = json.loads(value)
         if isinstance(value, dict | list):
             parts = value.items() if isinstance(value, dict) else enumerate(value)
-            value = next((part for key, part in parts if str(key) == step), None)
-    return isinstance(value, str) and bool(TEMPLATE.search(value))
+            value = next((part for key, part in parts if str(key) == step), value)
+    return value
 
 
 @cache

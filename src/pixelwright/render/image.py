@@ -3,19 +3,20 @@
 from pydantic import Field
 
 from pixelwright.pixels.clip import Clip, spread
-from pixelwright.pixels.colors import round_half_up
+from pixelwright.pixels.colors import Color, parse_color
 from pixelwright.pixels.finish import FINISH_DESCRIPTION, Finish
-from pixelwright.pixels.read.picture import Fit, Fitting, Kernel, Picture
+from pixelwright.pixels.pace import FASTEST_MS, LONGEST_MS, SLOWEST_MS, Pace, even_pace
+from pixelwright.pixels.read.picture import Choices, Fit, Fitting, Kernel, Picture
 from pixelwright.pixels.read.sources import Source
 from pixelwright.pixels.size import Size
-from pixelwright.progress import Progress, Work, in_thread
+from pixelwright.progress import Progress, Work
 from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
-
-_FASTEST_MS, _SLOWEST_MS, _USUAL_MS = 10, 2000, 150
 
 
 class ImageRequest(RenderRequest):
-    source: Source = Field(description="Absolute path, https URL (10 MiB at most) or data: URI.")
+    source: Source = Field(
+        description="Absolute path, http(s) URL (10 MiB at most), {url, headers} or data: URI."
+    )
     fit: Fit = Field("contain", description="contain (default) pads, cover crops, fill stretches.")
     kernel: Kernel = Field(
         "nearest", description="nearest (default) suits pixel art; use lanczos3 for photos."
@@ -25,30 +26,36 @@ class ImageRequest(RenderRequest):
     )
     speed: int | None = Field(
         None,
-        ge=_FASTEST_MS,
-        le=_SLOWEST_MS,
-        description="ms per frame, 10-2000. Default keeps the animation's length.",
+        ge=FASTEST_MS,
+        le=SLOWEST_MS,
+        description="ms per frame, 10-2000. Default keeps the animation's timing.",
     )
     finish: Finish | None = Field(None, description=FINISH_DESCRIPTION)
+    color: Color | None = Field(None, description="An SVG's currentColor. Default white.")
 
 
 async def _draw(
     request: ImageRequest, size: Size, services: RenderServices, progress: Progress
 ) -> Rendering:
-    from pixelwright.render.picture_sources import open_source
+    from pixelwright.render.picture_sources import decode, read_source
 
-    async with open_source(request.source, services.settings.roots) as file:
-        return await in_thread(progress, lambda work: _fit(file.picture(), request, size, work))
+    stored = await read_source(request.source, services.settings, "source")
+    choices = Choices(color=parse_color(request.color) if request.color else None)
+    return await decode(
+        stored, services, progress, lambda file, work: _fit(file(choices), request, size, work)
+    )
 
 
 def _fit(picture: Picture, request: ImageRequest, size: Size, work: Work) -> Rendering:
     clip = _clip(picture, request, size, work)
     what = "picture" if len(picture) == 1 else f"animation of {len(picture)} frames"
-    notices = []
+    notices = list(picture.notices)
+    if len(clip) > 1 and not request.speed and sum(picture.delays_ms) > len(clip) * LONGEST_MS:
+        notices.append("It plays faster than its file says. Raise `maxFrames` to slow it down.")
     if not clip.frames.any():
         notices.append(
             "Every LED is unlit: the picture is black or transparent throughout. To show a black "
-            "logo, put it on a background with pixoo_compose_scene."
+            "logo, put it on a background with pixoo_compose_scene, or give an SVG a `color`."
         )
     return Rendering(
         clip,
@@ -61,18 +68,21 @@ def _fit(picture: Picture, request: ImageRequest, size: Size, work: Work) -> Ren
 def _clip(picture: Picture, request: ImageRequest, size: Size, work: Work) -> Clip:
     import numpy as np
 
+    from pixelwright.panel.playable import MOST_UPLOADED_FRAMES
     from pixelwright.pixels.fit import flatten
 
+    if request.speed:
+        pace = Pace(spread(len(picture), request.max_frames), request.speed)
+    else:
+        pace = even_pace(picture.delays_ms, request.max_frames, MOST_UPLOADED_FRAMES)
     fitting = Fitting(*size, request.fit, request.kernel)
-    kept = set(spread(len(picture), request.max_frames))
-    taken = picture.take({fitting: kept}, lambda done, total: work.report(done, total, "Decoding"))
-    pixels = np.stack(list(taken[fitting].values()))
+    wanted = {fitting: set(pace.numbers)}
+    taken = picture.take(wanted, lambda done, total: work.report(done, total, "Decoding"))[fitting]
+    pixels = np.stack([taken[number] for number in pace.numbers])
     frames = flatten(pixels)
     if request.finish:
         frames = request.finish.apply(frames, pixels[..., 3] > 0, work.check)
-    length_ms = sum(picture.delays_ms)
-    natural = round_half_up(length_ms / len(kept)) if length_ms else _USUAL_MS
-    return Clip(frames, request.speed or min(max(natural, _FASTEST_MS), _SLOWEST_MS))
+    return Clip(frames, pace.delay_ms)
 
 
 IMAGE = Kind("pixoo_push_image", ImageRequest, _draw)

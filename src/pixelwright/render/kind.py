@@ -17,6 +17,7 @@ from pixelwright.settings import Settings
 if TYPE_CHECKING:
     from pixelwright.game.process.pool import Games
     from pixelwright.html.renderer import PageRenderer
+    from pixelwright.pixels.read.decoders import Decoders
     from pixelwright.render.sources.live_data import LiveData
     from pixelwright.render.templates.expand import Templates
 
@@ -31,6 +32,8 @@ class RenderServices(Protocol):
     def games(self) -> "Games": ...
     @property
     def browser(self) -> "PageRenderer": ...
+    @property
+    def decoders(self) -> "Decoders": ...
     @property
     def templates(self) -> "Templates": ...
     @property

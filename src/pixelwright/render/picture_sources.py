@@ -1,64 +1,76 @@
-"""A picture's source, opened: a local file, a download or a data: URI."""
+"""A picture's source, read: a local file, a download or a data: URI."""
 
+import asyncio
 import base64
-import io
 import re
 import stat
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO
+from typing import TypeVar
 from urllib.parse import unquote_to_bytes
 
 from pixelwright.errors import AssetNotFound, InvalidImage
 from pixelwright.files import confine, read_text
-from pixelwright.pixels.read.file import PictureFile
-from pixelwright.pixels.read.sources import is_data, is_url
+from pixelwright.pixels.read.decoders import Pictures
+from pixelwright.pixels.read.file import StoredPicture
+from pixelwright.pixels.read.sources import WebAddress, is_data, is_url
+from pixelwright.progress import Progress, Work, in_thread
+from pixelwright.render.kind import RenderServices
+from pixelwright.render.sources.fetch import fetch
+from pixelwright.settings import Settings
+
+T = TypeVar("T")
 
 MAX_FILE_BYTES = 512 * 2**20
+# Up to 64 KiB of text, and the rest of any `%XX` that it ends in.
+_URI_PIECE = re.compile(r"(?s).{1,65536}[^%]*")
 
 
-@asynccontextmanager
-async def open_source(
-    source: str, roots: Sequence[Path], field: str = "source"
-) -> AsyncIterator[PictureFile]:
-    if is_url(source):
-        yield PictureFile(io.BytesIO(await _download(source)), source[:2000])
-    elif is_data(source):
-        yield PictureFile(io.BytesIO(_read_data_uri(source)), name_source(source))
-    else:
-        path = confine(source, roots, field)
-        with _open_file(path, source) as file:
-            yield PictureFile(file, source, field, _palette_beside(path, roots))
+async def read_source(source: str | WebAddress, settings: Settings, field: str) -> StoredPicture:
+    if isinstance(source, str) and not is_url(source):
+        if is_data(source):
+            return await asyncio.to_thread(_read_data_uri, source)
+        return await asyncio.to_thread(_find_file, source, settings.roots, field)
+    from pixelwright.downloads import MAX_BYTES, MAX_SECONDS
+
+    # A malformed address is the download's to report.
+    address = WebAddress.model_construct(url=source) if isinstance(source, str) else source
+    data = await fetch(address, settings, field, MAX_BYTES, MAX_SECONDS)
+    return StoredPicture(data, address.url[:2000])
 
 
-def name_source(source: str) -> str:
-    return f"{source[:30]}…" if is_data(source) else source[:300]
+async def decode(
+    stored: StoredPicture,
+    services: RenderServices,
+    progress: Progress,
+    job: Callable[[Pictures, Work], T],
+) -> T:
+    """Run `job` in a thread, on the file's pictures."""
+    decoders = services.decoders
+
+    def run(work: Work) -> T:
+        with decoders.open(stored, work.check) as pictures:
+            return job(pictures, work)
+
+    return await in_thread(progress, run)
 
 
-async def _download(url: str) -> bytes:
-    from pixelwright.downloads import download
-
-    try:
-        return await download(url)
-    except AssetNotFound as error:
-        error.data["url"] = url[:2000]
-        raise
-
-
-def _read_data_uri(uri: str) -> bytes:
+def _read_data_uri(uri: str) -> StoredPicture:
+    name = f"{uri[:30]}…"
     head, _, body = uri.partition(",")
-    data = unquote_to_bytes(body)
+    # All at once, unquoting takes many times the text's size.
+    data = b"".join(unquote_to_bytes(piece[0]) for piece in _URI_PIECE.finditer(body))
     if not head.strip().lower().endswith(";base64"):
-        return data
+        return StoredPicture(data, name)
     try:
-        standard = re.sub(rb"[\s=]", b"", data).translate(bytes.maketrans(b"-_", b"+/"))
-        return base64.b64decode(standard + b"==")
+        standard = data.translate(bytes.maketrans(b"-_", b"+/"), delete=b"=")
+        return StoredPicture(base64.b64decode(standard + b"=="), name)
     except ValueError:
-        raise InvalidImage("The data: URI is not whole base64.", source=name_source(uri)) from None
+        raise InvalidImage("The data: URI is not whole base64.", source=name) from None
 
 
-def _open_file(path: Path, given: str) -> IO[bytes]:
+def _find_file(given: str, roots: Sequence[Path], field: str) -> StoredPicture:
+    path = confine(given, roots, field)
     try:
         facts = path.stat()
         # Opening a pipe would wait for ever.
@@ -67,13 +79,16 @@ def _open_file(path: Path, given: str) -> IO[bytes]:
         elif facts.st_size > MAX_FILE_BYTES:
             problem = f"it is over {MAX_FILE_BYTES // 2**20} MiB"
         else:
-            return path.open("rb")
+            return StoredPicture(path, given, field, _palette_beside(path, roots, field))
     except OSError as error:
         problem = str(error.strerror)
+    except UnicodeEncodeError:
+        problem = "the system's locale cannot encode its name"
     raise AssetNotFound(f"Cannot read {given[:300]}: {problem}.", path=given[:4096])
 
 
-def _palette_beside(path: Path, roots: Sequence[Path]) -> str | None:
-    if path.suffix.lower() != ".pyxres" or not path.with_suffix(".pyxpal").is_file():
+def _palette_beside(path: Path, roots: Sequence[Path], field: str) -> str | None:
+    if path.suffix.lower() != ".pyxres":
         return None
-    return read_text(confine(path.with_suffix(".pyxpal"), roots, "source"))
+    palette = confine(path.with_suffix(".pyxpal"), roots, field)
+    return read_text(palette) if palette.is_file() else None

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.read.sources import WebAddress
 from pixelwright.pixels.size import Size
 from pixelwright.progress import Progress, Work, in_thread
 from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
@@ -31,7 +32,7 @@ async def _draw(
 ) -> Rendering:
     from pixelwright.scene.painter import paint
 
-    pictures = await _load_pictures(scene, size, services, progress)
+    pictures, picture_notices = await _load_pictures(scene, size, services, progress)
 
     def job(work: Work) -> "Painting":
         return paint(
@@ -45,7 +46,7 @@ async def _draw(
         )
 
     painting = await in_thread(progress, job)
-    notices = (missing_characters(painting.missing), _motionless(scene, painting))
+    notices = (missing_characters(painting.missing), _motionless(scene, painting), *picture_notices)
     return Rendering(
         painting.clip,
         _summary(scene, painting, size),
@@ -57,14 +58,15 @@ async def _draw(
 
 async def _load_pictures(
     scene: Scene, size: Size, services: RenderServices, progress: Progress
-) -> Mapping[int, Sequence[Pixels]]:
-    by_source: dict[str, dict[int, AssetElement]] = defaultdict(dict)
+) -> tuple[Mapping[int, Sequence[Pixels]], list[str]]:
+    """Each element's pictures, and any notices about them."""
+    by_source: dict[str | WebAddress, dict[int, AssetElement]] = defaultdict(dict)
     for index, element in enumerate(scene.elements):
         if isinstance(element, AssetElement):
             by_source[element.origin.source][index] = element
     if not by_source:
-        return {}
-    from pixelwright.render.picture_sources import open_source
+        return {}, []
+    from pixelwright.render.picture_sources import decode, read_source
     from pixelwright.scene.assets import Assets
 
     assets = Assets(size, scene.frames, scene.speed)
@@ -73,8 +75,15 @@ async def _load_pictures(
 
     async def load(elements: dict[int, AssetElement]) -> None:
         source, field, *_ = next(iter(elements.values())).origin
-        async with opening, open_source(source, services.settings.roots, field) as file, decoding:
-            await in_thread(progress, lambda work: assets.load(file, elements, work.check))
+        async with opening:
+            stored = await read_source(source, services.settings, field)
+            async with decoding:
+                await decode(
+                    stored,
+                    services,
+                    progress,
+                    lambda file, work: assets.load(file, elements, work.check),
+                )
 
     loads = [asyncio.create_task(load(elements)) for elements in by_source.values()]
     try:
@@ -82,7 +91,10 @@ async def _load_pictures(
     finally:
         for task in loads:
             task.cancel()
-    return assets.pictures
+    return assets.pictures, [
+        f"{_some([f'elements.{index}' for index in sorted(indices)])}: {notice}"
+        for notice, indices in assets.notices.items()
+    ]
 
 
 def _summary(scene: Scene, painting: "Painting", size: Size) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from pixelwright.errors import InvalidArguments
 from pixelwright.pixels.clip import Pixels
-from pixelwright.pixels.read.file import PictureFile
+from pixelwright.pixels.read.decoders import Pictures
 from pixelwright.pixels.read.picture import Fitting, Picture
 from pixelwright.pixels.size import Size
 from pixelwright.scene.element import AssetElement
@@ -22,13 +22,18 @@ class Assets:
         self._playing_pixels = 0
         # By element: one picture, or one for each frame of the scene.
         self.pictures: dict[int, Sequence[Pixels]] = {}
+        # By what is said: the elements that it is said of.
+        self.notices: dict[str, list[int]] = defaultdict(list)
 
     def load(
-        self, file: PictureFile, elements: Mapping[int, AssetElement], check: Callable[[], None]
+        self, file: Pictures, elements: Mapping[int, AssetElement], check: Callable[[], None]
     ) -> None:
         for origin in dict.fromkeys(element.origin for element in elements.values()):
             sharing = {index: each for index, each in elements.items() if each.origin == origin}
-            self._take(file.picture(origin.bank, origin.color_key), sharing, check)
+            picture = file(origin.choices)
+            self._take(picture, sharing, check)
+            for notice in picture.notices:
+                self.notices[notice] += sharing
 
     def _take(
         self, picture: Picture, elements: Mapping[int, AssetElement], check: Callable[[], None]

@@ -7,10 +7,11 @@ from pydantic import AfterValidator, Field
 
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.clip import Array, Pixels
-from pixelwright.pixels.colors import BLACK, Color, Rgb, parse_color
+from pixelwright.pixels.colors import BLACK, Color, ColorText, Rgb, parse_color
 from pixelwright.pixels.size import Size
 
 Direction = Literal["v", "h", "r"]
+_LONGEST_RAMP_KEPT = 1024
 
 
 class Fill(NamedTuple):
@@ -34,10 +35,12 @@ class Fill(NamedTuple):
         colors: Pixels = (shares[..., None] * (*changes, 0) + (*self.start, 255) + 0.5).astype("u1")
         return colors
 
-    # Fills are small values, so the caches keep nothing of note alive.
-    @lru_cache(maxsize=256)  # noqa: B019
     def ramp(self, length: int, steps: range | None = None) -> Pixels:
         """`length` shades with both ends included, or only those `steps` of them. Read-only."""
+        short = (length if steps is None else len(steps)) <= _LONGEST_RAMP_KEPT
+        return _kept_ramp(self, length, steps) if short else self._ramp(length, steps)
+
+    def _ramp(self, length: int, steps: range | None) -> Pixels:
         import numpy as np
 
         numbers = np.arange(length) if steps is None else np.arange(steps.start, steps.stop)
@@ -45,6 +48,7 @@ class Fill(NamedTuple):
         colors.flags.writeable = False
         return colors
 
+    # Fills are small values, so the cache keeps nothing of note alive.
     @lru_cache(maxsize=16)  # noqa: B019
     def paint(self, size: Size) -> Pixels:
         """A whole panel of it, read-only and shaped (height, width, 3)."""
@@ -59,6 +63,9 @@ class Fill(NamedTuple):
         else:
             colors = self.ramp(height)[:, None] if self.direction == "v" else self.ramp(width)
         return np.broadcast_to(colors[..., :3], (height, width, 3))
+
+
+_kept_ramp = lru_cache(maxsize=256)(Fill._ramp)
 
 
 class LinearGradient(CamelRequest):
@@ -86,4 +93,4 @@ def _checked(text: str) -> str:
     return text
 
 
-BackgroundColor = Annotated[str, AfterValidator(_checked)]
+BackgroundColor = Annotated[ColorText, AfterValidator(_checked)]

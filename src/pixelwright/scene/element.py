@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.colors import Rgb, parse_color
-from pixelwright.pixels.read.picture import Fitting, Picture
+from pixelwright.pixels.read.picture import Choices, Fitting, Picture
+from pixelwright.pixels.read.sources import WebAddress
 from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Area, Box, Coordinate
 from pixelwright.scene.motion import ColorTracks, Effect, Motion, Tracks
@@ -87,10 +88,9 @@ class ColoredElement(Element):
 class Origin(NamedTuple):
     """Where an element's picture comes from, and the field that says so."""
 
-    source: str
+    source: str | WebAddress
     field: str
-    bank: int | None = None
-    color_key: int | None = None
+    choices: Choices = Choices()
 
 
 class AssetElement(Element):

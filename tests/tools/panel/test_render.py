@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from pixelwright.files import scratch_folder
 from pixelwright.pixels.write.sheet import preview_png
 from tests.emulated import QUICK, connect_to, emulator
 from tests.panel.helpers import DROP, RESET, http, on, scripted
@@ -114,7 +115,7 @@ async def test_a_failed_push_is_an_error_that_keeps_the_picture(reply, reason, r
     assert (error["code"], error["data"]["reason"]) == (-32000, reason)
     assert error["data"].get("retryable") is retryable
     [saved] = map(Path, error["data"]["outputFiles"])
-    assert saved.parent.name.startswith("pixoo-preview-")
+    assert saved.parent == scratch_folder()
     assert str(saved) in error["message"]
     assert np.array_equal(decode(saved.read_bytes()), pictures_of(result)[0])
 

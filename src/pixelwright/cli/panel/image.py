@@ -16,6 +16,7 @@ def image(
     kernel: Literal["nearest", "lanczos3", "mitchell"] | None = None,
     max_frames: int | None = None,
     speed: int | None = None,
+    color: str | None = None,
     finish: FinishFlags | None = None,
     flags: RenderFlags | None = None,
 ) -> None:
@@ -24,7 +25,7 @@ def image(
     Parameters
     ----------
     source
-        A file, an https URL, a data: URI, or - for standard input.
+        A file, an http(s) URL, a data: URI, or - for standard input.
     fit
         contain, the default, pads; cover crops; fill stretches.
     kernel
@@ -32,7 +33,9 @@ def image(
     max_frames
         The most frames to keep, up to 800. Default 40.
     speed
-        Milliseconds a frame. By default the animation keeps its length.
+        Milliseconds a frame. By default the animation keeps its timing.
+    color
+        An SVG's currentColor. Default white.
     """
     arguments = {
         "source": _piped() if source == "-" else locate(source),
@@ -40,6 +43,7 @@ def image(
         "kernel": kernel,
         "maxFrames": max_frames,
         "speed": speed,
+        "color": color,
         "finish": finish and finish.argument,
     }
     render("pixoo_push_image", arguments, flags)

@@ -1,5 +1,6 @@
 """What the commands that draw have in common: their flags, and where the picture goes."""
 
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ class FinishFlags:
 
     @property
     def argument(self) -> dict[str, Any] | None:
-        listed = self.palette.replace(",", " ").split() if self.palette else None
+        listed = re.findall(r"\w*\(.*?\)|\[.*?\]|[^\s,]+", self.palette) if self.palette else None
         return (
             without_unset({"colors": self.colors, "palette": listed, "dither": self.dither}) or None
         )

@@ -15,14 +15,28 @@ function named(table, name, kind) {
   throw new Error(`Unknown ${kind} "${inWords(name)}". Use: ${Object.keys(table).join(", ")}.`);
 }
 
+// The red, green and blue of [r, g, b] or of an opaque rgb(…), if it is one.
+function channelsOf(color) {
+  const listed = /^\s*rgba?\((.*)\)\s*$/i.exec(typeof color === "string" ? color : "")?.[1];
+  const parts = Array.isArray(color) ? color : (listed?.trim().split(/\s*[,/]\s*|\s+/) ?? []);
+  const levels = parts.map((part, i) => {
+    const [, amount, percent] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(part) ?? [];
+    return (amount * 255) / (percent ? 100 : i === 3 ? 1 : 255);
+  });
+  const opaque = levels.length === 3 || (listed && levels.length === 4 && levels[3] === 255);
+  return opaque && levels.every((level) => level <= 255) && levels.slice(0, 3).map(Math.round);
+}
+
 function parseColor(color) {
+  const channels = channelsOf(color);
+  if (channels) return channels;
   const folded = typeof color === "string" ? color.trim().toLowerCase() : "";
   let digits = Object.hasOwn(panel.colors, folded)
     ? panel.colors[folded]
     : folded.replace(/^#/, "");
   if (!/^([0-9a-f]{3}){1,2}$/.test(digits)) {
     const names = Object.keys(panel.colors).join(", ");
-    throw new Error(`Unknown colour "${inWords(color)}". Use #RRGGBB, #RGB or: ${names}.`);
+    throw new Error(`Unknown colour "${inWords(color)}". Use #RRGGBB, #RGB, rgb(…) or: ${names}.`);
   }
   if (digits.length === 3) digits = digits.replace(/./g, "$&$&");
   return digits.match(/../g).map((pair) => parseInt(pair, 16));

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from pixelwright.errors import InvalidImage
 from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.colors import Rgb
 
 MAX_PIXELS = 120_000_000
 MAX_ANIMATION_FRAMES = 20_000
@@ -25,6 +26,16 @@ class Fitting(NamedTuple):
     region: tuple[int, int, int, int] | None = None
 
 
+class Choices(NamedTuple):
+    """What a request says of a file that can be shown in more than one way."""
+
+    # For a Pyxel resource file.
+    bank: int | None = None
+    color_key: int | None = None
+    # For an SVG.
+    color: Rgb | None = None
+
+
 # Gives one frame as RGBA, shaped as the fitting asks. It holds until the next frame is taken.
 Frame = Callable[[Fitting], Pixels]
 
@@ -37,6 +48,10 @@ class Picture:
     height: int
     frames: Callable[[], Iterator[Frame]]
     delays_ms: Sequence[float] = (0,)
+    # The most pixels that one frame takes to decode. An SVG has none until it is fitted.
+    decoded_pixels: int = 0
+    # What a browser would show of it, and this does not.
+    notices: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.delays_ms)

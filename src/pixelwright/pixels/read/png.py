@@ -12,7 +12,7 @@ from PIL import Image
 
 from pixelwright.errors import InvalidImage
 from pixelwright.pixels.clip import Array, Pixels
-from pixelwright.pixels.read.patches import Disposal, Patch, animation
+from pixelwright.pixels.read.patches import Disposal, Patch, animation, listed
 from pixelwright.pixels.read.picture import Fitting, Frame, Picture
 from pixelwright.pixels.read.raster import to_rgba
 from pixelwright.pixels.write.png import SIGNATURE, chunk
@@ -67,21 +67,23 @@ def read_deep_samples(data: bytes) -> Array:
 
 def read_animated_png(data: bytes) -> Picture:
     width, height = struct.unpack_from(">II", data, 16)
-    return animation(width, height, _patches(data))
+    return animation(width, height, listed(_patches(data)))
 
 
 def _patches(data: bytes) -> Iterator[Patch]:
-    shared = b""
+    tables: dict[bytes, bytes] = {}
     # A picture before the first frame's control chunk is only for viewers that cannot animate.
     control: memoryview | None = None
     parts: list[memoryview] = []
     for kind, body in _chunks(data):
         if kind in (b"PLTE", b"tRNS"):
-            shared += chunk(kind, bytes(body))
+            # Each frame gets a copy, so no more is kept than a palette can hold.
+            tables[kind] = chunk(kind, bytes(body[:768]))
         elif kind in (b"IDAT", b"fdAT"):
             parts.append(body if kind == b"IDAT" else body[4:])
         elif kind in (b"fcTL", b"IEND"):
             if control is not None:
+                shared = b"".join(tables.values())
                 yield _patch(control, data[DEPTH_OFFSET : DEPTH_OFFSET + 5], shared, parts)
             control, parts = body, []
 

@@ -55,12 +55,14 @@ class ImageBanks:
         image.putpalette(self._colors)
         if color_key is not None:
             image.info["transparency"] = color_key
-        return Picture(width, height, lambda: iter([Raster(image)]))
+        return Picture(width, height, lambda: iter([Raster(image)]), decoded_pixels=width * height)
 
 
 def _read_palette(text: str) -> bytes:
     try:
-        colors = [int(word.removeprefix("#"), 16).to_bytes(3) for word in text.split()[:256]]
+        colors = [
+            int(word.removeprefix("#"), 16).to_bytes(3) for word in text.split(None, 256)[:256]
+        ]
     except (ValueError, OverflowError):
         raise InvalidImage(
             "the .pyxpal beside it is not a list of colours", hint="Give one RRGGBB a line."

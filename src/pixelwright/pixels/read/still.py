@@ -28,4 +28,4 @@ def read_still(image: Image.Image) -> Picture:
         image.load()
         yield Raster(image, orientation, profile, shrunk)
 
-    return Picture(*size, frames)
+    return Picture(*size, frames, decoded_pixels=size.width * size.height)

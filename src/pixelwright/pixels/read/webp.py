@@ -29,4 +29,4 @@ def read_animated_webp(image: Image.Image, file: IO[bytes]) -> Picture:
             image.load()
             yield Raster(image, profile=image.info.get("icc_profile"))
 
-    return Picture(*image.size, frames, delays)
+    return Picture(*image.size, frames, delays, image.width * image.height)

@@ -2,32 +2,44 @@
 
 import asyncio
 import contextlib
+import hashlib
 import json
 import re
-from collections import OrderedDict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import quote
+
+from cachetools import LRUCache
 
 from pixelwright.clock import Clock
 from pixelwright.errors import (
     AssetNotFound,
     DataUnavailable,
     InvalidArguments,
+    PixelwrightError,
     RequestError,
 )
 from pixelwright.files import confine, decode_text, parse_json
-from pixelwright.render.sources.requests import SECRET, Source, WebSource
+from pixelwright.render.sources.fetch import fetch
+from pixelwright.render.sources.requests import MAX_SOURCES, Source, WebSource
+from pixelwright.render.sources.secrets import SecretFilter
 from pixelwright.settings import Settings
 
 T = TypeVar("T")
+# The value of each text that a source gave, for the length of one request.
+_Parsed = dict[tuple[Source, bytes], Any]
 
 MAX_SOURCE_BYTES = 4 * 2**20
 FETCH_SECONDS = 10
-_SOURCES_KEPT = 128
+# Enough for the largest request. A small reading counts as 64 KiB, which covers its key.
+_LEAST_BYTES = 2**16
+KEPT_BYTES = MAX_SOURCES * MAX_SOURCE_BYTES
+# Lists and objects take far more memory than their text, and slow the garbage collector.
+MAX_CONTAINERS = 1_500_000
+# Parsing holds the interpreter's lock, so other work gets a moment after a text this long.
+_LONG_BYTES, _PAUSE_SECONDS = 2**19, 0.05
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,8 @@ class Stale:
 
 @dataclass(frozen=True)
 class _Reading:
-    value: Any
+    # As it was read, since its value can take thirty times the room.
+    data: bytes
     at: datetime
     # Why there is no newer one.
     problem: str | None = None
@@ -51,7 +64,9 @@ class LiveData:
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._settings = settings
         self._clock = clock
-        self._last_good: OrderedDict[str, _Reading] = OrderedDict()
+        self._last_good: LRUCache[bytes, _Reading] = LRUCache(
+            KEPT_BYTES, lambda reading: max(len(reading.data), _LEAST_BYTES)
+        )
 
     async def use(self, sources: Mapping[str, Source], work: Callable[[dict[str, Any]], T]) -> T:
         """Run `work` in a thread on the sources' values.
@@ -61,20 +76,31 @@ class LiveData:
         """
 
         async def attempt(readings: dict[str, _Reading]) -> T:
-            values = {name: reading.value for name, reading in readings.items()}
-            result = await asyncio.to_thread(work, values)
+            result = await asyncio.to_thread(
+                work, {n: parsed[sources[n], r.data] for n, r in readings.items()}
+            )
             for name, reading in readings.items():
-                self._remember(sources[name], reading)
+                self._last_good[_key(sources[name])] = reading
             return result
 
         fetched = await asyncio.gather(
             *(self._read(name, source) for name, source in sources.items()), return_exceptions=True
         )
         readings = dict(zip(sources, map(_or_raise, fetched), strict=True))
+        _check_containers(readings)
+        parsed: _Parsed = {}
+        for name, source in sources.items():
+            try:
+                await self._parse_into(parsed, readings[name], source)
+            except InvalidArguments as error:
+                readings[name] = self._stand_in(name, source, error)
+                await self._parse_into(parsed, readings[name], source)
         try:
             return await attempt(readings)
         except RequestError as error:
             for fallback in self._fallbacks(sources, readings, error):
+                for name, reading in fallback.items():
+                    await self._parse_into(parsed, reading, sources[name])
                 with contextlib.suppress(RequestError):
                     return await attempt(fallback)
             raise
@@ -84,7 +110,7 @@ class LiveData:
         return [
             Stale(name, good.at, good.problem)
             for name, source in sources.items()
-            if (good := self._last_good.get(repr(source))) and good.problem
+            if (good := self._last_good.get(_key(source))) and good.problem
         ]
 
     def _fallbacks(
@@ -93,72 +119,64 @@ class LiveData:
         """With each changed source's last good value in turn, then with those of all."""
         problem = f"Its new value does not suit the screen ({error.message.rstrip('.')})."
         older = {
-            name: _Reading(good.value, good.at, problem)
+            name: replace(good, problem=problem)
             for name, source in sources.items()
-            if (good := self._last_good.get(repr(source)))
-            and good.value is not readings[name].value
+            if (good := self._last_good.get(_key(source))) and good.data is not readings[name].data
         }
         singly = [{**readings, name: reading} for name, reading in older.items()]
         return singly + [readings | older] * (len(older) > 1)
 
-    def _remember(self, source: Source, reading: _Reading) -> None:
-        self._last_good.pop(repr(source), None)
-        self._last_good[repr(source)] = reading
-        if len(self._last_good) > _SOURCES_KEPT:
-            self._last_good.popitem(last=False)
-
     async def _read(self, name: str, source: Source) -> _Reading:
-        good = self._last_good.get(repr(source))
+        good = self._last_good.get(_key(source))
         now = self._clock.now()
         cache_seconds = source.cache_seconds if isinstance(source, WebSource) else 0
         if good and 0 <= (now - good.at).total_seconds() < cache_seconds:
             return good
         try:
             if isinstance(source, WebSource):
-                data, origin = await self._download(name, source), "The reply"
-            else:
-                path = confine(source, self._settings.roots, f"data.{name}")
-                data, origin = await asyncio.to_thread(_read_file, path), source
-            return _Reading(_parse(data, origin), now)
+                limits = MAX_SOURCE_BYTES, FETCH_SECONDS
+                return _Reading(await fetch(source, self._settings, f"data.{name}", *limits), now)
+            path = confine(source, self._settings.roots, f"data.{name}")
+            return _Reading(await asyncio.to_thread(_read_file, path), now)
         except (AssetNotFound, InvalidArguments) as error:
-            problem = self._without_secrets(error.message)
-        if good is None:
-            raise DataUnavailable(f"data.{name}: {problem}")
-        return _Reading(good.value, good.at, problem)
+            return self._stand_in(name, source, error)
 
-    async def _download(self, name: str, source: WebSource) -> bytes:
-        from pixelwright.downloads import download
+    async def _parse_into(self, parsed: _Parsed, reading: _Reading, source: Source) -> None:
+        secrets = SecretFilter(source, self._settings.environment)
 
-        def secret(mention: re.Match[str]) -> str:
-            variable = mention[1] or mention[2]
-            if value := self._settings.environment.get(variable):
-                return value
-            raise DataUnavailable(
-                f"data.{name}: {variable} is not set.",
-                hint="Set it in the server's environment or in .env, and start the server again.",
+        def parse() -> Any:
+            return secrets.value(
+                _parse(reading.data, source if isinstance(source, str) else "The reply")
             )
 
-        headers = {key: SECRET.sub(secret, value) for key, value in source.headers.items()}
-        for key, value in headers.items():
-            if not (value.isascii() and value.isprintable()):
-                raise DataUnavailable(
-                    f"data.{name}: the header `{key}` is not one line of ASCII.",
-                    hint="Correct the header, or the secret that it names.",
-                )
-        return await download(
-            SECRET.sub(lambda mention: quote(secret(mention), safe=":"), source.url),
-            headers={key: value.strip() for key, value in headers.items()},
-            allow_http=True,
-            max_bytes=MAX_SOURCE_BYTES,
-            seconds=FETCH_SECONDS,
-        )
+        if (key := (source, reading.data)) in parsed:
+            return
+        if len(reading.data) < _LONG_BYTES:
+            parsed[key] = parse()
+        else:
+            parsed[key] = await asyncio.to_thread(parse)
+            await asyncio.sleep(_PAUSE_SECONDS)
 
-    def _without_secrets(self, message: str) -> str:
-        for variable, value in self._settings.environment.items():
-            if variable.startswith("PIXOO_SECRET_"):
-                for spelling in (value, quote(value, safe=":")):
-                    message = message.replace(spelling, variable)
-        return message
+    def _stand_in(self, name: str, source: Source, error: PixelwrightError) -> _Reading:
+        problem = SecretFilter(source, self._settings.environment).text(error.message)
+        if good := self._last_good.get(_key(source)):
+            return replace(good, problem=problem)
+        raise DataUnavailable(f"data.{name}: {problem}") from None
+
+
+def _key(source: Source) -> bytes:
+    return hashlib.sha256(ascii(source).encode()).digest()
+
+
+def _check_containers(readings: dict[str, _Reading]) -> None:
+    count = 0
+    for name, reading in readings.items():
+        count += reading.data.count(b"[") + reading.data.count(b"{")
+        if count > MAX_CONTAINERS:
+            raise DataUnavailable(
+                f"data.{name}: the sources hold over {MAX_CONTAINERS:,} lists and objects in all.",
+                hint="Ask the service for less, or use fewer sources.",
+            )
 
 
 def _parse(data: bytes, origin: str) -> Any:

@@ -2,13 +2,13 @@
 
 import os
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from pixelwright.errors import InvalidArguments
-from pixelwright.models import CamelRequest
+from pixelwright.pixels.read.sources import WebAddress
 
 MAX_SOURCES = 16
 MAX_CACHE_SECONDS = 24 * 3600
@@ -21,31 +21,27 @@ _SECRET_NAME = re.compile(
 _WEB_ADDRESS = re.compile(r"https?://", re.I)
 
 
-class WebSource(CamelRequest):
-    url: str = Field(max_length=8192)
-    headers: dict[str, str] = Field(default_factory=dict, max_length=32)
+class WebSource(WebAddress):
     # Lets a clock redraw every second without asking a weather service as often.
     cache_seconds: float = Field(0, ge=0, le=MAX_CACHE_SECONDS)
 
-    @model_validator(mode="after")
-    def _check_form(self) -> Self:
-        if not (_WEB_ADDRESS.match(self.url) and urlsplit(self.url).hostname):
-            raise ValueError("`url` should start with http:// or https://")
-        if not all(re.fullmatch(r"[\w.-]+", name, re.ASCII) for name in self.headers):
-            raise ValueError("a header's name holds only letters, digits and `-`")
-        return self
+    __hash__ = WebAddress.__hash__
 
-    def bare_secret(self) -> str | None:
-        """Where a credential seems to be written out in full, if anywhere."""
-        url = urlsplit(self.url)
-        if url.password and not SECRET.search(url.password):
-            return "the address's password"
-        places = (("header", self.headers.items()), ("parameter", parse_qsl(url.query)))
-        for kind, pairs in places:
-            for name, value in pairs:
-                if _SECRET_NAME.search(name) and not SECRET.search(value):
-                    return f"the {kind} `{name}`"
+
+def bare_secret(address: WebAddress) -> str | None:
+    """Where a credential seems to be written out in full, if anywhere."""
+    try:
+        url = urlsplit(address.url)
+    except ValueError:
         return None
+    if url.password and not SECRET.search(url.password):
+        return "the address's password"
+    places = (("header", address.headers.items()), ("parameter", parse_qsl(url.query)))
+    for kind, pairs in places:
+        for name, value in pairs:
+            if _SECRET_NAME.search(name) and not SECRET.search(value):
+                return f"the {kind} `{name}`"
+    return None
 
 
 def _tidy_source(given: Any) -> Any:

@@ -16,6 +16,11 @@ _DIGITS = dict.fromkeys("CdegHIklmMSUVWy", 2) | dict.fromkeys("GsuwY", 1) | {"j"
 # The same numbers as their partners, padded with spaces.
 _SPACED = {"e": "d", "k": "H", "l": "I"}
 _WORDS = frozenset("aAbBcDfFhnprRtTxXzZ%")
+# Eight digits are a date, as calendars write it.
+_UNIX_TIME = re.compile(r"(?!\d{8}$)-?\d+(\.\d+)?")
+# As seconds, this would be past the year 5000; as milliseconds it is in 1973.
+_LEAST_MILLISECONDS = 1e11
+_DATE_ALONE = re.compile(r"\d{4}-?(\d\d-?\d\d|W\d\d(-?\d)?)")
 
 
 class Day(date):
@@ -71,11 +76,23 @@ def _cased(word: str, letter: str, flags: str) -> str:
     return word.upper() if "^" in flags or ("#" in flags and letter in "aAbBh") else word
 
 
+def _read(value: Any, zone: str | None) -> datetime:
+    text = str(value).strip()
+    if isinstance(value, int | float) or _UNIX_TIME.fullmatch(text):
+        count = float(value)
+        return _EPOCH + timedelta(
+            seconds=count / (1000 if abs(count) >= _LEAST_MILLISECONDS else 1)
+        )
+    if value is None:
+        raise ValueError("`as_datetime` was given null")
+    moment = datetime.fromisoformat(text)
+    # A day is the same day everywhere.
+    return moment.replace(tzinfo=ZoneInfo(zone)) if zone and _DATE_ALONE.fullmatch(text) else moment
+
+
 def as_datetime(value: Any, zone: str | None = None) -> Moment:
-    """ISO 8601 text, Unix seconds or `now`, in a named time zone or else the local one."""
-    if isinstance(value, int | float):
-        value = _EPOCH + timedelta(seconds=value)
-    moment = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
+    """ISO 8601 text, Unix time or `now`, in a named time zone or else the local one."""
+    moment = value if isinstance(value, datetime) else _read(value, zone)
     if sys.platform == "win32" and moment.year <= 1970:
         # Windows has no local time before 1970. The calendar repeats every 400 years.
         later = moment.replace(year=2000 + moment.year % 400).astimezone()

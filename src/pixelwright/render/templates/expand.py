@@ -2,18 +2,31 @@
 
 import json
 import re
+import sys
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
-from jinja2 import Template, TemplateAssertionError, TemplateSyntaxError, UndefinedError, nodes
+from cachetools import LRUCache, cached
+from jinja2 import (
+    Template,
+    TemplateAssertionError,
+    TemplateSyntaxError,
+    UndefinedError,
+    nodes,
+    pass_context,
+)
+from jinja2.runtime import Context
 
 from pixelwright.errors import InvalidTemplate
 from pixelwright.models import JsonObject
 from pixelwright.pixels.colors import round_half_up
-from pixelwright.render.templates.helpers import Now, Place, as_text, escaped, plain
+from pixelwright.render.templates.dates import Moment
+from pixelwright.render.templates.escapes import as_text, escaped, literals_of, plain
+from pixelwright.render.templates.places import Escape, JsonPlace, PagePlace, Place, TextPlace
 from pixelwright.render.templates.sandbox import (
     Sandbox,
     apply_filter,
@@ -25,12 +38,15 @@ from pixelwright.render.templates.sandbox import (
 from pixelwright.schema.repair import MAX_DEPTH
 from pixelwright.schema.walk import FieldPath, step_into
 
-_COMPILED_KEPT = 256
+COMPILED_BYTES_KEPT = 32 * 2**20
+# No name that a template or a source can have.
+_LITERALS = "own texts"
 _PAGE_KEY = "html"
 _OPENS_TEMPLATE = re.compile(r"\{[{%]")
-_RAW_TEXT_EDGE = re.compile(r"<(/?)(script|style)\b", re.I)
-_OPEN_HANDLER = re.compile(r"""\son[a-z]+\s*=\s*("[^"]*|'[^']*|[^\s"'>]*)\Z""", re.I)
-_HANDLER_REACH = 2000
+_NAMES_NULL = re.compile(r"NoneType|given null")
+_MEND_NULL = (
+    "A value is null. `| default(0, true)` replaces it, and `| select('number')` drops a list's."
+)
 # Advertised as numbers, since text takes a fraction, though a shape does not.
 _POSITIONS = ("x", "y")
 _JSON_TYPES = {bool: {"boolean"}, int: {"integer", "number"}, float: {"integer", "number"}}
@@ -42,22 +58,27 @@ class _Compiled:
     cost: int
     # The whole string is one `{{ … }}`, which stands for its value, of whatever type.
     stands_for_value: bool
+    # About how many bytes it keeps alive, with its source.
+    size: int
 
 
 class Templates:
     def __init__(self) -> None:
         self._sandbox = Sandbox()
-        self._sandbox.filters["_escape"] = lambda value, place: pay(escaped(value, place))
+        self._sandbox.filters["_escape"] = _escape
         # `{#` is common in CSS, as in `@media x{#a{…}}`, so it opens no comment.
         self._sandbox.comment_start_string = "{#\0"
-        self._compiled = lru_cache(_COMPILED_KEPT)(self._compile)
+        kept: LRUCache[Any, _Compiled] = LRUCache(COMPILED_BYTES_KEPT, lambda each: each.size)
+        self._compiled = cached(kept, lock=threading.Lock())(self._compile)
 
     def expand(
         self, arguments: JsonObject, schema: JsonObject, data: Mapping[str, Any], now: datetime
     ) -> JsonObject:
         """`schema`, the request's advertised one, tells where text is wanted and where not."""
         with budget():
-            expanded: JsonObject = self._walk(arguments, [schema], (), {**data, "now": Now.at(now)})
+            expanded: JsonObject = self._walk(
+                arguments, [schema], (), {**data, "now": Moment.at(now)}
+            )
         return expanded
 
     def _walk(
@@ -69,13 +90,13 @@ class Templates:
             return _map(value, schemas, partial(self._walk, names=names), path)
         if not (isinstance(value, str) and _OPENS_TEMPLATE.search(value)):
             return value
-        place: Place = "markup" if path == (_PAGE_KEY,) else "text"
+        place: Place = PagePlace() if path == (_PAGE_KEY,) else TextPlace()
         types = {schema.get("type") for schema in schemas}
         if "string" not in types and types & {"array", "object"}:
             # Some clients send a list as JSON text; or a template's loop may write that text.
             if isinstance(parsed := _parse(value), list | dict):
                 return self._walk(parsed, schemas, path, names)
-            place = "script"
+            place = JsonPlace()
         try:
             return _fit(self._run(value, place, names), schemas, path)
         except Exception as error:  # A filter can raise nearly anything.
@@ -83,12 +104,18 @@ class Templates:
 
     def _hint(self, error: Exception, names: dict[str, Any]) -> str | None:
         if isinstance(error, UndefinedError):
+            if str(error).startswith(("'None' has no", "None has no")):
+                return (
+                    "A value is null, so it has no parts. `| default(…)` covers the missing part."
+                )
             return f"Templates can read {_outline(names)}. `| default(…)` covers a missing value."
         if isinstance(error, TemplateAssertionError):
             offered = sorted(name for name in self._sandbox.filters if not name.startswith("_"))
             return f"The filters are {', '.join(offered)}."
+        if isinstance(error, TypeError | ValueError) and _NAMES_NULL.search(str(error)):
+            return _MEND_NULL
         if isinstance(error, TypeError):
-            return "A value has the wrong type. `| float` reads a number from text; null gives 0."
+            return "A value has the wrong type. `| float` reads a number from text."
         return None
 
     def _run(self, source: str, place: Place, names: dict[str, Any]) -> Any:
@@ -100,13 +127,15 @@ class Templates:
 
     def _compile(self, source: str, place: Place) -> _Compiled:
         tree = self._sandbox.read(source)
-        stands_for_value = place != "markup" and _keep_lone_value(tree)
-        _escape_output(tree, place)
+        stands_for_value = not isinstance(place, PagePlace) and _keep_lone_value(tree)
+        literals = literals_of(tree)
+        _escape_output(tree.body, place)
         cost = self._sandbox.meter(tree)
         # Refuse a huge template before compiling it.
         with budget():
             spend(cost)
-        return _Compiled(self._sandbox.from_string(tree), cost, stands_for_value)
+        template = self._sandbox.from_string(tree, {_LITERALS: literals})
+        return _Compiled(template, cost, stands_for_value, 8192 + 3 * sys.getsizeof(source) + cost)
 
 
 def _keep_lone_value(tree: nodes.Template) -> bool:
@@ -129,29 +158,27 @@ def _prints_nothing(node: nodes.Node) -> bool:
     return blank or isinstance(node, nodes.Assign)
 
 
-def _escape_output(tree: nodes.Template, place: Place) -> None:
-    """Escape each printed value for its place, which in a page is told by the text before it."""
-    in_page = place == "markup"
-    before = ""
-    for output in tree.find_all(nodes.Output):
-        for index, part in enumerate(output.nodes):
-            if not isinstance(part, nodes.TemplateData):
-                in_handler = place == "markup" and _OPEN_HANDLER.search(before)
-                output.nodes[index] = apply_filter(
-                    "_escape", part, "handler" if in_handler else place
-                )
-            elif in_page:
-                before = (before + part.data)[-_HANDLER_REACH:]
-                place = _place_after(part.data, place)
-
-
-def _place_after(markup: str, place: Place) -> Place:
-    for closes, tag in _RAW_TEXT_EDGE.findall(markup):
-        if place == "markup" and not closes:
-            place = "script" if tag.lower() == "script" else "style"
-        elif closes and tag.lower() == place:
-            place = "markup"
+def _escape_output(body: list[nodes.Node], place: Place) -> Place:
+    """Have each printed value escaped for its place. Returns the place after the body."""
+    for node in body:
+        if isinstance(node, nodes.Output):
+            for index, part in enumerate(node.nodes):
+                if isinstance(part, nodes.TemplateData):
+                    place = place.after(part.data)
+                else:
+                    node.nodes[index] = apply_filter("_escape", part, place.escapes)
+        elif isinstance(node, nodes.If | nodes.For | nodes.With):
+            others = [[branch] for branch in getattr(node, "elif_", ())]
+            # Each branch starts from the same place, and is taken to end where the first does.
+            for other in (*others, getattr(node, "else_", [])):
+                _escape_output(other, place)
+            place = _escape_output(node.body, place)
     return place
+
+
+@pass_context
+def _escape(context: Context, value: Any, escapes: tuple[Escape, ...]) -> str:
+    return escaped(value, escapes, context[_LITERALS], pay)
 
 
 def _fit(value: Any, schemas: list[JsonObject], path: FieldPath) -> Any:

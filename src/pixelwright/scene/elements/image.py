@@ -9,8 +9,9 @@ from pydantic import Field
 
 from pixelwright.errors import InvalidArguments
 from pixelwright.pixels.clip import Pixels
+from pixelwright.pixels.colors import Color, parse_color
 from pixelwright.pixels.finish import Finish
-from pixelwright.pixels.read.picture import Fit, Fitting, Kernel, Picture
+from pixelwright.pixels.read.picture import Choices, Fit, Fitting, Kernel, Picture
 from pixelwright.pixels.read.sources import Source
 from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Box, Coordinate, Length, Side
@@ -35,10 +36,13 @@ class ImageElement(AssetElement):
     # For a Pyxel resource file: the image bank, and the palette index that is left clear.
     bank: _Offset | None = None
     color_key: int | None = Field(None, ge=0, le=255)
+    # For an SVG: its `currentColor`.
+    color: Color | None = None
 
     @property
     def origin(self) -> Origin:
-        return Origin(self.source, "source", self.bank, self.color_key)
+        color = parse_color(self.color) if self.color else None
+        return Origin(self.source, "source", Choices(self.bank, self.color_key, color))
 
     @property
     def needs_frames(self) -> bool:
@@ -72,7 +76,6 @@ class ImageElement(AssetElement):
         return list(frames)
 
     def draw(self, surface: Surface) -> Drawing:
-
         stamps = {id(pixels): Stamp(self.x, self.y, pixels) for pixels in surface.pictures}
         film = [stamps[id(pixels)] for pixels in surface.pictures]
         height, width = surface.pictures[0].shape[:2]

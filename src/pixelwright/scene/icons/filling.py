@@ -8,10 +8,15 @@ from pixelwright.pixels.clip import Mask
 from pixelwright.scene.icons.svg_path import read_path, read_view_box
 
 
-@lru_cache(maxsize=64)
 def path_mask(data: str, view_box: str, width: int, height: int) -> Mask:
     """A read-only array of `height` x `width`, over which the view box is stretched."""
-    (left, top, across, down), outlines = read_view_box(view_box), read_path(data)
+    return _fill(data, tuple(read_view_box(view_box)), width, height)
+
+
+# A path and its mask have limits, so this keeps 5 MB at most.
+@lru_cache(maxsize=64)
+def _fill(data: str, view_box: tuple[float, ...], width: int, height: int) -> Mask:
+    (left, top, across, down), outlines = view_box, read_path(data)
     starts = [point for outline in outlines for point in outline]
     ends = [point for outline in outlines for point in (*outline[1:], outline[0])]
     edges = np.array([starts, ends], np.complex128)

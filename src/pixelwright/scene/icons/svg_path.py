@@ -14,7 +14,7 @@ Outline = list[complex]
 # What each command takes: `n` is a number, and `f` a flag, which needs no separator after it.
 _CURVES = {"C": "nnnnnn", "S": "nnnn", "Q": "nnnn", "T": "nn", "A": "nnnffnn"}
 _ARGUMENTS = {"M": "nn", "L": "nn", "H": "n", "V": "n", "Z": "", **_CURVES}
-_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER = r"[+-]?(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?"
 _TOKENS = {"n": re.compile(rf"[\s,]*({_NUMBER})"), "f": re.compile(r"[\s,]*([01])")}
 _COMMAND = re.compile(r"[\s,]*([MLHVCSQTAZmlhvcsqtaz])")
 # Within a tenth of an LED at the largest icon size.
@@ -25,7 +25,7 @@ _TINY = 1 / MAX_MAGNITUDE
 
 def read_view_box(text: str) -> list[float]:
     """Its x, y, width and height."""
-    parts = text.replace(",", " ").split()
+    parts = text.replace(",", " ").split(None, 4)
     if len(parts) == 4 and all(re.fullmatch(_NUMBER, part) for part in parts):
         box = list(map(float, parts))
         if min(box[2:]) >= _TINY and max(map(abs, box)) <= MAX_MAGNITUDE:

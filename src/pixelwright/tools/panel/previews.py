@@ -4,14 +4,13 @@ import asyncio
 import contextlib
 import os
 import re
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pixelwright.errors import InvalidOutputPath, PixelwrightError
-from pixelwright.files import check_replaceable, confine, write_atomically, write_output
+from pixelwright.files import Scratch, check_replaceable, confine, write_atomically, write_output
 from pixelwright.panel.playable import Playable, make_playable
 from pixelwright.pixels.clip import Clip
 from pixelwright.pixels.write.gif import encode_gif
@@ -41,20 +40,27 @@ def check_output(given: str | None, settings: Settings) -> Path | None:
 
 
 async def make_preview(
-    clip: Clip, output: Path | None, folder: Path | None, prefix: str
+    clip: Clip, output: Path | None, folder: Path | None, prefix: str, scratch: Scratch
 ) -> Preview:
     # A still that goes to no file takes less time than handing it to a thread.
     if len(clip) == 1 and not (output or folder):
-        return _preview_and_save(clip, output, folder, prefix)
-    return await asyncio.to_thread(_preview_and_save, clip, output, folder, prefix)
+        return _preview_and_save(clip, output, folder, prefix, scratch)
+    return await asyncio.to_thread(_preview_and_save, clip, output, folder, prefix, scratch)
 
 
-def _preview_and_save(clip: Clip, output: Path | None, folder: Path | None, prefix: str) -> Preview:
+def _preview_and_save(
+    clip: Clip, output: Path | None, folder: Path | None, prefix: str, scratch: Scratch
+) -> Preview:
     playable = make_playable(clip)
     png = preview_png(playable.clip)
     if output:
         first = png if len(clip) == 1 else encode_png(playable.clip.frames[0], PREVIEW_SCALE)
-        write_output(output, first, "png")
+        try:
+            write_output(output, first, "png")
+        except InvalidOutputPath as error:
+            error.message += " Nothing was pushed."
+            attach(error, Preview(playable, png), prefix, scratch)
+            raise
         return Preview(playable, png, output)
     if folder is None:
         return Preview(playable, png)
@@ -66,23 +72,26 @@ def _preview_and_save(clip: Clip, output: Path | None, folder: Path | None, pref
         return Preview(playable, png, notices=[notice])
 
 
-def attach(error: PixelwrightError, preview: Preview, prefix: str) -> None:
-    """Add the picture and a file of it to a failed push, so that the drawing is not lost."""
+def attach(error: PixelwrightError, preview: Preview, prefix: str, scratch: Scratch) -> None:
+    """Add the picture and a file of it to a failure, so that the drawing is not lost."""
     error.preview = preview.png
-    with contextlib.suppress(OSError):
-        file = preview.file or _save(
-            preview.playable, preview.png, Path(tempfile.mkdtemp(prefix="pixoo-preview-")), prefix
-        )
+    try:
+        file = preview.file or scratch.write(prefix, *_encode(preview.playable, preview.png))
+    except OSError as problem:
+        error.message += f" No copy was saved in the cache folder ({problem.strerror})."
+    else:
         error.data["outputFiles"] = [str(file)]
         error.message += f" The picture is saved at {file}"
 
 
-def _save(playable: Playable, png: bytes, folder: Path, prefix: str) -> Path:
+def _encode(playable: Playable, png: bytes) -> tuple[str, bytes]:
     if len(playable.clip) == 1:
-        data, suffix = png, ".png"
-    else:
-        data = playable.gif if playable.indexed else encode_gif(playable.clip, PREVIEW_SCALE)
-        suffix = ".gif"
+        return ".png", png
+    return ".gif", playable.gif if playable.indexed else encode_gif(playable.clip, PREVIEW_SCALE)
+
+
+def _save(playable: Playable, png: bytes, folder: Path, prefix: str) -> Path:
+    suffix, data = _encode(playable, png)
     path = _claim(folder, prefix, suffix)
     try:
         write_atomically(path, data)

@@ -61,7 +61,6 @@ def render_tool(
     title: str,
     description: str,
     file_prefix: str,
-    open_world: bool = False,
 ) -> Tool[PushRequestT, RenderResultT]:
     """The tool that previews, saves and pushes what `kind` draws."""
 
@@ -79,7 +78,6 @@ def render_tool(
         parse=parse,
         returns_pictures=True,
         idempotent=True,
-        open_world=open_world,
         listed=kind.allowed,
     )
 
@@ -94,7 +92,9 @@ async def _render(
     given_output = request.output if isinstance(request, OutputRequest) else None
     output = previews.check_output(given_output, call.settings)
     drawn = await kind.draw(request, size, services, call.progress)
-    preview = await previews.make_preview(drawn.clip, output, call.settings.output_dir, prefix)
+    preview = await previews.make_preview(
+        drawn.clip, output, call.settings.output_dir, prefix, services.scratch
+    )
     notices = [*drawn.notices, *_stale_notices(request, call), *preview.notices]
     if name:
         notices += await save_screen(name, kind.name, request, call)
@@ -118,7 +118,7 @@ async def _render(
             )
         except (DeviceError, NoDeviceConfigured, PanelBusy) as error:
             error.message += f" The screen is kept as `{name}`." if name else ""
-            await asyncio.to_thread(previews.attach, error, preview, prefix)
+            await asyncio.to_thread(previews.attach, error, preview, prefix, services.scratch)
             raise
         answer.viewer_url = delivery.panel.viewer_url
         if delivery.pushed:

@@ -4,9 +4,11 @@ import os
 
 from pixelwright.errors import InvalidArguments
 from pixelwright.models import JsonObject
+from pixelwright.pixels.read.sources import WebAddress
 from pixelwright.render.arguments import TEMPLATE
 from pixelwright.render.kind import RenderRequest
-from pixelwright.render.sources.requests import WebSource
+from pixelwright.render.picture_secrets import picture_sources
+from pixelwright.render.sources.requests import bare_secret
 from pixelwright.schema.repair import parse_arguments
 from pixelwright.screens.saved.format import SavedScreen, without_delivery
 from pixelwright.tools.declaration import Call
@@ -15,13 +17,21 @@ from pixelwright.wording import compact_json
 
 def refuse_bare_secrets(arguments: JsonObject) -> None:
     """Asked before anything is fetched."""
-    if arguments.get("saveAs") is None or arguments.get("data") is None:
+    if arguments.get("saveAs") is None:
         return
-    sources = parse_arguments(RenderRequest, {"data": arguments["data"]}).data
-    for name, source in (sources or {}).items():
-        if isinstance(source, WebSource) and (place := source.bare_secret()):
+    sources = parse_arguments(RenderRequest, {"data": arguments.get("data")}).data or {}
+    addresses: dict[str, object] = {f"data.{name}": source for name, source in sources.items()}
+    for field, given in picture_sources(arguments):
+        # As it was written, which may be with templates. Its mistakes are told later.
+        if isinstance(given, dict) and isinstance(headers := given.get("headers", {}), dict):
+            written = {key: str(value) for key, value in headers.items()}
+            addresses[field] = WebAddress.model_construct(
+                url=str(given.get("url")), headers=written
+            )
+    for field, source in addresses.items():
+        if isinstance(source, WebAddress) and (place := bare_secret(source)):
             raise InvalidArguments(
-                f"data.{name}: {place} looks like a secret, which saveAs would store.",
+                f"{field}: {place} looks like a secret, which saveAs would store.",
                 hint="Set PIXOO_SECRET_NAME in the server's environment, and write "
                 "${PIXOO_SECRET_NAME} in the value's place.",
             )

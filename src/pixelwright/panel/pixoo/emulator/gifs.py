@@ -1,7 +1,6 @@
 """The emulated panel's download of a GIF."""
 
 import asyncio
-import io
 import ipaddress
 from urllib.parse import urlsplit
 
@@ -60,27 +59,30 @@ async def download(device: EmulatedPixoo, url: str) -> str:
 
 
 def _decode(data: bytes, size: int, flashes: bool) -> Clip:
-    from PIL import GifImagePlugin
+    from pixelwright.pixels.fit import flatten
+    from pixelwright.pixels.read.gif import Gif
+    from pixelwright.pixels.read.patches import animation
+    from pixelwright.pixels.read.picture import Fitting
 
+    if not data.startswith(b"GIF8"):
+        raise ValueError("not a GIF")
+    width, height, palette, patches = Gif.parse(data)
+    patches = patches[:_MOST_FRAMES]
+    right = max([width, *(patch.left + patch.width for patch in patches)])
+    bottom = max([height, *(patch.top + patch.height for patch in patches)])
+    if (right, bottom) != (width, width) or height != width or width not in PANEL_SIZES:
+        raise _WrongSize(f"{right}x{bottom}")
     frames: list[Pixels] = []
-    try:
-        gif = GifImagePlugin.GifImageFile(io.BytesIO(data))
-        if gif.width != gif.height or gif.width not in PANEL_SIZES:
-            raise _WrongSize(f"{gif.width}x{gif.height}")
-        delay = int(gif.info.get("duration") or 100)
-        first_color = (gif.getpalette() or [0, 0, 0])[:3]
-        for number in range(min(gif.n_frames, _MOST_FRAMES)):
-            gif.seek(number)
-            left, top, right, bottom = gif.dispose_extent or (0, 0, *gif.size)
-            see_through = gif._frame_transparency is not None
-            frame = np.array(gif.convert("RGB"))
-            if flashes:
-                drawn = frame[top:bottom, left:right].copy()
-                if see_through:
-                    drawn[::5, ::7] = 255
-                frame[:] = first_color
-                frame[top:bottom, left:right] = drawn
-            frames.append(fit_panel(frame, size))
-    except (SyntaxError, EOFError, IndexError):
-        raise ValueError("not a whole GIF") from None
-    return Clip(np.stack(frames), delay)
+    for patch, shown in zip(patches, animation(width, height, patches).frames(), strict=True):
+        frame = flatten(shown(Fitting(width, height)))
+        if flashes:
+            part = np.s_[
+                patch.top : patch.top + patch.height, patch.left : patch.left + patch.width
+            ]
+            drawn = frame[part].copy()
+            if patch.has_color_key:
+                drawn[::5, ::7] = 255
+            frame[:] = list(palette[:3].ljust(3, b"\0"))
+            frame[part] = drawn
+        frames.append(fit_panel(frame, size))
+    return Clip(np.stack(frames), int(patches[0].delay_ms) or 100)
