@@ -19,7 +19,25 @@ SETTINGS_RULES = """\
 Settings are environment variables, read once at start-up. `./.env` fills in those that are unset;
 [.env.example](../.env.example) lists them all. An empty value, or a `${…}` that a client left
 unexpanded, counts as unset. Booleans are `true`/`false`, `1`/`0`, `yes`/`no` or `on`/`off`. Paths
-may be relative or start with `~`. A bad value stops start-up, naming the variable."""
+may be relative or start with `~`.
+
+In `.env`, `${NAME}`, `${NAME:-default}` and `$NAME` stand for a variable from the environment or
+from an earlier line. Single quotes turn that off, and in a secret `$NAME` is plain text. A path
+that refers to an unset variable is a bad value.
+
+The open project's `.env` may belong to another program, so a bad value stops only what needs it.
+Its message names the variable, and `pixelwright doctor` lists them all.
+
+| A bad value of | Has this effect |
+|---|---|
+| `PIXELWRIGHT_*` | Start-up stops |
+| `PIXOO_*` | Start-up stops, if the panel tools are in use |
+| The chosen store's variables | Saving and loading screens fails. No other store is used |
+| The HTTP and sign-in variables | The HTTP server does not start. On stdio, none |
+| `MCP_TRANSPORT_TYPE` | In `.env`, a warning, and stdio. In the environment, `serve` stops |
+| The log and telemetry variables | A warning. The log goes to standard error; nothing is exported |
+
+A `./.env` that cannot be read gives a warning, and counts as a bad value for storage and sign-in."""
 SECRETS_NOTE = """\
 A variable whose name starts with `PIXOO_SECRET_` can be sent as a header to a
 [live data source](live-panels.md)."""
@@ -165,7 +183,10 @@ def env_example() -> str:
 
 
 def server_json() -> str:
-    """No `packages`: each entry there names a registry, and the project is in none."""
+    """No `packages` or `remotes`: the project is in no package registry and has no public address.
+
+    The MCP registry takes only a name that the publisher can prove, so OWNER must be filled in.
+    """
     variables = [
         {"name": field.alias, "description": field.description}
         for field in _variables()
@@ -173,14 +194,13 @@ def server_json() -> str:
     ]
     document = {
         "$schema": "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
-        "name": "local.pixelwright/pixelwright",
+        "name": "io.github.OWNER/pixelwright",
         "title": "Pixelwright",
         "description": "Plays Pyxel games without a window and draws on Divoom Pixoo LED panels.",
         "version": __version__,
-        "remotes": [{"type": "streamable-http", "url": "http://127.0.0.1:3010/mcp"}],
         "_meta": {
             "io.modelcontextprotocol.registry/publisher-provided": {
-                "stdio": {"command": "pixelwright"},
+                "stdio": {"command": "pixelwright", "args": ["serve", "--stdio"]},
                 "environmentVariables": variables,
             }
         },

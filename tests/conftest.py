@@ -30,6 +30,7 @@ _OUR_PREFIXES = (
     "OTEL_",
     "STORAGE_",
     "SUPABASE_",
+    "CLOUDFLARE_",
     "LOG_",
     "LOGS_",
 )

@@ -81,9 +81,12 @@ async def test_install_gives_every_client_one_command_that_works():
     text = {client: entry["text"] for client, entry in printed.items()}
     server = json.loads(text["cursor"])["mcpServers"]["pixelwright"]
     assert server["env"] == dict([hostile.split("=")])
-    assert tomllib.loads(text["codex"])["mcp_servers"]["pixelwright"] == server
+    waits = {"startup_timeout_sec": 120, "tool_timeout_sec": 3900}
+    assert tomllib.loads(text["codex"])["mcp_servers"]["pixelwright"] == server | waits
     assert json.loads(text["vscode"])["servers"]["pixelwright"] == {"type": "stdio", **server}
-    assert shlex.split(text["claude-code"])[-3:] == [hostile, "--", server["command"]]
+    assert shlex.split(text["claude-code"])[-5:] == [
+        *(hostile, "--", server["command"], "serve", "--stdio")
+    ]
     async with Client(StdioServerParameters(**server)) as client:
         assert client.server_info.name == "pixelwright"
 
