@@ -87,23 +87,6 @@ async def test_a_script_runs_as_python_would_run_it(games, tmp_path):
     assert not list(script.parent.rglob("__pycache__"))
 
 
-async def test_with_blocks_stay_open_and_finally_blocks_run(games, tmp_path):
-    source = """import atexit, pyxel
-pyxel.init(8, 8)
-atexit.register(print, "at exit")
-try:
-    with open(__file__) as file:
-        pyxel.run(lambda: None, lambda: None)
-        print("after run")
-finally:
-    print("finally")
-    1 / 0
-"""
-    result = await games.run(write(tmp_path, {"a.py": source}), snapshots=[state("file.closed")])
-    assert (result["log"], values_of(result)) == ("finally\nat exit\n", [False])
-    assert [(error["phase"], error["line"]) for error in result["errors"]] == [("script_exit", 10)]
-
-
 async def test_a_game_that_swallows_everything_still_ends(games, tmp_path):
     source = "import pyxel\npyxel.init(8, 8)\nwhile True:\n try: pyxel.flip()\n except: pass"
     result = await games.run(write(tmp_path, {"a.py": source}))
@@ -223,7 +206,7 @@ async def test_unkept_files_are_real_to_the_game_alone(games, tmp_path):
         with tempfile.NamedTemporaryFile(dir=".", delete=False) as file: file.write(b"t")
         os.replace(file.name, "atomic.txt")
         db = sqlite3.connect("s.db"); db.execute("create table t(a)"); db.commit()
-        pyxel.images[0].cls(5); pyxel.save("art"); pyxel.images[0].save("shot", 1)
+        pyxel.images[0].cls(5); pyxel.save("art.pyxres"); pyxel.images[0].save("shot", 1)
         pyxel.images[0].cls(0); pyxel.load("art.pyxres"); pyxel.screenshot()
         home = pyxel.user_data_dir("Some One", "Game"); open(home + "best", "w").write("9")
     """

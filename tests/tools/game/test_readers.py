@@ -159,7 +159,11 @@ async def test_the_start_options_apply(read, tmp_path):
         ("1 / 0", "script_import", "game.py:3"),
         ("pass", "script_import", "without calling pyxel.run"),
         ("pyxel.quit()", "script_import", "pyxel.quit() before pyxel.run()"),
-        ("try: pyxel.run(print, print)\nfinally: 1 / 0", "script_exit", "16 colours"),
+        (
+            "import atexit; atexit.register(lambda: 1 / 0); pyxel.show()",
+            "script_exit",
+            "16 colours",
+        ),
     ],
 )
 async def test_a_games_failure_is_an_observation(read, tmp_path, code, phase, words):

@@ -243,6 +243,8 @@ class RunResult(Summarized):
     result_path: str | None = optional()
     # What `save_as` wrote.
     playtest: str | None = optional()
+    # What the game made, changed or removed on the disk.
+    files_written: list[str] | None = optional()
     log: str = ""
     snapshots: list[Annotated[SnapshotResult, Field(discriminator="kind")]] = Field(
         default_factory=list

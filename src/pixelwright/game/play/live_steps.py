@@ -80,8 +80,7 @@ async def _steps(
         warnings.append(GameWarning(kind="not_saved", message=f"`{request.save}` was not saved."))
     late_fault = None
     if request.close:
-        late_fault, last_prints = await session.finish(plan.timeout)
-        outcome.log += last_prints
+        late_fault = await session.conclude(outcome, plan.timeout)
     outcome.warnings += warnings + plan_warnings(plan)
     snapshots = request.snapshots or ()
     report = await make_report(PlayResult, snapshots, plan, outcome, late_fault, live.games)

@@ -36,8 +36,7 @@ async def run_game(
         async with games.open(launch) as session:
             outcome = await advance(session, plan, progress)
             left = max(_LEAST_SECONDS_TO_FINISH, plan.timeout - outcome.seconds)
-            late_fault, last_prints = await session.finish(left)
-            outcome.log += last_prints
+            late_fault = await session.conclude(outcome, left)
             outcome.warnings += plan_warnings(plan)
             # Still inside the block, so that the process ends while the pictures are made.
             snapshots = request.snapshots or ()

@@ -1,6 +1,7 @@
 """Which program to run, with what, and from which seed."""
 
 import asyncio
+import errno
 import io
 import os
 import re
@@ -10,14 +11,14 @@ import threading
 import time
 import zipfile
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pixelwright.errors import did_you_mean
 from pixelwright.files import confine
 from pixelwright.game.contract.requests import LaunchOptions
-from pixelwright.game.contract.results import invalid
+from pixelwright.game.contract.results import GameFailure, invalid
 from pixelwright.settings import Settings
 
 # 2025-01-01 12:00 UTC
@@ -26,6 +27,7 @@ MOST_UNPACKED_BYTES = 2**30
 # Some 40,000 files.
 _MOST_LISTING_BYTES = 4 * 2**20
 _APP_SUFFIXES = (".pyxapp", ".zip")
+_START_FILES = ("__main__.py", "main.py")
 _STARTUP_FILE = ".pyxapp_startup_script"
 
 
@@ -39,6 +41,9 @@ class Launch:
     keep_files: bool = True
     # Whether the caller named the seed.
     seeded: bool = True
+    # Files that the game finds in place of the disk's, and None for those that it must not find.
+    # Paths are relative to its folder, or start with `~`. They never reach the disk.
+    files: Mapping[str, str | bytes | None] = field(default_factory=dict, hash=False)
 
     @property
     def start_date(self) -> int:
@@ -85,17 +90,35 @@ def find_script(script: str, settings: Settings) -> Path:
     if "\n" in script or len(script) > 4000:
         raise invalid("`script` is a path, not source code.", hint="Save the game to a file first.")
     path = Path(os.path.abspath(confine(os.path.expanduser(script), settings.roots, "script")))
-    if not os.path.exists(path):
+    try:
+        path.stat()
+    except PermissionError as error:
+        raise _unreadable(path, error) from None
+    except OSError:
         beside = os.listdir(path.parent) if os.access(path.parent, os.R_OK | os.X_OK) else []
         raise invalid(
             f"There is no script at {path}.{did_you_mean(path.name, beside[:2000])}",
             path=path,
             hint="Give the absolute path of a .py file, a .pyxapp or a package's folder.",
-        )
+        ) from None
     confine(path, settings.roots, "script")
     if not (path.is_file() or path.is_dir()):
         raise invalid(f"{path} is not a file.", path=path)
+    try:
+        starts = [path / name for name in _START_FILES if path.is_dir() and (path / name).is_file()]
+    except OSError as error:
+        raise _unreadable(path, error) from None
+    for start in starts[:1]:
+        confine(start, settings.roots, "script")
     return path
+
+
+def _unreadable(path: Path, error: OSError) -> GameFailure:
+    return invalid(
+        f"Cannot read {path}: {error.strerror}.",
+        path=path,
+        hint="Give this user the right to read it, and to enter each folder above it.",
+    )
 
 
 def output_path(given: str, field: str, settings: Settings) -> Path:
@@ -132,7 +155,7 @@ class EntryPoint:
 
 def find_entry(script: Path) -> EntryPoint:
     if script.is_dir():
-        starts = (script / name for name in ("__main__.py", "main.py"))
+        starts = (script / name for name in _START_FILES)
         file = next((start for start in starts if start.is_file()), None)
         if file is None:
             files = ", ".join(sorted(path.name for path in script.glob("*.py"))[:12])
@@ -218,6 +241,12 @@ def unpack_app(app: Path, folder: Path, checkpoint: Callable[[], None]) -> Entry
         problem = "it names no start-up script"
     except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         problem = str(error)
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EACCES):
+            raise invalid(
+                f"Cannot unpack {app.name} into {folder.parent}: {error.strerror}.",
+                path=app,
+                hint="Check that it can be read, and free some space or set TMPDIR.",
+            ) from None
     raise invalid(
         f"{app.name} is not a whole Pyxel app: {problem}.",
         path=app,

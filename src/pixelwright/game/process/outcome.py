@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pixelwright.game.contract.results import Check, Fault, GameWarning, describe_fault
 from pixelwright.game.process.connection import Event
+from pixelwright.game.process.game_files import FileRead
 from pixelwright.game.process.plan import Plan
 from pixelwright.game.worker.wire import Json
 
@@ -91,6 +92,10 @@ class PlayOutcome:
     warnings: list[GameWarning] = field(default_factory=list)
     # For each of the plan's captures.
     captured: list[deque[Observation]] = field(default_factory=list)
+    # Since the game began, in the order that it asked for them.
+    files_read: list[FileRead] = field(default_factory=list)
+    # What this stretch made, changed or removed on the disk.
+    files_written: list[str] = field(default_factory=list)
     log: str = ""
     seconds: float = 0.0
 

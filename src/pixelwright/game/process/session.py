@@ -9,6 +9,7 @@ from typing import Any
 from pixelwright.errors import InternalError
 from pixelwright.game.contract.results import Check, Fault
 from pixelwright.game.process.connection import Event, WorkerConnection
+from pixelwright.game.process.game_files import FileLedger
 from pixelwright.game.process.launch import Launch, find_entry, unpack_app_in_thread
 from pixelwright.game.process.outcome import Collector, Ending, PlayOutcome
 from pixelwright.game.process.plan import Plan
@@ -32,6 +33,12 @@ class CommandReply:
     log: str = ""
 
 
+def _as_json(content: str | bytes | None) -> str | None:
+    """One character for each byte."""
+    data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
+    return None if data is None else data.decode("latin-1")
+
+
 class GameSession:
     def __init__(
         self,
@@ -46,6 +53,7 @@ class GameSession:
         self.frame = 0
         self.fps = 30
         self.ending: Ending | None = None
+        self.files = FileLedger()
         self._worker, self._link, self._release = worker, link, release
         self._closed = self._aborted = False
         worker.users += 1
@@ -69,7 +77,9 @@ class GameSession:
             entry = find_entry(launch.script)
         program = {"entry": str(entry.file), "package": entry.package, "unpacked": unpacked}
         world = {"seed": launch.seed, "start_date": launch.start_date, "memory_mb": self._memory_mb}
-        self._link.send({**program, **world, "args": launch.args, "keep_files": launch.keep_files})
+        given = {name: _as_json(content) for name, content in launch.files.items()}
+        files = {"keep_files": launch.keep_files, "files": given}
+        self._link.send({**program, **world, **files, "args": launch.args})
 
     async def advance(self, plan: Plan) -> PlayOutcome:
         """Play. Whatever becomes of the game is told in the outcome, not raised."""
@@ -84,7 +94,20 @@ class GameSession:
         outcome.until_values = result.get("until_values", {})
         outcome.checks = [Check(**check) for check in result.get("checks", ())]
         outcome.log, outcome.seconds = answer.log, time.monotonic() - started
+        self._note_files(outcome)
         return outcome
+
+    def _note_files(self, outcome: PlayOutcome) -> None:
+        outcome.files_read = list(self.files.read.values())
+        written = dict.fromkeys([*outcome.files_written, *self.files.newly_written()])
+        outcome.files_written = list(written)
+
+    async def conclude(self, outcome: PlayOutcome, timeout: float) -> Fault | None:
+        """As `finish`, adding the clean-up's prints and files to the last outcome."""
+        fault, prints = await self.finish(timeout)
+        outcome.log += prints
+        self._note_files(outcome)
+        return fault
 
     async def command(
         self,
@@ -117,6 +140,8 @@ class GameSession:
                     killer.cancel()
                     later = max(killer.when(), loop.time() + _REPORT_SECONDS)
                     killer = loop.call_at(later, self._worker.kill, self._link)
+                elif event.name == "file":
+                    self.files.take(event)
                 elif event.name == "ended":
                     fault = event.fields["fault"]
                     self.ending = Ending(**{**event.fields, "fault": fault and Fault(**fault)})
@@ -156,7 +181,7 @@ class GameSession:
             fault.traceback = fault.traceback and fault.traceback.replace(inside, shown)
 
     async def finish(self, timeout: float = 10) -> tuple[Fault | None, str]:
-        """Unwind the script, so that its `finally` blocks run. Gives their fault and prints."""
+        """End the game as its window's closing would. Gives its clean-up's fault and prints."""
         if not self.alive or (self.ending and self.ending.kind == "hang"):
             return None, ""
         before, self.ending = self.ending, None
@@ -197,7 +222,7 @@ class GameSession:
         link.pid = event.fields["result"]
         worker.match_exits()
         copy = GameSession(worker, link, self.launch, self._memory_mb, self._release)
-        copy.frame, copy.fps = self.frame, self.fps
+        copy.frame, copy.fps, copy.files = self.frame, self.fps, self.files
         return copy
 
     async def digest(self) -> int | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import errno
 import os
 import re
 import shutil
@@ -12,14 +13,18 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import BinaryIO
 
+from pixelwright.files import scratch_folder
 from pixelwright.game.contract.results import GameFailure, invalid
 from pixelwright.game.process.connection import WorkerConnection
 from pixelwright.game.process.prints import Log
+from pixelwright.game.worker.wire import FRAME_FILE, STACK_FILE
 
 WORKER_FOLDER = Path(__file__).parents[1] / "worker"
 _START_SECONDS = 60
 _END_SECONDS = 10
+_EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENOMEM, errno.EAGAIN)
 _SECRETS = re.compile(
     r"(?i)(MCP_AUTH_|PIXOO_SECRET_|STORAGE_|SUPABASE_|AWS_|CLOUDFLARE_|R2_|S3_|OTEL_.*HEADERS)"
 )
@@ -39,11 +44,35 @@ def game_environment(environment: Mapping[str, str]) -> dict[str, str]:
     }
 
 
+def _make_folder() -> Path:
+    """With the files that a worker needs. The cache serves if the temporary disk cannot."""
+    problems = []
+    for find_parent in (tempfile.gettempdir, scratch_folder):
+        folder = parent = None
+        try:
+            parent = find_parent()
+            folder = Path(
+                os.path.realpath(tempfile.mkdtemp(prefix="pixelwright-game-", dir=parent))
+            )
+            (folder / FRAME_FILE).write_bytes(bytes(8))
+            (folder / STACK_FILE).touch()
+        except OSError as error:
+            problems.append(f"{parent}: {error.strerror}" if parent else str(error.strerror))
+            if folder:
+                shutil.rmtree(folder, ignore_errors=True)
+        else:
+            return folder
+    raise invalid(
+        f"No folder could be made for the game to run in ({'; '.join(problems)}).",
+        hint="Free some space, or set TMPDIR to a folder that can be written.",
+    )
+
+
 class Worker:
     """One game's processes, with their folder and their log."""
 
     def __init__(self) -> None:
-        self.folder = Path(os.path.realpath(tempfile.mkdtemp(prefix="pixelwright-game-")))
+        self.folder = _make_folder()
         self.log = Log()
         self.link = WorkerConnection()
         # The sessions that still need it: a live game, and its save states.
@@ -69,6 +98,11 @@ class Worker:
 
 def _cannot_start(python: str, said: str) -> GameFailure:
     last = said.strip().rpartition("\n")[2][:300] or "It gave no answer."
+    if any(os.strerror(code) in last for code in _EXHAUSTED):
+        return invalid(
+            f"The machine has no room to start a game. {last}",
+            hint="Free some disk space or memory, or close other programs, and try again.",
+        )
     return invalid(
         f"{python} cannot run games. {last}",
         path=python,
@@ -84,11 +118,15 @@ class Zygote:
     """A process that has imported Pyxel and the worker, and forks on request."""
 
     def __init__(self, python: str, environment: Mapping[str, str]) -> None:
-        self.python = python
+        if sys.platform != "linux":
+            raise NotImplementedError("Games are forked only on Linux.")
+        self.python: str = python
+        self.socket: socket.socket
         self.socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        # In memory, since the disk may be what is wrong.
+        self._errors: BinaryIO = os.fdopen(os.memfd_create("errors"), "w+b")
         try:
-            self._process = subprocess.Popen(
+            self._process: subprocess.Popen[bytes] = subprocess.Popen(
                 _command(python, "fork", theirs.fileno()),
                 stdin=subprocess.DEVNULL,
                 stdout=self._errors,
@@ -134,6 +172,8 @@ class ForkedWorker(Worker, asyncio.Protocol):
         self._gone = asyncio.Event()
 
     async def start(self, zygote: Zygote) -> None:
+        if sys.platform == "win32":
+            raise NotImplementedError("Windows has no fork.")
         loop = asyncio.get_running_loop()
         with contextlib.ExitStack() as theirs:
             self.link, control = await self.new_link()
@@ -181,6 +221,8 @@ class ForkedWorker(Worker, asyncio.Protocol):
             link.process_exited(None)
 
     def kill(self, link: WorkerConnection) -> None:
+        if sys.platform == "win32":
+            raise NotImplementedError("Windows has no fork.")
         if link.pid and not link.exited:
             for send in (os.killpg, os.kill):
                 with contextlib.suppress(ProcessLookupError):
@@ -188,6 +230,7 @@ class ForkedWorker(Worker, asyncio.Protocol):
 
     async def close(self) -> None:
         lifeline, self._lifeline = self._lifeline, None
+        keeper_died = self._gone.is_set()
         try:
             if lifeline and not self._gone.is_set():
                 with contextlib.suppress(OSError):
@@ -195,7 +238,7 @@ class ForkedWorker(Worker, asyncio.Protocol):
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(_END_SECONDS):
                         await self._gone.wait()
-            if not self.link.pid or not lifeline:
+            if keeper_died or not self.link.pid or not lifeline:
                 shutil.rmtree(self.folder, ignore_errors=True)
         finally:
             for connection in (lifeline, self._log_pipe, *self._links):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pixelwright.files import confine
 from pixelwright.game.contract.requests import LaunchOptions
 from pixelwright.game.contract.results import Fault, GameFailure, invalid
 from pixelwright.game.process.connection import Event
@@ -18,7 +19,7 @@ _RESOURCE_LOADER = Path(__file__).parent / "bare" / "load_resources.py"
 class Bank:
     fields: Json
     blobs: dict[str, Event]
-    # From the script's `finally` blocks, which run after the reading.
+    # From the script's `atexit` functions, which run after the reading.
     late_fault: Fault | None
 
 
@@ -34,6 +35,8 @@ async def fetch(
     launch = make_launch(script, options, games.settings, seed=0, keep_files=True)
     resources = launch.script if launch.script.suffix.lower() == ".pyxres" else None
     if resources:
+        # Pyxel loads it too.
+        confine(resources.with_suffix(".pyxpal"), games.settings.roots, "script")
         launch = replace(launch, script=_RESOURCE_LOADER, args=(str(resources),))
     async with games.open(launch) as session:
         answer = await session.command(

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Generic, TypeVar
 
+from pixelwright.errors import PixelwrightError
 from pixelwright.files import Scratch
 from pixelwright.game.contract.requests import Snapshot
 from pixelwright.game.contract.results import (
@@ -31,6 +33,7 @@ MOST_JSON_BYTES = 300_000
 _MOST_REPLY_BYTES = 950_000
 # What is left in the reply when the rest has gone to a file.
 _EXCERPT_BYTES = 6000
+_MOST_FILES_NAMED = 50
 _FEW_OBSERVATIONS = 20
 _FEW_PIXELS = 300_000
 
@@ -95,7 +98,11 @@ def _fit(result: RunResult, pictures: dict[int, bytes], scratch: Scratch) -> lis
 
 
 def _move_to_file(result: RunResult, scratch: Scratch) -> None:
-    result.result_path, count = result.write_whole(scratch, "result"), len(result.snapshots)
+    count, rest = len(result.snapshots), "all are in the file `result_path`."
+    try:
+        result.result_path = result.write_whole(scratch, "result")
+    except PixelwrightError as error:
+        rest = f"the rest could not be kept. {error}"
     ends = sorted({*range(min(count, 5)), *range(max(0, count - 20), count)}, reverse=True)
     kept, room = [], _EXCERPT_BYTES
     for index in ends:
@@ -103,9 +110,10 @@ def _move_to_file(result: RunResult, scratch: Scratch) -> None:
             kept.append(result.snapshots[index])
             room -= size
     result.snapshots = kept[::-1]
-    message = f"{len(kept)} of {count} snapshots are here; all are in the file `result_path`."
+    message = f"{len(kept)} of {count} snapshots are here; {rest}"
     result.warnings.append(GameWarning(kind="cut", message=message))
-    result.add("The result was too big, and is whole only in `result_path`.")
+    where = "is whole only in `result_path`" if result.result_path else "was cut"
+    result.add(f"The result was too big, and {where}.")
 
 
 def _is_light(snapshots: Sequence[Snapshot], outcome: PlayOutcome) -> bool:
@@ -142,9 +150,14 @@ def _result(
         ended=f"{ending.reason}." if ending and ending.reason else None,
         exit_code=ending.exit_code if ending else None,
         elapsed_seconds=round(outcome.seconds, 4),
+        files_written=outcome.files_written[:_MOST_FILES_NAMED] or None,
         log=outcome.log,
     )
     result.summary = _finding(plan, outcome, result)
+    if written := outcome.files_written:
+        more = f" and {len(written) - 1} more" if len(written) > 1 else ""
+        name = PurePath(written[0]).name
+        result.add(f"It changed {name}{more} on the disk; `keep_files: false` prevents that.")
     if warnings := result.warnings:
         others = f" (1 of {len(warnings)})" if len(warnings) > 1 else ""
         result.quote(f"{result.summary} Warning{others}: {warnings[0].message}".lstrip())

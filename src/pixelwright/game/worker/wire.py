@@ -6,6 +6,8 @@ and the worker answers with any number of `{"event": …}`, the last of which is
 
 import json
 import struct
+from collections.abc import Callable
+from stat import S_ISDIR
 from typing import Any
 
 Json = dict[str, Any]
@@ -18,6 +20,9 @@ FRAME_FILE = "frame"
 STACK_FILE = "stack"
 # A frame that is still running this long after the time limit is a hang.
 GRACE_SECONDS = 0.4
+# Of the files that a game reads.
+MOST_RECORDED_FILES = 500
+MOST_RECORDED_BYTES = 2**18
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -25,3 +30,14 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 def pack(fields: Json, blob: bytes = b"") -> bytes:
     text = _encode(fields).encode("ascii")
     return HEADER.pack(len(text), len(blob)) + text + blob
+
+
+def file_version(path: str, stat: Callable[[str], Any]) -> list[int] | None:
+    """What differs once a file has been changed. None if there is no file."""
+    try:
+        found = stat(path)
+    except (OSError, ValueError):
+        return None
+    if S_ISDIR(found.st_mode):
+        return []
+    return [found.st_mtime_ns, found.st_size, found.st_mode, found.st_ino % 2**32]

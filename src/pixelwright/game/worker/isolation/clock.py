@@ -1,4 +1,7 @@
-"""Game time: every clock that Python offers moves by 1/fps a frame, and by what the game sleeps."""
+"""Game time: every clock that Python offers moves by 1/fps a frame.
+
+What the game sleeps is part of its frame, since Pyxel waits only for the rest of one.
+"""
 
 import ctypes
 import datetime
@@ -19,6 +22,8 @@ _BUSY_WAIT_STEP = 1e-4
 # How long a frame waits for a thread that it has woken.
 _THREAD_TURN_SECONDS = 0.25
 _LEAST_DOZE_SECONDS = 0.05
+# After a longer frame than this, `pyxel.run` does not catch up.
+_MOST_DELAY_SECONDS = 0.1
 _UPTIME = 1000.0
 # Their timeouts are for other threads and processes, which work in real time.
 _WAITING_ON_OTHERS = (
@@ -37,19 +42,43 @@ class GameClock:
         self.start_date = 0.0
         self._frame = self._first_frame = self._reads = 0
         self._fps = 30
-        self._extra = 0.0
+        # How far the frames have slipped, and how far past this one's due time it is.
+        self._slip = self._late = 0.0
+        self._catches_up = False
+        self._frames_behind = 0
         self._main_thread = threading.get_ident()
         self._sleepers: dict[threading.Thread, tuple[float, threading.Event]] = {}
         self._fell_asleep = threading.Event()
 
     @property
     def elapsed(self) -> float:
-        return (self._frame - self._first_frame) / self._fps + self._extra
+        return (self._frame - self._first_frame) / self._fps + self._slip + self._late
 
-    def set_fps(self, fps: int) -> None:
-        self._extra, self._first_frame, self._fps = self.elapsed, self._frame, fps
+    def set_fps(self, fps: int, *, catches_up: bool = False) -> None:
+        """Frames are due from now on. `catches_up` under `pyxel.run`, and not with `flip`."""
+        self._slip, self._first_frame, self._fps = self.elapsed, self._frame, fps
+        self._late, self._frames_behind, self._catches_up = 0.0, 0, catches_up
+
+    def _end_late_frame(self) -> None:
+        period = 1 / self._fps
+        if self._frames_behind:
+            self._late, self._frames_behind = self._late - period, self._frames_behind - 1
+            return
+        missed = max(0, math.ceil(self._late / period - 1e-6) - 1)
+        if not missed:
+            self._late = 0.0
+        elif not self._catches_up:
+            # A late `flip` returns at once.
+            self._slip += (missed - 1) * period
+            self._late -= missed * period
+        elif (missed + 1) * period <= _MOST_DELAY_SECONDS + 1e-6:
+            self._late, self._frames_behind = missed * period, missed
+        else:
+            self._slip, self._late = self._slip + missed * period, 0.0
 
     def begin_frame(self, frame: int) -> None:
+        if self._late:
+            self._end_late_frame()
         self._frame, self._reads = frame, 0
         if self._sleepers:
             self._wake_threads()
@@ -59,14 +88,14 @@ class GameClock:
         if threading.get_ident() == self._main_thread:
             self._reads += 1
             if self._reads > _READS_OF_A_BUSY_WAIT:
-                self._extra += _BUSY_WAIT_STEP
+                self._late += _BUSY_WAIT_STEP
         return origin + self.elapsed
 
     def sleep(self, seconds: float, /) -> None:
         if math.isnan(seconds) or seconds < 0:
             raise ValueError("sleep length must be non-negative")
         if threading.get_ident() == self._main_thread:
-            self._extra += seconds
+            self._late += seconds
             self._wake_threads()
             return
         self._doze(self._set_alarm(threading.current_thread(), seconds), seconds)

@@ -5,11 +5,15 @@ a generator, resumed between frames. Each `yield` plays one frame, with the `Inp
 or with none; if the game ends instead, `GameOver` is raised at the `yield`.
 """
 
+import atexit
 import os
 import random
 import sys
 import threading
+import traceback
+from collections import deque
 from collections.abc import Callable, Generator
+from itertools import takewhile
 from time import perf_counter
 from types import FrameType
 from typing import Any, NoReturn, TypeVar
@@ -21,7 +25,7 @@ from ..inspect.faults import Ending, Faults
 from ..inspect.scope import Scope
 from ..inspect.values import clean_text
 from ..isolation.clock import GameClock
-from ..isolation.file_overlay import FileOverlay
+from ..isolation.files.game_files import GameFiles
 from ..isolation.randomness import Randomness
 from ..process.channel import Channel
 from ..process.limits import Deadline, Limits
@@ -32,6 +36,7 @@ from ..pyxel.reset import PyxelDefaults
 from ..pyxel.screen import Display
 from ..pyxel.text import DrawnText
 from ..wire import Json
+from .shutdown import Manner
 from .slow_frames import READ_EVERY, FrameTimer
 
 T = TypeVar("T")
@@ -39,18 +44,15 @@ Steps = Generator[Input | None, None, T]
 
 _LOAD = Input()
 _MOST_WARNINGS = 20
+_PYTHONS_DEPTH = sys.getrecursionlimit()
 
 
 class GameOver(Exception):
     """The frame did not finish. `game.ending` says why; its state can still be read."""
 
 
-class Finished(BaseException):
-    """Unwinds the script once no command is left, so that its `finally` blocks run."""
-
-
 class Restart(BaseException):
-    """Unwinds the script for `pyxel.reset`."""
+    """Unwinds the script for `pyxel.reset`, where no block of the game's can notice it."""
 
 
 class Game:
@@ -68,13 +70,16 @@ class Game:
         self.loaded = False
         # Whether a command, rather than the game, is running.
         self.paused = True
-        # Whether the script is being unwound, with no command left.
+        # Whether the game's clean-up is running, with no command left.
         self.finishing = False
         self.initialized = self.restarting = False
         self.quit_key = pyxel.KEY_NONE
         # Pyxel's own count is hidden for good by a value that the game assigns to it.
         self.counts_frames = True
         self.ending: Ending | None = None
+        self.manner: Manner = "quit"
+        # What another thread met, for the main thread to end the game with.
+        self.from_thread: Ending | BaseException | None = None
         self.controls = Controls()
         self.clock = GameClock(lambda: self.paused and not self.finishing)
         self.randomness = Randomness(program)
@@ -84,7 +89,8 @@ class Game:
         self.faults = Faults(program, limits, lambda: self.frame if self.loaded else None)
         self.deadline = Deadline(limits)
         self.timer = FrameTimer(program, limits)
-        self.overlay: FileOverlay | None = None
+        self.files = GameFiles(folder, self._tell_of_file)
+        self._file_news: deque[tuple[Json, bytes]] = deque()
         specials: dict[str, Callable[[], object]] = {
             "pyxel": lambda: pyxel,
             "frame": lambda: self._shown_frame,
@@ -118,6 +124,18 @@ class Game:
         if self.channel:
             self.channel.send({"event": event, **fields}, blob)
 
+    def _tell_of_file(self, fields: Json, blob: bytes) -> None:
+        if self.channel and not self.in_games_own_fork:
+            self._file_news.append((fields, blob))
+            if threading.current_thread() is threading.main_thread() and not self.channel.busy:
+                self.send_file_news()
+
+    def send_file_news(self) -> None:
+        """Only the main thread may speak on the channel."""
+        while self._file_news:
+            fields, blob = self._file_news.popleft()
+            self.send("file", blob, **fields)
+
     def warn(self, kind: str, message: str, stack: FrameType | None = None) -> None:
         self.warn_at(kind, message, self.program.place_of(stack))
 
@@ -143,8 +161,7 @@ class Game:
             raise NotImplementedError("Windows has no fork.")
         generator = random.getstate()
         sys.stdout.flush()
-        if self.overlay:
-            self.overlay.before_fork()
+        self.files.before_fork()
         child = os.fork()
         if child == 0:
             # Python reseeds it in every child.
@@ -154,8 +171,7 @@ class Game:
             if self.channel:
                 self.channel.close()
             self.channel, self.frame_page, self.timer.read_at = None, [0], 0.0
-            if self.overlay:
-                self.overlay.after_fork()
+            self.files.after_fork()
         return child
 
     # For the host and the system functions.
@@ -164,13 +180,29 @@ class Game:
     def in_games_own_fork(self) -> bool:
         return os.getpid() != self._process
 
-    def play(self, commands: Steps[None]) -> None:
+    def play(self, commands: Steps[None]) -> NoReturn:
         """Serve commands until one wants a frame; then run the script, and them between frames."""
         self._commands = commands
         first = self._resume()
         self._loading = first is _LOAD
         self._first_input = None if self._loading else first
-        while self._run_script():
+        self._run_script()
+        self._start_again()
+
+    def reset(self, caller: FrameType) -> NoReturn:
+        """Pyxel starts a new process, and the old one runs `atexit` but no `finally` block."""
+        atexit._run_exitfuncs()
+        frames = [frame for frame, _ in traceback.walk_stack(caller)]
+        own = takewhile(lambda frame: frame.f_code is not Game._run_script.__code__, frames)
+        if any(self.program.owns(f.f_code.co_filename) and f.f_code.co_exceptiontable for f in own):
+            # Unwinding would run them, so the new game is played on top of the old.
+            sys.setrecursionlimit(max(sys.getrecursionlimit(), len(frames) + _PYTHONS_DEPTH))
+            self._start_again()
+        self.restarting = True
+        raise Restart
+
+    def _start_again(self) -> NoReturn:
+        while True:
             self.initialized, self.restarting, self.counts_frames = False, False, True
             self._defaults.restore()
             self.scope.forget()
@@ -179,22 +211,34 @@ class Game:
             self.randomness.move_on()
             self._frame_at_reset, self._variables["frame_count"] = self.frame, 0
             self.timer.read_at = 0.0
+            self._run_script()
 
-    def _run_script(self) -> bool:
-        """True to run it again."""
+    def _run_script(self) -> None:
+        """Returns only to have it run again."""
         try:
+            if self.files.problem:
+                raise self.files.problem
             self.program.run()
         except BaseException as error:
-            if self.restarting and not self.ending:
-                return True
+            if self.restarting:
+                return
             if self.paused or self.in_games_own_fork:
                 raise
             ending = self._ending_of(error)
         else:
-            if self.restarting and not self.ending:
-                return True
-            ending = self.ending or self._ending_of(None)
-        return self.end(ending)
+            if self.restarting:
+                return
+            ending = self.threads_ending() or self._ending_of(None)
+        self.end(ending, "script")
+
+    def threads_ending(self) -> Ending | None:
+        met, self.from_thread = self.from_thread, None
+        if not isinstance(met, BaseException):
+            return met
+        fault = self.faults.of_exception(met)
+        fault["message"] = f"In a thread, {fault['message']}"
+        fault["hint"] = fault["hint"] or "A player's game would go on, without that thread's work."
+        return Ending("crash", fault)
 
     def _ending_of(self, error: BaseException | None) -> Ending:
         if error is not None and not isinstance(error, SystemExit):
@@ -239,6 +283,7 @@ class Game:
         if self.frame == 0:
             self.text.drawn = []
         self._apply_first_input()
+        self.clock.set_fps(self.fps, catches_up=True)
         self.timer.read(perf_counter())
         try:
             while True:
@@ -248,8 +293,8 @@ class Game:
         except BaseException as error:
             if self.paused or isinstance(error, Restart) or self.in_games_own_fork:
                 raise
-            ending = self._ending_of(error)
-        self.end(ending)
+            ending, exits = self._ending_of(error), isinstance(error, SystemExit)
+        self.end(ending, "callback" if exits else "abrupt")
 
     def flip(self, caller: FrameType) -> None:
         self._require_playing()
@@ -263,13 +308,13 @@ class Game:
         if self.paused:
             if not self.finishing:
                 raise RuntimeError("an expression cannot play frames or end the game")
-            # The script caught `Finished` and went on.
+            # Its clean-up asked for a frame, or to quit.
             self.leave(None)
 
     def _turn(self) -> None:
         """End one frame, let the command look at it, and begin the next."""
-        if self.ending:
-            self.end(self.ending)
+        if self.from_thread and (ending := self.threads_ending()):
+            self.end(ending)
         if self.display.cursor_visible:
             self.display.draw_cursor(*self.controls.mouse_pos)
         if (now := perf_counter()) - self.timer.read_at > READ_EVERY:
@@ -303,28 +348,20 @@ class Game:
 
     def _resume(self) -> Input | None:
         self.paused = True
-        try:
-            change = next(self._commands)
-        except StopIteration:
-            raise Finished from None
+        change = next(self._commands)
         self.paused = False
         return change
 
-    def end(self, ending: Ending, *, unwind: bool = True) -> NoReturn:
+    def end(self, ending: Ending, manner: Manner = "quit") -> NoReturn:
         """No more frames. Commands go on being served from here, with the game as it stands."""
         if threading.current_thread() is not threading.main_thread():
-            self.ending = ending
+            self.from_thread = self.from_thread or ending
             raise SystemExit
         if self.in_games_own_fork:
             sys.stdout.flush()
             os._exit(0)
         self._require_playing()
-        self.ending, self.paused = ending, True
+        self.ending, self.paused, self.manner = ending, True, manner
         self.send("ended", **ending._asdict())
-        try:
-            while True:
-                self._commands.throw(GameOver())
-        except StopIteration:
-            if not unwind or ending.kind == "hang":
-                self.leave(None)
-        raise Finished from None
+        while True:
+            self._commands.throw(GameOver())

@@ -34,7 +34,7 @@ class System:
                 real_exit(status)
             message = f"The game process exited with code {status}, by os._exit()."
             fault = self._game.faults.at(sys._getframe(1), message)
-            self._game.end(Ending("crash", fault, exit_code=status), unwind=False)
+            self._game.end(Ending("crash", fault, exit_code=status), "abrupt")
 
         def assign(module: ModuleType, name: str, value: object) -> None:
             if name == "frame_count":
@@ -46,8 +46,26 @@ class System:
         pyxel.__class__ = type("module", (ModuleType,), {"__setattr__": assign})
         vars(os)["_exit"] = exit_process
         vars(builtins)["input"] = _refuse_input
+        self._watch_threads()
         names = ("init", "run", "flip", "show", "quit", "reset")
         return {"__getattr__": attribute, **{name: getattr(self, name) for name in names}}
+
+    def _watch_threads(self) -> None:
+        """A game that sets a hook of its own has dealt with its threads' exceptions."""
+        game, print_unraisable = self._game, sys.unraisablehook
+
+        def note(event: Any) -> None:
+            if not isinstance(event.exc_value, SystemExit):
+                game.from_thread = game.from_thread or event.exc_value
+
+        def note_unraisable(event: Any) -> None:
+            # From `_thread.start_new_thread`.
+            if "in thread started by" in (event.err_msg or ""):
+                note(event)
+            else:
+                print_unraisable(event)
+
+        threading.excepthook, sys.unraisablehook = note, note_unraisable
 
     def init(
         self,
@@ -99,8 +117,7 @@ class System:
 
     def reset(self) -> NoReturn:
         self._require_window()
-        self._game.restarting = True
-        raise Restart
+        self._game.reset(sys._getframe(1))
 
     def _require_window(self) -> None:
         if self._game.restarting:

@@ -1,43 +1,22 @@
 """Sound playback in game time. No audio device is open, so Pyxel's own channels never advance."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 import pyxel
 
 from ..isolation.clock import GameClock
+from .playback import Playback
 
 _TICKS_A_SECOND = 120
-# Lengths are 32-bit floats, so a sound of exactly n frames would otherwise take n + 1.
-_TOLERANCE = 1e-5
 _PROBE_DETUNE = -31_337
-
-
-class _Playback(NamedTuple):
-    # In seconds; None for a sound that repeats for ever.
-    lengths: list[float | None]
-    began: float
-    loop: bool
-    # What goes on afterwards. It does not wait: it comes back as far along as it would have been.
-    interrupted: "_Playback | None" = None
-
-    def position(self, now: float) -> tuple[int, float] | None:
-        seconds = now - self.began + _TOLERANCE
-        total = sum(length or 0 for length in self.lengths)
-        if self.loop and total and None not in self.lengths:
-            seconds %= total
-        for index, length in enumerate(self.lengths):
-            if length is None or seconds < length:
-                return index, max(0.0, round(seconds - _TOLERANCE, 9))
-            seconds -= length
-        return self.interrupted.position(now) if self.interrupted else None
 
 
 class Audio:
     def __init__(self, clock: GameClock, real: Any) -> None:
         self._clock, self._real = clock, real
-        self._playing: dict[int, _Playback] = {}
-        self._mml_lengths: dict[str, float | None] = {}
+        self._playing: dict[int, Playback] = {}
         self.listener: Callable[..., None] | None = None
 
     def replacements(self) -> dict[str, Any]:
@@ -56,14 +35,16 @@ class Audio:
         tick: int | None = None,
     ) -> None:
         self._real.play(ch, snd, sec, loop, resume, tick)
-        self._started(ch, snd, _seconds(sec, tick), loop, resume)
+        # An empty list does nothing here, though it stops a `Channel`.
+        if not (_is_list(snd) and len(snd) == 0):
+            self._started(ch, snd, _seconds(sec, tick), loop, resume)
 
     def playm(
         self, msc: int, sec: float | None = None, loop: bool | None = None, tick: int | None = None
     ) -> None:
         self._real.playm(msc, sec, loop, tick)
         for channel, sounds in enumerate(self._real.musics[msc].seqs):
-            if channel < len(self._real.channels):
+            if channel < len(self._real.channels) and len(sounds):
                 self._start(channel, list(sounds), _seconds(sec, tick), loop)
         self._tell(action="play", channel=None, music=int(msc), loop=bool(loop))
 
@@ -79,54 +60,47 @@ class Audio:
         self, preset: int, transp: int, instr: int, seed: int, play: bool | None = None
     ) -> list[str]:
         parts: list[str] = self._real.gen_bgm(preset, transp, instr, seed, play)
-        for channel, mml in enumerate(parts if play else ()):
-            self._started(channel, mml, 0, loop=True, resume=False)
+        for channel, mml in enumerate(parts[: len(self._real.channels)] if play else ()):
+            self._start(channel, [_parsed.__wrapped__(mml)], 0, loop=True)
+            self._tell(action="play", channel=channel, sound=_name(mml), loop=True)
         return parts
 
     def silence(self) -> None:
         self._playing.clear()
 
+    def _channel(self, channel: int) -> Playback:
+        if channel not in self._playing:
+            self._playing[channel] = Playback()
+        self._playing[channel].catch_up(self._clock.elapsed)
+        return self._playing[channel]
+
     def _position(self, channel: int) -> tuple[int, float] | None:
-        playback = self._playing.get(channel)
-        return playback.position(self._clock.read()) if playback else None
+        # A game may be waiting for the sound to end.
+        self._clock.read()
+        return self._channel(channel).position()
 
     def _started(self, channel: int, snd: Any, sec: float, loop: Any, resume: Any) -> None:
-        several = hasattr(snd, "__len__") and not isinstance(snd, str)
-        self._start(channel, list(snd) if several else [snd], sec, loop, resume)
+        several = _is_list(snd)
+        if isinstance(snd, str):
+            playback = self._channel(channel)
+            playback.play_text(_parsed(snd), sec, loop=bool(loop), resume=bool(resume))
+        else:
+            self._start(channel, list(snd) if several else [snd], sec, loop, resume)
         if self.listener:
             sound = [_name(each) for each in snd] if several else _name(snd)
             self._tell(action="play", channel=int(channel), sound=sound, loop=bool(loop))
 
     def _stopped(self, channel: int | None) -> None:
-        if channel is None:
-            self._playing.clear()
-        else:
-            self._playing.pop(channel, None)
+        for each in list(self._playing) if channel is None else [channel]:
+            self._channel(each).stop()
         self._tell(action="stop", channel=channel if channel is None else int(channel))
 
     def _start(
         self, channel: int, sounds: list[Any], sec: float, loop: Any, resume: Any = False
     ) -> None:
-        if not sounds:
-            return
-        earlier = self._playing.get(channel) if resume else None
-        earlier = earlier and (earlier.interrupted or earlier)
-        earlier = earlier and earlier._replace(began=earlier.began - sec)
-        lengths = [self._length(sound) for sound in sounds]
-        self._playing[channel] = _Playback(lengths, self._clock.elapsed - sec, bool(loop), earlier)
-
-    def _length(self, sound: Any) -> float | None:
-        if isinstance(sound, pyxel.Sound):
-            return sound.total_sec()
-        if not isinstance(sound, str):
-            return self._length(self._real.sounds[sound])
-        if sound not in self._mml_lengths:
-            if len(self._mml_lengths) > 256:
-                self._mml_lengths.clear()
-            parsed = pyxel.Sound()
-            parsed.mml(sound)
-            self._mml_lengths[sound] = parsed.total_sec()
-        return self._mml_lengths[sound]
+        bank = self._real.sounds
+        found = [each if isinstance(each, pyxel.Sound) else bank[each] for each in sounds]
+        self._channel(channel).play(found, sec, loop=bool(loop), resume=bool(resume))
 
     def _tell(self, **event: object) -> None:
         if self.listener:
@@ -165,6 +139,17 @@ class Audio:
         marks = [each.detune for each in self._real.channels]
         channel.detune = detune
         return marks.index(_PROBE_DETUNE) if _PROBE_DETUNE in marks else None
+
+
+def _is_list(snd: Any) -> bool:
+    return hasattr(snd, "__len__") and not isinstance(snd, str)
+
+
+@lru_cache(maxsize=256)
+def _parsed(mml: str) -> pyxel.Sound:
+    sound = pyxel.Sound()
+    sound.mml(mml)
+    return sound
 
 
 def _seconds(sec: float | None, tick: int | None) -> float:

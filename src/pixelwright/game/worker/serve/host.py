@@ -4,7 +4,6 @@ A command is a function `name(game, request)` in any module of this package, cal
 as `module.name`. What it returns, as JSON, is its result. One that plays frames is a generator.
 """
 
-import atexit
 import contextlib
 import faulthandler
 import io
@@ -19,10 +18,9 @@ from typing import Any, NoReturn
 
 import pyxel
 
-from ..isolation.file_overlay import FileOverlay
-from ..isolation.file_redirects import redirect_files
 from ..loop import advance
-from ..loop.game import Finished, Game, GameOver, Steps
+from ..loop.game import Game, GameOver, Steps
+from ..loop.shutdown import shut_down
 from ..loop.system import System
 from ..process.channel import Channel
 from ..process.limits import Limits
@@ -63,8 +61,7 @@ def _print_to(log: int) -> None:
 
 def _install(game: Game) -> int:
     """All that can be done before the game is known. Gives the stack file's descriptor."""
-    with open(os.path.join(game.folder, FRAME_FILE), "wb+", buffering=0) as file:
-        file.write(bytes(8))
+    with open(os.path.join(game.folder, FRAME_FILE), "rb+", buffering=0) as file:
         game.frame_page = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
     stack = os.open(os.path.join(game.folder, STACK_FILE), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     faulthandler.enable(stack, all_threads=False)
@@ -78,6 +75,7 @@ def _install(game: Game) -> int:
     # `from pyxel import *` brings no `frame_count` or `width`, which are plain variables here.
     public = [name for name in vars(pyxel) if not name.startswith("_")]
     vars(pyxel).update(replacements, frame_count=0, __all__=public)
+    game.files.install()
     game.clock.install()
     game.randomness.install()
     return stack
@@ -88,9 +86,7 @@ def _begin(game: Game, start: Json, stack: int) -> None:
     game.randomness.seed(start["seed"])
     game.clock.start_date, game.faults.memory_mb = start["start_date"], start["memory_mb"]
     game.limits.install(partial(ring, game), stack, start["memory_mb"] * 2**20)
-    if not start["keep_files"]:
-        game.overlay = FileOverlay(game.folder)
-        redirect_files(game.overlay)
+    game.files.begin(start, game.program, removes_folder=not game.limits.can_fork)
 
 
 class _Host:
@@ -99,22 +95,22 @@ class _Host:
         game.leave = self._leave
 
     def run(self) -> NoReturn:
-        game, fault = self._game, None
         try:
-            game.play(self._serve())
-        except Finished:
-            pass
+            self._game.play(self._serve())
         except BaseException as error:
-            if game.in_games_own_fork:
-                self._flush()
-                _exit(0 if isinstance(error, SystemExit) and not error.code else 1)
-            if not game.paused:
+            if not self._game.in_games_own_fork:
                 # Not the game's doing: what it raises while playing becomes its ending.
                 raise
-            if not isinstance(error, SystemExit) or error.code:
-                fault = {**game.faults.of_exception(error), "phase": "script_exit", "frame": None}
-        atexit._run_exitfuncs()
-        self._leave(fault)
+            self._flush()
+            _exit(0 if isinstance(error, SystemExit) and not error.code else 1)
+
+    def _finish(self) -> NoReturn:
+        """A game that is still playing ends as if its window were closed."""
+        game = self._game
+        game.finishing = True
+        error = shut_down(game.manner, game.program, game.clock)
+        late = game.threads_ending()
+        self._leave(game.faults.of_exception(error) if error else late.fault if late else None)
 
     def _leave(self, fault: Json | None) -> NoReturn:
         self._done(result=fault)
@@ -126,8 +122,7 @@ class _Host:
             request = game.channel.receive()
             game.deadline.start(request["timeout"])
             if request["command"] == "finish":
-                game.finishing = True
-                return
+                self._finish()
             try:
                 result = self._find(request["command"])(game, request)
                 if isinstance(result, GeneratorType):
@@ -150,6 +145,7 @@ class _Host:
         game = self._game
         game.deadline.start(0)
         if game.channel and not quiet:
+            game.send_file_news()
             self._flush()
             os.write(self._log, LOG_MARK)
         game.send("done", frame=game.frame, fps=game.fps, **fields)

@@ -1,8 +1,14 @@
 """Linux: a warm process that forks, for each game, a keeper and under it the worker.
 
 The keeper runs no game code, so it always notices when the server lets go or dies. It adopts
-whatever the game leaves behind, reports each exit, and in the end kills them all.
+whatever the game leaves behind, reports each exit, and in the end kills them all. If the keeper
+itself is killed, the zygote does that for it.
 """
+
+import sys
+
+if sys.platform == "win32":
+    raise ImportError("Windows has no fork.")
 
 import contextlib
 import ctypes
@@ -14,7 +20,8 @@ import socket
 from typing import NoReturn
 
 from ..process.channel import SocketChannel
-from ..process.limits import KernelLimits, remove_tree
+from ..process.kernel_limits import KernelLimits
+from ..process.limits import remove_tree
 from . import host
 
 _PR_SET_CHILD_SUBREAPER = 36
@@ -24,20 +31,42 @@ def main(descriptor: int, at_start_up: frozenset[str]) -> None:
     server = socket.socket(fileno=descriptor)
     server.setblocking(True)
     prctl = ctypes.CDLL(None).prctl
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    keepers: dict[int, str] = {}
+    # It is heard only between requests, so that a new keeper is never taken for an orphan.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+    signal.signal(signal.SIGCHLD, lambda *_: _clear_up_after(keepers))
     # The collector would otherwise copy every inherited page into every fork.
     gc.freeze()
     while True:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
         folder, descriptors, _, _ = socket.recv_fds(server, 4096, 3)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
         if not descriptors:
             return
-        if os.fork() == 0:
+        if (keeper := os.fork()) == 0:
             server.close()
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
             prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
             _keep(os.fsdecode(folder), descriptors, at_start_up)
+        keepers[keeper] = os.fsdecode(folder)
         for passed in descriptors:
             os.close(passed)
+
+
+def _clear_up_after(keepers: dict[int, str]) -> None:
+    """Any child that is no keeper was left by one that was killed."""
+    with contextlib.suppress(ChildProcessError):
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            folder = keepers.pop(ended[0], None)
+            if folder and ended[1]:
+                while orphans := [child for child in _children() if child not in keepers]:
+                    for orphan in orphans:
+                        with contextlib.suppress(ProcessLookupError, ChildProcessError):
+                            os.kill(orphan, signal.SIGKILL)
+                            os.waitpid(orphan, 0)
+                remove_tree(folder)
 
 
 def _keep(folder: str, descriptors: list[int], at_start_up: frozenset[str]) -> NoReturn:
