@@ -35,7 +35,7 @@ Its message names the variable, and `pixelwright doctor` lists them all.
 | The chosen store's variables | Saving and loading screens fails. No other store is used |
 | The HTTP and sign-in variables | The HTTP server does not start. On stdio, none |
 | `MCP_TRANSPORT_TYPE` | In `.env`, a warning, and stdio. In the environment, `serve` stops |
-| The log and telemetry variables | A warning. The log goes to standard error; nothing is exported |
+| The log and telemetry variables | A warning. No log file is kept, or nothing is exported |
 
 A `./.env` that cannot be read gives a warning, and counts as a bad value for storage and sign-in."""
 SECRETS_NOTE = """\

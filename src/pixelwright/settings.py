@@ -343,7 +343,7 @@ class Settings(BaseModel):
 
 
 _NAMES = {field.alias for field in Settings.model_fields.values() if field.alias}
-_UNEXPANDED = re.compile(r"\$\{[^}]*\}")
+_UNEXPANDED = re.compile(r"\$\{.*\}")
 # If one of these counted as unset, sign-in would be weaker, or screens would go to another store.
 _NO_SAFE_DEFAULT = ("MCP_AUTH_MODE", "MCP_JWT_", "STORAGE_PROVIDER_TYPE")
 

@@ -60,7 +60,7 @@ async def test_the_server_answers_beside_another_programs_dotenv(lines, as_insta
     ("lines", "named"),
     [
         ("MCP_AUTH_MODE=jwt\nMCP_AUTH_SECRET_KEY=short", "32 characters"),
-        ("MCP_AUTH_MODE=jwt\nMCP_AUTH_SECRET_KEY=${A_NAME_OF_OVER_32_LETTERS_THAT_IS_UNSET}", "32"),
+        ("MCP_AUTH_MODE=jwt\nMCP_AUTH_SECRET_KEY=${FIRST_UNSET_HALF}${SECOND_UNSET_HALF}", "32"),
         ("MCP_AUTH_MODE=basic", "MCP_AUTH_MODE"),
         ("MCP_AUTH_MODE: jwt", "MCP_AUTH_MODE=value"),
         ("MCP_AUTH_MODE=${UNSET}", "MCP_AUTH_MODE"),
