@@ -14,7 +14,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pixelwright.errors import AssetNotFound, InvalidArguments, InvalidOutputPath, PathOutsideRoots
+from pixelwright.errors import (
+    AssetNotFound,
+    InvalidArguments,
+    InvalidOutputPath,
+    MachineProblem,
+    PathOutsideRoots,
+    naming_machine_problems,
+)
 
 T = TypeVar("T")
 
@@ -36,7 +43,9 @@ def confine(path: str | Path, roots: Sequence[Path], field: str) -> Path:
     """The path, made absolute, once it is known to lie inside PIXELWRIGHT_ROOTS (if set)."""
     if "\0" in str(path):
         raise InvalidArguments(f"{field}: a path cannot hold a NUL character.")
-    absolute = Path(path).absolute()
+    with naming_machine_problems():
+        os.fsencode(path)
+        absolute = Path(path).absolute()
     if roots:
         real = Path(os.path.realpath(absolute))
         if not any(real.is_relative_to(root.resolve()) for root in (*roots, scratch_folder())):
@@ -158,15 +167,18 @@ def _unwritable(path: Path, error: OSError) -> InvalidOutputPath:
 
 @cache
 def scratch_folder() -> Path:
-    import tempfile
-
     from platformdirs import user_cache_path
 
     folder = user_cache_path("pixelwright", appauthor=False) / "scratch"
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    if os.access(folder, os.W_OK):
-        return folder
+    return folder if os.access(folder, os.W_OK | os.X_OK) else _spare_folder()
+
+
+@cache
+def _spare_folder() -> Path:
+    import tempfile
+
     return Path(tempfile.mkdtemp(prefix="pixelwright-"))
 
 
@@ -177,13 +189,24 @@ class Scratch:
         self._written = itertools.count()
 
     def write(self, stem: str, suffix: str, data: bytes) -> Path:
-        folder = scratch_folder()
-        folder.mkdir(parents=True, exist_ok=True)
-        if next(self._written) % 100 == 0:
-            _prune(folder)
-        path = folder / f"{stem}-{os.urandom(4).hex()}{suffix}"
-        path.write_bytes(data)
-        return path
+        """In the cache or, if that is full or closed, among the temporary files."""
+        name, problems = f"{stem}-{os.urandom(4).hex()}{suffix}", []
+        for find_folder in (scratch_folder, _spare_folder):
+            path = None
+            try:
+                path = find_folder() / name
+                path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                if problems or next(self._written) % 100 == 0:
+                    _prune(path.parent)
+                write_atomically(path, data)
+            except OSError as error:
+                problems.append(f"{path.parent}: {error.strerror}" if path else str(error.strerror))
+            else:
+                return path
+        raise MachineProblem(
+            f"Cannot keep the file {name} ({'; '.join(dict.fromkeys(problems))}).",
+            hint="Free some space there, or give an output path on another disk.",
+        )
 
 
 def _prune(folder: Path) -> None:

@@ -34,6 +34,7 @@ _CALENDAR_FUNCTIONS = ("localtime", "gmtime", "ctime")
 
 # For modules that are imported once `time` has become the game's.
 real_seconds = time.perf_counter
+cpu_seconds = time.thread_time
 
 
 class GameClock:

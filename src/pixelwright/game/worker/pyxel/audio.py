@@ -1,6 +1,7 @@
 """Sound playback in game time. No audio device is open, so Pyxel's own channels never advance."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import lru_cache
 from typing import Any
 
@@ -64,6 +65,12 @@ class Audio:
             self._start(channel, [_parsed.__wrapped__(mml)], 0, loop=True)
             self._tell(action="play", channel=channel, sound=_name(mml), loop=True)
         return parts
+
+    def save(self) -> dict[int, Playback]:
+        return {channel: copy(playback) for channel, playback in self._playing.items()}
+
+    def restore(self, saved: dict[int, Playback]) -> None:
+        self._playing = {channel: copy(playback) for channel, playback in saved.items()}
 
     def silence(self) -> None:
         self._playing.clear()

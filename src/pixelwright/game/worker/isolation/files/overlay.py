@@ -15,15 +15,18 @@ from .descriptors import OpenFile, identity_of, open_files
 from .native import REAL, copy_content, copy_one, failure, mode_of
 from .tree import Content, FileTree, Spot
 
+# The current folder, and the key, name and place of each change.
+SavedFiles = tuple[str, tuple[tuple[str, str, str | None], ...]]
+
 
 class FileOverlay:
     def __init__(self, folder: str, tree: FileTree, *, keeps: bool) -> None:
         """With `keeps`, only the files that are given stay off the disk."""
         self.tree, self.keeps = tree, keeps
         self._folder = folder
-        # A real folder, so that child processes can use it, until a fork has to share it.
+        # A real folder, so that child processes can use it, until a save state shares it.
         self.temporary = os.path.join(folder, "tmp")
-        self._forked = False
+        self._shared = False
         # The places that no other process shares, and so may be written.
         self._own: set[str] = set()
         # Folders that only the given files need, so far.
@@ -63,7 +66,7 @@ class FileOverlay:
         if self.keeps:
             folder = os.path.dirname(spot.path)
             return spot.place == spot.path or folder in self._stand_ins
-        return not self._forked and spot.place.startswith(self.temporary + os.sep)
+        return not self._shared and spot.place.startswith(self.temporary + os.sep)
 
     def _direct_place(self, spot: Spot) -> str:
         if not self.keeps:
@@ -205,6 +208,23 @@ class FileOverlay:
         else:
             self.tree.put(target.path, self.tree.content_of(source))
 
+    def save(self) -> SavedFiles:
+        """The files as they are, but for open ones. Each is now copied before it is written."""
+        self._own, self._shared = set(), True
+        changes = self.tree.changes.items()
+        places = tuple((key, name, content and content.place) for key, (name, content) in changes)
+        return self.tree.current_folder, places
+
+    def restore(self, saved: SavedFiles) -> None:
+        folder, places = saved
+        contents = {place: Content(place) for _, _, place in places if place}
+        self.tree.changes = {key: (name, contents.get(place or "")) for key, name, place in places}
+        self._own = set()
+        if folder != self.tree.current_folder:
+            self.tree.current_folder = folder
+            with contextlib.suppress(OSError):
+                REAL.chdir(self.tree.find(folder).place)
+
     def before_fork(self) -> None:
         """From now on both sides copy before they write. Open files are copied at once."""
         by_place: dict[str, list[OpenFile]] = {}
@@ -222,7 +242,7 @@ class FileOverlay:
                 self._own.add(place)
                 if mode_of(place) and self.is_direct(spot := Spot(place, place, stat.S_IFREG)):
                     self.tree.content_of(spot)
-        self._forked = True
+        self._shared = True
 
     def after_fork(self) -> None:
         """In the child."""
