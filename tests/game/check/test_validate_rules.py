@@ -119,6 +119,7 @@ AFTER_INIT = {
         pyxel.Sound().set_notes("c2 d")  #! data 'd'
         pyxel.sounds[0].set_volumes("78")  #! data '8'
         pyxel.sounds[0].mml("T120 [cde]2"), pyxel.sounds[0].mml("x0:765 cde"), pyxel.Sound().mml()
+        pyxel.sounds[0].mml(" ")  #! data crashes Pyxel's parser
         pyxel.play(0, "V200 cde")  #! data exceeds maximum 127
         pyxel.images[0].set(0, 0, ["0.", "01"])  #! data '.'
         pyxel.images[0].set(0, 0, ["0 1", "01"])

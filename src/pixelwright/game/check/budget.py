@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from time import monotonic
 
+LARGE_FILE_BYTES = 128 * 2**10
+
 
 class OverBudget(Exception):
     """The game should be checked in a process of its own."""
@@ -18,7 +20,7 @@ class Budget:
 
     @classmethod
     def of_server(cls) -> "Budget":
-        return cls(128 * 2**10, 512 * 2**10, monotonic() + 1)
+        return cls(LARGE_FILE_BYTES, 4 * LARGE_FILE_BYTES, monotonic() + 1)
 
     def spend(self, source_bytes: int) -> None:
         self.total_bytes -= source_bytes

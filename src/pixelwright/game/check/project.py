@@ -9,13 +9,12 @@ from sys import stdlib_module_names
 
 from pixelwright.errors import PathOutsideRoots
 from pixelwright.files import confine
-from pixelwright.game.check.budget import Budget
+from pixelwright.game.check.budget import LARGE_FILE_BYTES, Budget
 from pixelwright.game.check.source import Imported, Source, imports_of
 from pixelwright.game.parsing import parse_module
 
 MAX_FILES = 1000
 MAX_FILE_BYTES = 16 * 2**20
-_LARGE_FILE_BYTES = 128 * 2**10
 _NUMBER = rb"-?(?:0x[0-9a-fA-F]{1,16}|(?:0|[1-9]\d{0,18})(?:\.\d{1,20})?|True|False|None)"
 _ROW = rb"(?:%b,\s{0,99}){0,40}(?:%b\s{0,99})?" % (_NUMBER, _NUMBER)
 _ITEM = rb"(?:%b|\[\s{0,99}%b\]|\(%b\)),\s{0,99}" % (_NUMBER, _ROW, _ROW)
@@ -89,7 +88,7 @@ class Project:
     def _load(self, path: Path) -> list[Source]:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
-        self.budget.spend(len(data))
+        self.budget.spend(_weight(data))
         try:
             self.sources[path] = Source(path, _parse(data, path), is_main=path == self.script)
         except SyntaxError as error:
@@ -121,6 +120,11 @@ def _added_to_path(source: Source) -> Iterator[Path]:
             yield from map(Path, filter(os.path.isdir, folders))
 
 
+def _weight(data: bytes) -> int:
+    """The size of ordinary code that takes as long to parse. Tables take the longest."""
+    return max(len(data), 10 * data.count(b","))
+
+
 def thin_tables(data: bytes) -> bytes:
     """Blank most of each long run of numbers, which take 1 KB each to parse. Nothing moves."""
     return _TABLE.sub(lambda run: run[1] + run[2].translate(_BLANKS), data)
@@ -131,7 +135,7 @@ def _parse(data: bytes, path: Path) -> ast.Module:
         raise SyntaxError("The file is over 16 MiB, which is too large to check")
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise SyntaxError("The file is saved as UTF-16, which Python cannot run. Save it as UTF-8")
-    is_large = len(data) > _LARGE_FILE_BYTES
+    is_large = _weight(data) > LARGE_FILE_BYTES
     try:
         return parse_module(thin_tables(data) if is_large else data, path)
     except (ValueError, RecursionError, MemoryError) as error:

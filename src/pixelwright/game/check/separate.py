@@ -40,7 +40,7 @@ async def review(script: Path, settings: Settings) -> Review:
 async def _run_process(script: Path, folder: Path, settings: Settings) -> None:
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__),
-        *(folder, str(settings.game_memory_mb), script, *settings.roots),
+        *map(str, (folder, settings.game_memory_mb, script, *settings.roots)),
         env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

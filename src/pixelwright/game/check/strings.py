@@ -46,6 +46,11 @@ def _mml_problem(code: str) -> str | None:
         pyxel.Sound().mml(code)
     except Exception as error:
         return re.sub(r"^MML:(\d+)", r"At character \1", str(error))
+    except BaseException as error:
+        # A panic in Rust is no `Exception`, and has no class that can be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        return "It crashes Pyxel's parser, as white space with no command after it can"
     return None
 
 

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import sys
-import threading
 import time
 import zipfile
 import zlib
@@ -19,6 +18,7 @@ from pixelwright.errors import did_you_mean
 from pixelwright.files import confine
 from pixelwright.game.contract.requests import LaunchOptions
 from pixelwright.game.contract.results import GameFailure, invalid
+from pixelwright.progress import Work
 from pixelwright.settings import Settings
 
 # 2025-01-01 12:00 UTC
@@ -212,17 +212,12 @@ class _AppFile(io.FileIO):
 
 async def unpack_app_in_thread(app: Path, folder: Path) -> EntryPoint:
     """Once cancelled, it stops writing before it returns."""
-    stop = threading.Event()
-
-    def checkpoint() -> None:
-        if stop.is_set():
-            raise invalid("Cancelled.")
-
-    unpacking = asyncio.ensure_future(asyncio.to_thread(unpack_app, app, folder, checkpoint))
+    work = Work()
+    unpacking = asyncio.ensure_future(asyncio.to_thread(unpack_app, app, folder, work.check))
     try:
         return await asyncio.shield(unpacking)
     except asyncio.CancelledError:
-        stop.set()
+        work.stop()
         await asyncio.gather(unpacking, return_exceptions=True)
         raise
 

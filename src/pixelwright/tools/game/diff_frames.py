@@ -1,7 +1,7 @@
 """`diff_frames`"""
 
-import asyncio
 import os
+from functools import partial
 from pathlib import Path
 
 from pydantic import Field
@@ -11,6 +11,7 @@ from pixelwright.files import confine
 from pixelwright.game.contract.requests import Word
 from pixelwright.game.contract.results import Observed, Region, invalid
 from pixelwright.models import Request
+from pixelwright.progress import Work, ignore_progress, in_thread
 from pixelwright.tools.declaration import Call, Reply, Tool
 
 
@@ -35,10 +36,10 @@ class DiffResult(Observed):
 async def diff_frames(request: DiffRequest, call: Call) -> Reply[DiffResult]:
     first = confine(os.path.expanduser(request.frame_a), call.settings.roots, "frame_a")
     second = confine(os.path.expanduser(request.frame_b), call.settings.roots, "frame_b")
-    return await asyncio.to_thread(_diff, first, second, inline=request.inline)
+    return await in_thread(ignore_progress, partial(_diff, first, second, inline=request.inline))
 
 
-def _diff(first: Path, second: Path, *, inline: bool) -> Reply[DiffResult]:
+def _diff(first: Path, second: Path, work: Work, *, inline: bool) -> Reply[DiffResult]:
     from pixelwright.game.report.regions import bounds
     from pixelwright.pixels.compare import compare, read_picture
 
@@ -49,9 +50,11 @@ def _diff(first: Path, second: Path, *, inline: bool) -> Reply[DiffResult]:
         except (AssetNotFound, InvalidImage) as error:
             fault = invalid(error.message, path=path, hint=error.hint).fault
             return Reply.of_json(DiffResult.failed(fault))
+        work.check()
     size_a, size_b = ((picture.shape[1], picture.shape[0]) for picture in pictures)
     result = DiffResult(summary="", size_a=size_a, size_b=size_b, size_match=size_a == size_b)
     difference = compare(*pictures)
+    work.check()
     if difference is None:
         sizes = " and ".join(f"{width}x{height}" for width, height in (size_a, size_b))
         result.summary = f"The sizes differ, {sizes}, so no pixels were compared."

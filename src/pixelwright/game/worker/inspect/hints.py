@@ -56,7 +56,7 @@ def _for_keyword(owner: str | None, function: str, keyword: str) -> str | None:
 
 
 def _worded(spelling: str, advice: str) -> str:
-    return " ".join(filter(None, (is_before_1_5(spelling) and _OLD, advice, _THE_REST)))
+    return " ".join(filter(None, (_OLD if is_before_1_5(spelling) else "", advice, _THE_REST)))
 
 
 def for_letter_case(error: BaseException, text: str) -> str | None:
