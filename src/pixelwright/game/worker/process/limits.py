@@ -1,4 +1,4 @@
-"""Time and memory limits: by the kernel on Linux, and by a watching thread elsewhere."""
+"""Time and memory limits, and the thread that keeps them for a game that is not forked."""
 
 import _thread
 import faulthandler
@@ -51,31 +51,6 @@ class Deadline:
         """Count `seconds` of real time from now; 0 stops the count."""
         self.seconds, self.expired = seconds, False
         self._limits.ring_after(seconds)
-
-
-class KernelLimits:
-    can_fork = True
-    over_memory = False
-
-    def install(self, ring: Handler, stack_file: int, memory_bytes: int) -> None:
-        signal.signal(signal.SIGALRM, ring)
-        faulthandler.register(signal.SIGALRM, stack_file, all_threads=False, chain=True)
-        signal.siginterrupt(signal.SIGALRM, True)
-        self._before = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        if soft == resource.RLIM_INFINITY or memory_bytes < soft:
-            resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, hard))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-    def ring_after(self, seconds: float) -> None:
-        signal.setitimer(signal.ITIMER_REAL, seconds)
-
-    def sample_every(self, seconds: float, sample: Handler) -> None:
-        signal.signal(signal.SIGVTALRM, sample)
-        signal.siginterrupt(signal.SIGVTALRM, False)
-        signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, 0.005), max(seconds, 0.005))
-
-    def lift_memory_limit(self) -> None:
-        resource.setrlimit(resource.RLIMIT_DATA, self._before)
 
 
 class WatchedLimits:
