@@ -51,8 +51,9 @@ def invoke(
     *,
     json: bool,
     show: Callable[[Reply[Any]], None] = print_reply,
+    first: Callable[[Reply[Any]], None] | None = None,
 ) -> Reply[Result]:
-    """Call one tool, leaving out arguments that are None, and print its reply.
+    """Call one tool, leaving out arguments that are None, and print its reply after `first`.
 
     Stays for as long as a notification or playlist that the call began. Exits with status 1
     if the call fails, or if its result is not ok.
@@ -61,6 +62,8 @@ def invoke(
     async def call(toolbox: Toolbox) -> Reply[Result]:
         with progress_line() as progress:
             reply = await toolbox.call(tool, without_unset(dict(arguments)), progress=progress)
+        if first:
+            first(reply)
         if json:
             print_json(reply.to_json())
         else:

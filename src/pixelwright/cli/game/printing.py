@@ -63,6 +63,11 @@ def print_search(reply: Reply[ExploreResult]) -> None:
     lines = [result.summary]
     for fault in result.errors:
         lines += [detail.rstrip("\n") for detail in (fault.traceback, fault.hint) if detail]
+    if result.proof and result.proof.covers not in result.summary:
+        lines.append(result.proof.covers)
+    if result.reached:
+        lines += ["", "Values reached:"]
+        lines += [f"  {name}: {_json(values)}" for name, values in result.reached.items()]
     if result.inputs is not None and all(result.inputs != f.inputs for f in result.findings):
         lines += ["", _replay(result, result.inputs, result.frames)]
     for finding in result.findings:
@@ -75,6 +80,7 @@ def print_search(reply: Reply[ExploreResult]) -> None:
             lines.append(f"Never entered: {', '.join(coverage.never_entered)}")
     lines += [f"Warning: {warning.message}" for warning in result.warnings[1:]]
     lines += [f"Saved {path}" for path in (result.sheet, result.result_path) if path]
+    lines += [f"The map is {result.map}"] if result.map else []
     say("\n".join(lines))
 
 
