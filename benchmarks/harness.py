@@ -28,12 +28,14 @@ def installed(program: str) -> str:
 
 
 @asynccontextmanager
-async def serve(program: str = "pixelwright", **env: str) -> AsyncIterator[Client]:
-    """A client of `pixelwright` or `pyxel-mcp`, over stdio."""
+async def serve(
+    program: str = "pixelwright", mode: str = "auto", **env: str
+) -> AsyncIterator[Client]:
+    """A client of `pixelwright` or `pyxel-mcp`, over stdio. Only mode `legacy` can ping."""
     # The empty folder keeps a developer's .env, and so their panel, out of it.
     with TemporaryDirectory() as folder, TemporaryFile("w") as log:
         server = StdioServerParameters(command=installed(program), env=env, cwd=folder)
-        async with Client(stdio_client(server, errlog=log)) as client:
+        async with Client(stdio_client(server, errlog=log), mode=mode) as client:
             yield client
 
 
