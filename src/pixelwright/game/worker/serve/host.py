@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 
 import pyxel
 
+from ..isolation.files.python_calls import file_function_holders
 from ..loop import advance
 from ..loop.game import Game, GameOver, Steps
 from ..loop.shutdown import shut_down
@@ -31,6 +32,8 @@ from .alarm import ring
 
 # Imported once, before any fork, and while `time` is still the real one.
 PRELOADED = (advance, fork_saves)
+# Looked for once too: in a fork, reading every module would copy its pages.
+file_function_holders()
 
 
 def work(

@@ -7,7 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from functools import partial, update_wrapper
+from functools import cache, partial, update_wrapper
 from types import ModuleType
 from typing import Any
 
@@ -24,16 +24,37 @@ _CHANGERS = (
     *("setxattr", "removexattr"),
 )
 _MAKERS = ("mkdir", "mkfifo", "mknod")
+_OTHERS = (
+    *("open", "access", "listdir", "scandir", "chdir", "getcwd", "getcwdb", "rmdir", "unlink"),
+    *("link", "symlink"),
+)
+_REPLACED = {
+    *(*_READERS, *_CHANGERS, *_MAKERS, *_OTHERS),
+    *("remove", "fchdir", "rename", "replace", "open_code", "FileIO"),
+}
 _NOT_FOLLOWING = ("lstat", "readlink", "lchmod", "lchown", "lchflags")
 _SUPPORTS = (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks)
 _NO_FILE = "\\\\.\\nul" if sys.platform == "win32" else "/dev/./null"
 _PathTypes = (str, bytes, os.PathLike)
 
 
+@cache
+def file_function_holders() -> list[tuple[dict[str, Any], str]]:
+    """Wherever a function of `os` or `io` has been imported to, the import system included."""
+    functions = {id(io.FileIO), *(id(value) for value in vars(REAL).values() if callable(value))}
+    modules = [vars(each) for each in list(sys.modules.values()) if isinstance(each, ModuleType)]
+    return [
+        (variables, name)
+        for variables in modules
+        if not is_ours(variables.get("__file__") or "")
+        for name, value in variables.items()
+        if id(value) in functions and getattr(value, "__name__", "") in _REPLACED
+    ]
+
+
 def replace_file_functions(access: FileAccess) -> None:
     calls = _Calls(access)
-    own = ("open", "access", "listdir", "scandir", "chdir", "getcwd", "getcwdb", "rmdir", "unlink")
-    by_name: dict[str, Any] = {name: getattr(calls, name) for name in (*own, "link", "symlink")}
+    by_name: dict[str, Any] = {name: getattr(calls, name) for name in _OTHERS}
     by_name.update(remove=calls.unlink, fchdir=calls.chdir)
     by_name.update(open_file=calls.open_file, open_code=calls.open_code)
     for names, method in (
@@ -50,12 +71,8 @@ def replace_file_functions(access: FileAccess) -> None:
             for functions in _SUPPORTS:
                 if real in functions:
                     functions.add(replacement)
-    # Wherever they have been imported to, the import system included.
-    for module in list(sys.modules.values()):
-        variables = vars(module) if isinstance(module, ModuleType) else {}
-        holds_one = not replacements.keys().isdisjoint(map(id, variables.values()))
-        if holds_one and not is_ours(variables.get("__file__") or ""):
-            variables.update({name: replacements.get(id(v), v) for name, v in variables.items()})
+    for variables, name in file_function_holders():
+        variables[name] = replacements.get(id(variables[name]), variables[name])
     if sys.platform == "win32":
         _replace_windows_shortcuts(access)
 
