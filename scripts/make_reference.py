@@ -25,7 +25,7 @@ In `.env`, `${NAME}`, `${NAME:-default}` and `$NAME` stand for a variable from t
 from an earlier line. Single quotes turn that off, and in a secret `$NAME` is plain text. A path
 that refers to an unset variable is a bad value.
 
-The open project's `.env` may belong to another program, so a bad value stops only what needs it.
+The open project's `.env` may be another program's, so a bad value stops only what needs it.
 Its message names the variable, and `pixelwright doctor` lists them all.
 
 | A bad value of | Has this effect |
@@ -37,7 +37,7 @@ Its message names the variable, and `pixelwright doctor` lists them all.
 | `MCP_TRANSPORT_TYPE` | In `.env`, a warning, and stdio. In the environment, `serve` stops |
 | The log and telemetry variables | A warning. No log file is kept, or nothing is exported |
 
-A `./.env` that cannot be read gives a warning, and counts as a bad value for storage and sign-in."""
+A `./.env` that cannot be read gives a warning, and is a bad value for storage and sign-in."""
 SECRETS_NOTE = """\
 A variable whose name starts with `PIXOO_SECRET_` can be sent as a header to a
 [live data source](live-panels.md)."""
