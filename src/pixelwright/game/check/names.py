@@ -103,6 +103,7 @@ def _passes_system(call: ast.AST) -> bool:
 def _added_by_game(view: ApiCalls, name: str) -> bool:
     """A game may add to the module and to its classes, though not to their instances."""
     resolver = view.resolver
+    resolver.project.budget.check_time()
     holders = (resolver.of(source, node.value) for source, node in resolver.stores.get(name, []))
     return any(h == PYXEL or (isinstance(h, Member) and h.name == h.type) for h in holders)
 

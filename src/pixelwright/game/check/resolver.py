@@ -86,9 +86,9 @@ class Resolver:
                     self.stores[node.attr].append((source, node))
 
     def of(self, source: Source, node: ast.AST) -> Meaning:
-        self.project.budget.check_time()
         if node in self._known or self._depth > _DEEPEST:
             return self._known.get(node)
+        self.project.budget.check_time()
         # Seen from within itself, a definition is unknown.
         self._known[node] = None
         self._depth += 1

@@ -44,7 +44,7 @@ class Source:
         # What a test of `__name__` keeps from running, such as an imported module's own demo.
         self.dormant = {
             node
-            for branch in self.nodes(ast.If)
+            for branch in self._tests_of_name()
             for statement in _not_taken(branch, is_main)
             for node in ast.walk(statement)
         }
@@ -93,6 +93,10 @@ class Source:
         if isinstance(statement, ast.Assign | ast.AnnAssign | ast.NamedExpr):
             return statement.value
         return statement if isinstance(statement, ast.AugAssign | ast.For) else None
+
+    def _tests_of_name(self) -> set[ast.If]:
+        names = (name for name in self.nodes(ast.Name) if name.id == "__name__")
+        return {each for name in names for each in self.ancestors(name) if isinstance(each, ast.If)}
 
     def _index(self) -> None:
         pending: list[tuple[ast.AST, ast.AST]] = [(self.tree, self.tree)]
