@@ -85,7 +85,7 @@ class Program:
 
     def _give_way(self) -> None:
         """A game's own signal.py or select.py wins over the one that the worker imported."""
-        for entry in os.listdir(self.folder):
+        for entry in os.listdir(self.folder) if os.access(self.folder, os.R_OK) else ():
             name = entry.removesuffix(".py")
             shadowed = name in sys.modules and name not in self._at_start_up
             if shadowed and name not in sys.builtin_module_names and name != "pyxel":
