@@ -28,7 +28,7 @@ CALLS = [
     *("os.rename(P, Q)", "os.replace(P, Q)", "shutil.move(P, Q)", "shutil.copy(P, Q)"),
     *("shutil.copy2(P, Q)", "shutil.copytree(P, 'copied')", "os.utime(P, (9, 9))"),
     *("sorted(os.listdir(P))", "os.path.isfile(P)", "os.path.relpath(Path(P).resolve(), top)"),
-    *("inside(P)", "tree()"),
+    *("inside(P)", "by_way_of_temporary(P, Q)", "tree()"),
 ]
 # Windows refuses most changes to an open file, and links need a privilege there.
 POSIX_CALLS = [
@@ -36,7 +36,7 @@ POSIX_CALLS = [
     *("os.link(P, Q)", "os.symlink(os.path.abspath(P), Q)", "os.chmod(P, 0o750)"),
 ]
 OPERATOR = """
-import io, json, os, shutil, sys
+import io, json, os, shutil, sys, tempfile
 from pathlib import Path
 def write(path, mode):
     with open(path, mode) as file: return file.write(str(len(seen))), file.name
@@ -44,6 +44,10 @@ def inside(path):
     os.chdir(path)
     try: return os.path.relpath(os.getcwd(), top), write("in.txt", "a"), sorted(os.listdir())
     finally: os.chdir(top)
+def by_way_of_temporary(path, other):
+    with tempfile.TemporaryDirectory() as folder:
+        (shutil.copytree if os.path.isdir(path) else shutil.copy)(path, folder + "/a")
+        shutil.move(folder + "/a", other)
 def use_held():
     for file in held:
         if file.writable(): file.write("h"); file.flush()
@@ -103,7 +107,9 @@ async def test_random_operations_look_the_same_and_change_nothing(games, tmp_pat
         [parts] = await games.values(script, "parts", frames=1, keep_files=keep)
         seen[keep] = json.loads("".join(parts))
     for kept, unkept in zip(seen[True], seen[False], strict=True):
-        assert unkept == kept, sequences[kept[0]]
+        assert unkept == kept, (
+            f"{kept} after {[each[1:] for each in seen[True] if each[0] == kept[0]]}"
+        )
     assert contents(folder) == before
 
 

@@ -11,7 +11,7 @@ from .descriptors import identity_of
 from .native import REAL, failure
 from .overlay import FileOverlay
 from .record import FileRecord
-from .tree import Spot
+from .tree import Spot, is_system
 
 
 class FileAccess:
@@ -110,4 +110,8 @@ class FileAccess:
         if isinstance(path, int) and (path := self.path_of(path)) is None:
             return None
         spot = self.overlay.tree.existing(path)
-        return spot if spot.is_folder or spot.place != spot.path else None
+        if is_system(spot.path):
+            return None
+        if not spot.is_folder:
+            raise failure(errno.ENOTDIR)
+        return spot

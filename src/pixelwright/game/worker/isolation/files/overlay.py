@@ -160,7 +160,7 @@ class FileOverlay:
 
     def _free(self, spot: Spot) -> None:
         """A game may replace its save on every frame."""
-        if spot.place not in self._own or spot.is_folder:
+        if spot.place not in self._own or spot.is_folder or not spot.mode:
             return
         contents = [content for _, content in list(self.tree.changes.values()) if content]
         if sum(content.place == spot.place for content in contents) == 1:
@@ -174,6 +174,7 @@ class FileOverlay:
     def rename(self, source: Spot, target: Spot) -> None:
         if self.is_direct(source) and self.is_direct(target):
             REAL.replace(source.place, self._direct_place(target))
+            self.tree.move_inside(source, target.path)
             return
         if self.tree.key(source.path) != self.tree.key(target.path):
             self._check_rename(source, target)
@@ -182,9 +183,16 @@ class FileOverlay:
             if target.is_folder:
                 self.tree.take_inside(target.path)
             self._free(target)
-        if self.is_direct(source) and not source.is_folder:
-            copy_one(source.place, self._create(target.path))
-            REAL.unlink(source.place)
+        if self.is_direct(source) and not (self.keeps and source.is_folder):
+            place = self._new_place(target.path)
+            if self.keeps:
+                copy_one(source.place, place)
+                REAL.unlink(source.place)
+            else:
+                REAL.rename(source.place, place)
+            self._own.add(place)
+            self.tree.put(target.path, Content(place))
+            self.tree.move_inside(source, target.path)
         else:
             self.tree.move(source, target.path)
 

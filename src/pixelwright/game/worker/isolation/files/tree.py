@@ -130,9 +130,13 @@ class FileTree:
 
     def move(self, source: Spot, path: str) -> None:
         content = self.content_of(source)
-        inside = self.take_inside(source.path) if source.is_folder else {}
         self.put(source.path, None)
         self.put(path, content)
+        self.move_inside(source, path)
+
+    def move_inside(self, source: Spot, path: str) -> None:
+        """Take what is known of a folder's contents along with it."""
+        inside = self.take_inside(source.path) if source.is_folder else {}
         self.changes.update({self.key(path) + rest: change for rest, change in inside.items()})
         if self.is_within(self.current_folder, source.path):
             self.current_folder = path + self.current_folder[len(source.path) :]
