@@ -1,6 +1,7 @@
 """The map: one picture of the whole level, marked with what a search did there."""
 
 import asyncio
+import contextlib
 import logging
 import math
 import statistics
@@ -8,6 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from pixelwright.game.process.connection import Event
 from pixelwright.game.process.plan import Capture, History
 from pixelwright.game.process.pool import Games
 from pixelwright.game.search.map_level import Level, Place, stitch
@@ -52,25 +54,30 @@ async def draw_map(games: Games, survey: Survey, seconds: float = 3) -> bytes | 
 
 
 async def _draw(games: Games, survey: Survey, seconds: float) -> bytes | None:
-    stretches, level = [], None
-    if route := survey.route or next(iter(survey.tours), None):
-        stretches = _stretches(await _trace(games, survey, route, seconds))
-    if route and stretches:
-        # A route may cross several levels, and the last is where it won or got stuck.
-        long = [each for each in stretches if len(set(each.values())) >= _FEWEST_PLACES]
-        last = (long or [max(stretches, key=len)])[-1]
-        level = await _photograph(games, survey, route, last, seconds)
-        stretches = [last]
-    marks = Marks(
-        survey.position,
-        *(list(filter(_is_finite, each)) for each in (survey.reached, survey.ended)),
-        soft_locks=list(filter(_is_finite, survey.soft_locks)),
-        route=[place for stretch in stretches for place in stretch.values()],
-        won=survey.won,
+    level, route = None, []
+    if history := survey.route or next(iter(survey.tours), None):
+        level, route = await see_level(games, survey, history, seconds)
+    reached, ended, soft_locks = (
+        list(filter(_is_finite, places))
+        for places in (survey.reached, survey.ended, survey.soft_locks)
     )
-    if not (marks.reached or marks.route):
+    if not (reached or route):
         return None
+    marks = Marks(survey.position, reached, ended, soft_locks, route, survey.won)
     return await asyncio.to_thread(map_picture, level, marks)
+
+
+async def see_level(
+    games: Games, survey: Survey, route: History, seconds: float
+) -> tuple[Level | None, list[Place]]:
+    """The level that the route ends in, and the route's places in it."""
+    stretches = _stretches(await _trace(games, survey, route, seconds))
+    if not stretches:
+        return None, []
+    # Winning may put the player at the start of the next level, which was not searched.
+    long = [each for each in stretches if len(set(each.values())) >= _FEWEST_PLACES]
+    last = long[-1] if long else max(stretches, key=len)
+    return await _photograph(games, survey, route, last, seconds), list(last.values())
 
 
 def _is_finite(place: Sequence[object]) -> bool:
@@ -95,13 +102,9 @@ def _stretches(trace: dict[int, Place]) -> list[dict[int, Place]]:
     """The trace, cut wherever the player was put somewhere else."""
     steps = [math.dist(*pair) for pair in pairwise(trace.values())]
     usual = statistics.median([step for step in steps if step] or [0])
-    # On a grid every move is one cell, so a much shorter step is already a leap.
-    leap = 2.5 * usual if sum(step == usual for step in steps) > len(steps) / 4 else 0
-    on_grid = usual == 1 and all(value % 1 == 0 for place in trace.values() for value in place)
-    limit = (on_grid and leap) or _LEAP * usual
     stretches: list[dict[int, Place]] = []
     for (frame, place), step in zip(trace.items(), [math.inf, *steps], strict=False):
-        if step > limit:
+        if step > _LEAP * usual:
             stretches.append({})
         stretches[-1][frame] = place
     return stretches
@@ -121,11 +124,17 @@ async def _photograph(
         # The last move may have ended the level.
         "stops": moves[: -1 : len(moves) // _MOST_STOPS + 1],
     }
+    events: list[Event] = []
     async with games.open(route.launch) as session:
         await session.command("map.commands.prepare")
         if start:
             await session.advance(
                 replace(route.plan(), frames=start, timeout=seconds + route.seconds)
             )
-        reply = await session.command("map.commands.photograph", request, timeout=seconds)
-    return await asyncio.to_thread(stitch, reply.events)
+        # A `draw` that never returns from values that play would not give it is not waited for.
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds + 0.5):
+                await session.command(
+                    "map.commands.photograph", request, timeout=seconds, on_event=events.append
+                )
+    return await asyncio.to_thread(stitch, events)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,9 +81,10 @@ def _join(shots: list[_Shot], backdrop: Indices) -> tuple[Indices, int, int]:
     # With a screen's margin, so that no shot that touches the level has to be cut.
     whole = np.full((bottom - top + 2 * height, right - left + 2 * width), CLEAR_PIXEL, np.uint8)
     taken = np.zeros(whole.shape, bool)
+    # The part of the screen that shows the level: a panel may take the rest.
+    drawn = _bounds(reduce(np.minimum, (shot.indices for shot in shots)) != CLEAR_PIXEL)
     for shot in shots:
         x, y = shot.left - left + width, shot.top - top + height
-        drawn = _bounds(shot.indices != CLEAR_PIXEL)
         if drawn and 0 <= x <= whole.shape[1] - width and 0 <= y <= whole.shape[0] - height:
             window = np.s_[y : y + height, x : x + width]
             np.copyto(whole[window][drawn], shot.indices[drawn], where=~taken[window][drawn])
@@ -102,7 +104,7 @@ def _join(shots: list[_Shot], backdrop: Indices) -> tuple[Indices, int, int]:
 
 
 def _varied(whole: Indices) -> NDArray[np.bool_]:
-    """Where something is drawn, other than what fills the picture's last corner."""
+    """Where something is drawn, other than the colour of the top right corner."""
     varied: NDArray[np.bool_] = (whole != CLEAR_PIXEL) & (whole != whole[0, -1])
     return varied
 

@@ -24,7 +24,9 @@ _INK: Color = (232, 232, 232)
 _EDGE: Color = (0, 0, 0)
 
 # Models see a picture of about this size unshrunk.
-_WIDEST, _TALLEST = 1200, 1100
+_WIDEST, _TALLEST = 1200, 1200
+# Each row repeats the end of the one above, so that a cut does not hide a jump.
+_OVERLAP = 100
 _NARROWEST = 520
 _LARGEST_ZOOM, _COMFORTABLE = 6, 520
 _MARGIN, _LEFT, _RULER, _LINE = 8, 40, 22, 20
@@ -89,8 +91,10 @@ def _with_room(level: Level, places: Points) -> Level:
 def _layout(width: int, height: int) -> tuple[float, int]:
     """The zoom, and the number of rows: as large as fits, but a small level stays modest."""
     largest = max(2, min(_LARGEST_ZOOM, round(_COMFORTABLE / min(width, height) / 1.4)))
+    if 2 * width <= _WIDEST:
+        largest = min(largest, _WIDEST // width)
     for zoom in (*range(largest, 0, -1), *(0.9**n for n in range(1, 60))):
-        rows = math.ceil(width * zoom / _WIDEST)
+        rows = max(1, math.ceil((width * zoom - _OVERLAP) / (_WIDEST - _OVERLAP)))
         # Only a level that is long and low reads well in rows.
         if rows * (height * zoom + _RULER) <= _TALLEST and (rows == 1 or width > 3 * height):
             break
@@ -160,7 +164,8 @@ def _page(
     picture: Image.Image, rows: int, marks: Marks, scale: Points, offset: Points
 ) -> Image.Image:
     font = ImageFont.load_default(13)
-    row_width, row_height = math.ceil(picture.width / rows), picture.height + _RULER
+    step = math.ceil((picture.width - _OVERLAP) / rows)
+    row_width, row_height = step + _OVERLAP, picture.height + _RULER
     width = max(_NARROWEST, _LEFT + row_width + _MARGIN)
     top = _MARGIN + 2 * _LINE
     page = Image.new("RGB", (width, top + rows * row_height), _PAPER)
@@ -168,7 +173,7 @@ def _page(
     draw.font, draw.fontmode = font, "L"
     _legend(draw, marks)
     for row in range(rows):
-        first, y = row * row_width, top + row * row_height
+        first, y = row * step, top + row * row_height
         last, bottom = min(first + row_width, picture.width), y + picture.height
         page.paste(picture.crop((first, 0, last, picture.height)), (_LEFT, y))
         for label, at in _ticks(scale[0], offset[0] - first, last - first):

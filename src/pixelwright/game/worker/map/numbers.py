@@ -73,7 +73,7 @@ def _parts(holder: Number, value: Any) -> Iterator[Number]:
     if isinstance(value, dict):
         for key in islice(value, 50):
             yield _item(holder, key)
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, list | tuple | deque):
         for index in range(min(len(value), _MOST_ITEMS)):
             yield _item(holder, index)
     elif not isinstance(value, ModuleType | Enum | str):
