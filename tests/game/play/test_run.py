@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from PIL import Image, ImageSequence
 
 from pixelwright.game.report import video
 from tests.game.engine_support import CASES, PICTURE, Player, state, values_of, write_game
-from tests.support import connect, decode, error_of, fields_of, pictures_of, require, text_of
+from tests.support import connect, decode, error_of, fields_of, link, pictures_of, require, text_of
 
 COUNTER = "escape_quits.py"
 
@@ -247,17 +248,19 @@ async def test_arguments_that_break_the_schema_are_errors(games, arguments, word
 async def test_every_path_is_confined_to_the_roots(tmp_path):
     (inside := tmp_path / "inside").mkdir()
     script, outside = write_game(inside), str(tmp_path / "a.png")
-    (inside / "link.py").symlink_to(CASES / COUNTER)
     async with connect({"PIXELWRIGHT_ROOTS": inside}) as client:
         for arguments in (
-            {"script": inside / "link.py"},
-            {"script": script, "python": shutil.which("python3")},
+            {"script": CASES / COUNTER},
+            {"script": script, "python": sys.executable},
             {"script": script, "snapshots": [{**PICTURE, "output": outside}]},
             {"script": script, "inputs": [{"frame": 0, "drop": [outside]}]},
         ):
             reply = await Player(client).call("run", frames=1, **arguments)
             assert error_of(reply)["data"]["reason"] == "path_outside_roots"
         assert (await Player(client).run(script, snapshots=[PICTURE]))["ok"]
+        link(inside / "link.py", CASES / COUNTER)
+        reply = await Player(client).call("run", script=inside / "link.py", frames=1)
+        assert error_of(reply)["data"]["reason"] == "path_outside_roots"
 
 
 async def test_a_costly_end_snapshot_is_not_taken_on_every_frame(games, tmp_path):

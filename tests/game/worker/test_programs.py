@@ -1,6 +1,7 @@
 """Any Pyxel program runs as `python` would run it, in game time, with its own files."""
 
 import os
+import re
 import sys
 import venv
 import zipfile
@@ -65,11 +66,11 @@ async def test_installed_games_run_under_their_own_python(games, script, fact):
 
 
 async def test_an_interpreter_without_pyxel_is_named(games_both_ways, tmp_path):
-    venv.create(tmp_path / "bare", symlinks=True)
+    venv.create(tmp_path / "bare", symlinks=sys.platform != "win32")
     result = await games_both_ways.run("reset.py", python=str(tmp_path / "bare"))
     assert result["exit_status"] == "invalid"
     assert "Pyxel 2.9.9 or later is not installed" in result["summary"]
-    assert "bare/bin/python -m pip install" in result["errors"][0]["hint"]
+    assert re.search(r"bare.\w+.python(\.exe)? -m pip install", result["errors"][0]["hint"])
 
 
 async def test_a_script_runs_as_python_would_run_it(games, tmp_path):
@@ -165,7 +166,7 @@ async def test_every_clock_keeps_game_time(games, tmp_path):
     "waiting",
     [
         "end = time.time() + 0.5\nwhile time.time() < end: pass",
-        "subprocess.run(['sleep', '0.05'], timeout=60)",
+        "import sys; subprocess.run([sys.executable, '-c', 'sum(range(10**6))'], timeout=60)",
         "with contextlib.suppress(queue.Empty): queue.Queue().get(timeout=0.01)",
         "asyncio.run(asyncio.sleep(500))",
         "thread = threading.Thread(target=time.sleep, args=[0.01]); thread.start(); thread.join()",

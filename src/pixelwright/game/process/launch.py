@@ -28,6 +28,8 @@ MOST_UNPACKED_BYTES = 2**30
 _MOST_LISTING_BYTES = 4 * 2**20
 _APP_SUFFIXES = (".pyxapp", ".zip")
 _START_FILES = ("__main__.py", "main.py")
+# In an environment's folder. On Windows, conda's is at the top.
+_INTERPRETERS = ("Scripts/python.exe", "python.exe") if sys.platform == "win32" else ("bin/python",)
 _STARTUP_FILE = ".pyxapp_startup_script"
 
 
@@ -133,7 +135,8 @@ def _find_python(given: str, settings: Settings) -> Path | None:
     expanded = os.path.expanduser(given)
     path = confine(shutil.which(expanded) or expanded, (), "python")
     if os.path.isdir(path):
-        path /= "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
+        inside = [path / name for name in _INTERPRETERS]
+        path = next(filter(os.path.isfile, inside), inside[0])
     # By its folder: an environment's interpreter is a link to somewhere else.
     confine(path.parent, settings.roots, "python")
     if not (os.path.isfile(path) and os.access(path, os.X_OK)):
