@@ -39,18 +39,17 @@ class Difference:
     def picture(self) -> bytes:
         """A PNG of three panels: the first picture, the second, and the changes in magenta."""
         height, width = self.changed.shape
+        step = -(-max(height, width) // _PANEL_SIDE)
+        strides = (len(picture) // height * step for picture in (self.a, self.b))
         first, second = (
-            _flatten(p[:: len(p) // height, :: len(p) // height]) for p in (self.a, self.b)
+            _flatten(picture[::stride, ::stride])
+            for picture, stride in zip((self.a, self.b), strides, strict=True)
         )
         marked = np.repeat(second.mean(axis=2, keepdims=True) * 0.4, 3, axis=2).astype(np.uint8)
-        marked[self.changed] = _HIGHLIGHT
+        # Shrinking must not lose a lone changed pixel.
+        rows = np.logical_or.reduceat(self.changed, range(0, height, step), axis=0)
+        marked[np.logical_or.reduceat(rows, range(0, width, step), axis=1)] = _HIGHLIGHT
         panels = np.stack([first, second, marked])
-        step = -(-max(height, width) // _PANEL_SIDE)
-        if step > 1:
-            # Shrinking must not lose a lone changed pixel.
-            panels = panels[:, ::step, ::step].copy()
-            rows, columns = np.nonzero(self.changed)
-            panels[2, rows // step, columns // step] = _HIGHLIGHT
         return encode_png(lay_out(panels, 3, max(1, _PANEL_SIDE // max(height, width))))
 
 

@@ -40,7 +40,8 @@ def even_pace(delays_ms: Sequence[float], most: int, finely_timed: int) -> Pace:
             delay = _delay(length, steps)
             delay = delay if steps <= finely_timed else round_half_up(delay / 10) * 10
             shown = zip(_repeats(ends, steps), delays, strict=True)
-            return round(sum(abs(count * delay - wanted) for count, wanted in shown), 3)
+            # Up to a millisecond for each step is only rounding, and worth no more steps.
+            return sum(max(0, abs(count * delay - wanted) - count) for count, wanted in shown)
 
         fastest = min(_FASTEST_REPEAT_MS, *delays)
         fitting = [n for n in range(len(delays), most + 1) if fastest <= length / n <= SLOWEST_MS]

@@ -1,19 +1,25 @@
 """From a picture's arguments to its request, with any templates filled in from its `data`."""
 
+import asyncio
 import contextlib
 import json
 import re
 from functools import cache
 from typing import Any
 
+from pydantic_core import to_json
+
 from pixelwright.errors import InvalidArguments
 from pixelwright.models import JsonObject
+from pixelwright.progress import Work
 from pixelwright.render.kind import Kind, RenderRequest, RenderRequestT, RenderServices
 from pixelwright.render.picture_secrets import check_secrets_are_written
 from pixelwright.schema.advertise import input_schema
 from pixelwright.schema.repair import parse_arguments
 
 TEMPLATE = re.compile(r"\{\{[^{}]+\}\}")
+# Longer arguments, such as many SVG paths, are checked in a thread.
+_QUICK_BYTES = 32_000
 _FROM_TEMPLATE = "A template gave this value."
 
 
@@ -22,14 +28,18 @@ async def read_request(
 ) -> RenderRequestT:
     """`model` is the kind's request, or extends it with fields that are never templates."""
     if arguments.get("data") is None:
+        if _is_long(arguments):
+            return await asyncio.to_thread(parse_arguments, model, arguments)
         return parse_arguments(model, arguments)
     sources = parse_arguments(RenderRequest, {"data": arguments["data"]}).data or {}
     templates, schema = services.templates, _schema(kind)
     keys = schema["properties"].keys() - model.code_keys - {"data"}
     templated = {key: value for key, value in arguments.items() if key in keys}
 
-    def fill(values: dict[str, Any]) -> RenderRequestT:
-        filled = arguments | templates.expand(templated, schema, values, services.clock.now())
+    def fill(values: dict[str, Any], work: Work) -> RenderRequestT:
+        filled = arguments | templates.expand(
+            templated, schema, values, services.clock.now(), work.check
+        )
         # Parsed here, since a value that makes the request invalid is not a good one either.
         try:
             request = parse_arguments(model, filled)
@@ -41,6 +51,14 @@ async def read_request(
         return request
 
     return await services.live_data.use(sources, fill)
+
+
+def _is_long(arguments: JsonObject) -> bool:
+    try:
+        return len(to_json(arguments)) > _QUICK_BYTES
+    except ValueError:
+        # Parsing says what is wrong.
+        return False
 
 
 def _hint(value: Any) -> str:

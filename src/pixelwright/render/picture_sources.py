@@ -14,7 +14,7 @@ from pixelwright.files import confine, read_text
 from pixelwright.pixels.read.decoders import Pictures
 from pixelwright.pixels.read.file import StoredPicture
 from pixelwright.pixels.read.sources import WebAddress, is_data, is_url
-from pixelwright.progress import Progress, Work, in_thread
+from pixelwright.progress import Progress, Work, ignore_progress, in_thread
 from pixelwright.render.kind import RenderServices
 from pixelwright.render.sources.fetch import fetch
 from pixelwright.settings import Settings
@@ -22,14 +22,14 @@ from pixelwright.settings import Settings
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 512 * 2**20
-# Up to 64 KiB of text, and the rest of any `%XX` that it ends in.
-_URI_PIECE = re.compile(r"(?s).{1,65536}[^%]*")
+# 64 KiB of text, and the rest of any `%XX` that it ends in.
+_URI_PIECE = re.compile(r"(?s).{1,65536}[^%]{0,2}")
 
 
 async def read_source(source: str | WebAddress, settings: Settings, field: str) -> StoredPicture:
     if isinstance(source, str) and not is_url(source):
         if is_data(source):
-            return await asyncio.to_thread(_read_data_uri, source)
+            return await in_thread(ignore_progress, lambda work: _read_data_uri(source, work))
         return await asyncio.to_thread(_find_file, source, settings.roots, field)
     from pixelwright.downloads import MAX_BYTES, MAX_SECONDS
 
@@ -55,11 +55,15 @@ async def decode(
     return await in_thread(progress, run)
 
 
-def _read_data_uri(uri: str) -> StoredPicture:
+def _read_data_uri(uri: str, work: Work) -> StoredPicture:
     name = f"{uri[:30]}…"
     head, _, body = uri.partition(",")
     # All at once, unquoting takes many times the text's size.
-    data = b"".join(unquote_to_bytes(piece[0]) for piece in _URI_PIECE.finditer(body))
+    pieces = []
+    for piece in _URI_PIECE.finditer(body):
+        work.check()
+        pieces.append(unquote_to_bytes(piece[0]))
+    data = b"".join(pieces)
     if not head.strip().lower().endswith(";base64"):
         return StoredPicture(data, name)
     try:

@@ -168,7 +168,7 @@ class _Process:
         return answer
 
     def is_reusable(self) -> bool:
-        return self._child.poll() is None and self._memory() <= _LARGEST_KEPT
+        return self._child.poll() is None and 0 < self._memory() <= _LARGEST_KEPT
 
     def end(self) -> None:
         assert self._child.stdin

@@ -89,6 +89,8 @@ def _patches(data: bytes) -> Iterator[Patch]:
 
 
 def _patch(control: memoryview, layout: bytes, shared: bytes, parts: list[memoryview]) -> Patch:
+    if len(control) != 26:
+        raise InvalidImage("a frame's control chunk is damaged")
     _, width, height, left, top, ticks, rate, disposal, blend = struct.unpack(">5I2H2B", control)
     head = SIGNATURE + chunk(b"IHDR", struct.pack(">II", width, height) + layout) + shared
     delay_ms = 1000 * ticks / (rate or 100)

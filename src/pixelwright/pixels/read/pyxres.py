@@ -15,6 +15,7 @@ MAX_DOCUMENT_BYTES = 16 * 2**20
 MAX_BANK_SIDE = 4096
 
 _DOCUMENT = "pyxel_resource.toml"
+_SAVE_AGAIN = "Save it again with `pyxel edit`."
 _DEFAULT_PALETTE = (
     "000000 2b335f 7e2072 19959c 8b4852 395c98 a9c1ff eeeeee "
     "d4186c d38441 e9c35b 70c6a9 7696de a3a3a3 ff9798 edc7b0"
@@ -34,7 +35,9 @@ class ImageBanks:
                 document = member.read(MAX_DOCUMENT_BYTES + 1)
         if len(document) > MAX_DOCUMENT_BYTES:
             raise InvalidImage("it unpacks to more than 16 MiB")
-        self._banks: list[dict[str, Any]] = tomllib.loads(document.decode()).get("images", [])
+        self._banks: list[Any] = tomllib.loads(document.decode()).get("images", [])
+        if not isinstance(self._banks, list):
+            raise InvalidImage("its `images` are not a list", hint=_SAVE_AGAIN)
         self._colors = _read_palette((palette or "").strip() or _DEFAULT_PALETTE)
 
     def picture(self, bank: int, color_key: int | None) -> Picture:
@@ -43,7 +46,14 @@ class ImageBanks:
                 f"it has {len(self._banks)} image banks, so no bank {bank}",
                 hint="Banks are numbered from 0.",
             )
-        width, height, rows = (self._banks[bank][key] for key in ("width", "height", "data"))
+        match self._banks[bank]:
+            case {"width": int(width), "height": int(height), "data": list(rows)} if _are_rows(
+                rows
+            ):
+                width, height = int(width), int(height)
+            case _:
+                problem = f"bank {bank} lacks a width, a height, or rows of numbers from 0 to 255"
+                raise InvalidImage(problem, hint=_SAVE_AGAIN)
         if not (0 < width <= MAX_BANK_SIDE and 0 < height <= MAX_BANK_SIDE):
             raise InvalidImage(f"a bank of {width}×{height} is not 1 to {MAX_BANK_SIDE} a side")
         # A row's last value stands for the rest of it, and the last row for the rest of the bank.
@@ -56,6 +66,13 @@ class ImageBanks:
         if color_key is not None:
             image.info["transparency"] = color_key
         return Picture(width, height, lambda: iter([Raster(image)]), decoded_pixels=width * height)
+
+
+def _are_rows(rows: list[Any]) -> bool:
+    try:
+        return all(isinstance(row, list) and bytes(row) for row in rows)
+    except (TypeError, ValueError):
+        return False
 
 
 def _read_palette(text: str) -> bytes:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from pixelwright.errors import (
     RequestError,
 )
 from pixelwright.files import confine, decode_text, parse_json
+from pixelwright.progress import Work, ignore_progress, in_thread
 from pixelwright.render.sources.fetch import fetch
 from pixelwright.render.sources.requests import MAX_SOURCES, Source, WebSource
 from pixelwright.render.sources.secrets import SecretFilter
@@ -68,7 +70,9 @@ class LiveData:
             KEPT_BYTES, lambda reading: max(len(reading.data), _LEAST_BYTES)
         )
 
-    async def use(self, sources: Mapping[str, Source], work: Callable[[dict[str, Any]], T]) -> T:
+    async def use(
+        self, sources: Mapping[str, Source], work: Callable[[dict[str, Any], Work], T]
+    ) -> T:
         """Run `work` in a thread on the sources' values.
 
         A value counts as good once `work` has accepted it: an API's `{"error": "slow down"}` is
@@ -76,9 +80,8 @@ class LiveData:
         """
 
         async def attempt(readings: dict[str, _Reading]) -> T:
-            result = await asyncio.to_thread(
-                work, {n: parsed[sources[n], r.data] for n, r in readings.items()}
-            )
+            values = {name: parsed[sources[name], each.data] for name, each in readings.items()}
+            result = await in_thread(ignore_progress, partial(work, values))
             for name, reading in readings.items():
                 self._last_good[_key(sources[name])] = reading
             return result

@@ -24,6 +24,7 @@ from jinja2.runtime import Context
 from pixelwright.errors import InvalidTemplate
 from pixelwright.models import JsonObject
 from pixelwright.pixels.colors import round_half_up
+from pixelwright.progress import Stopped
 from pixelwright.render.templates.dates import Moment
 from pixelwright.render.templates.escapes import as_text, escaped, literals_of, plain
 from pixelwright.render.templates.places import Escape, JsonPlace, PagePlace, Place, TextPlace
@@ -72,10 +73,15 @@ class Templates:
         self._compiled = cached(kept, lock=threading.Lock())(self._compile)
 
     def expand(
-        self, arguments: JsonObject, schema: JsonObject, data: Mapping[str, Any], now: datetime
+        self,
+        arguments: JsonObject,
+        schema: JsonObject,
+        data: Mapping[str, Any],
+        now: datetime,
+        check: Callable[[], None] | None = None,
     ) -> JsonObject:
         """`schema`, the request's advertised one, tells where text is wanted and where not."""
-        with budget():
+        with budget(check):
             expanded: JsonObject = self._walk(
                 arguments, [schema], (), {**data, "now": Moment.at(now)}
             )
@@ -99,6 +105,8 @@ class Templates:
             place = JsonPlace()
         try:
             return _fit(self._run(value, place, names), schemas, path)
+        except Stopped:
+            raise
         except Exception as error:  # A filter can raise nearly anything.
             raise _explain(error, path, value, self._hint(error, names)) from None
 

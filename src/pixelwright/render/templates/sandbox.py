@@ -31,6 +31,7 @@ _STEPS_TO_COMPILE_A_NODE = 100
 _MAX_INTEGER_BITS = 1024
 _MAX_WIDTH = 999
 _MAX_TOKENS = 20_000
+_MAX_CHARACTERS = 1_000_000
 _KEYS_NAMED = 12
 
 
@@ -63,19 +64,22 @@ _TAKES_A_WIDTH = _words("batch center ljust rjust round slice zfill")
 _STATEMENTS = (nodes.Output, nodes.If, nodes.For, nodes.Assign, nodes.With)
 _WIDE_FIELD = re.compile(r"%[-+ #0_^]*(\d*\.)?(\d{4}|[*(])")
 _steps_left: ContextVar[list[int]] = ContextVar("steps_left")
+_check: ContextVar[Callable[[], None]] = ContextVar("check", default=lambda: None)
 
 
 @contextmanager
-def budget() -> Iterator[None]:
-    """Templates compiled and run inside share MAX_STEPS."""
-    token = _steps_left.set([MAX_STEPS])
+def budget(check: Callable[[], None] | None = None) -> Iterator[None]:
+    """Templates compiled and run inside share MAX_STEPS. `check` may raise to stop them."""
+    token, checking = _steps_left.set([MAX_STEPS]), _check.set(check or _check.get())
     try:
         yield
     finally:
         _steps_left.reset(token)
+        _check.reset(checking)
 
 
 def spend(steps: int) -> None:
+    _check.get()()
     left = _steps_left.get()
     left[0] -= steps
     if left[0] < 0:
@@ -115,9 +119,12 @@ class Sandbox(SandboxedEnvironment):
 
     def read(self, source: str) -> nodes.Template:
         """Its tree. Parsing a vast template would take seconds, so its tokens are counted first."""
+        if len(source) > _MAX_CHARACTERS:
+            raise SecurityError(f"it is over {_MAX_CHARACTERS:,} characters long")
         tokens = (kind for _, kind, _ in self.lex(source) if kind != "whitespace")
         if any(islice(tokens, _MAX_TOKENS, None)):
             raise SecurityError(f"its tags hold over {_MAX_TOKENS:,} words and signs; use a loop")
+        spend(0)
         return self.parse(source)
 
     def meter(self, tree: nodes.Template) -> int:
@@ -278,6 +285,7 @@ class _Meter(NodeTransformer):
     """Passes every computed value through `pay`, and makes loops pay for their bodies."""
 
     def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
+        spend(0)
         if isinstance(node, nodes.Stmt) and not isinstance(node, _STATEMENTS):
             raise SecurityError("only the tags `if`, `for`, `set NAME = …` and `with` are allowed")
         if isinstance(node, nodes.For):

@@ -57,7 +57,7 @@ def _preview_and_save(
         first = png if len(clip) == 1 else encode_png(playable.clip.frames[0], PREVIEW_SCALE)
         try:
             write_output(output, first, "png")
-        except InvalidOutputPath as error:
+        except PixelwrightError as error:
             error.message += " Nothing was pushed."
             attach(error, Preview(playable, png), prefix, scratch)
             raise
