@@ -19,13 +19,13 @@ LEVEL = [
     "#                                                               ########",
     "#                    g                                   ===    ########",
     "#                 ########                                      ########",
-    "#          ===    ########                           ===             D #",
+    "#            ===  ########                           ===             D #",
     "#       g         ########^^^  g                  g          g       D #",
     "#############   #####################   ################################",
     "#############   #####################   ################################",
 ]
 if "wide" in sys.argv:
-    LEVEL[12:] = [row[:40] + "   " + row[43:] for row in LEVEL[12:]]
+    LEVEL[12:] = [row[:40] + "  " + row[42:] for row in LEVEL[12:]]
 
 TILE = 8
 WIDTH, HEIGHT = 160, len(LEVEL) * TILE
@@ -123,7 +123,7 @@ class App:
             guard.update()
             hurt |= abs(guard.x - player.x) < 6 and abs(guard.y - player.y) < 6
         for tile, cell in tiles_under(player.x, player.y):
-            hurt |= tile == SPIKES and player.y % TILE == 0
+            hurt |= tile == SPIKES and player.standing()
             if tile == KEY:
                 self.has_key = True
                 pyxel.tilemaps[0].pset(*cell, AIR)

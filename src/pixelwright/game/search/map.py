@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 _MOST_TRACED = 5000
 _MOST_STOPS = 200
 # A step this many times the usual one is a new life or a new level, not a move.
-_LEAP = 12
+_LEAP, _FIRST_LEAP = 12, 3
 _FEWEST_PLACES = 4
 
 
@@ -54,7 +54,8 @@ async def draw_map(games: Games, survey: Survey, seconds: float = 3) -> bytes | 
 
 
 async def _draw(games: Games, survey: Survey, seconds: float) -> bytes | None:
-    level, route = None, []
+    level: Level | None = None
+    route: list[Place] = []
     if history := survey.route or next(iter(survey.tours), None):
         level, route = await see_level(games, survey, history, seconds)
     reached, ended, soft_locks = (
@@ -102,6 +103,10 @@ def _stretches(trace: dict[int, Place]) -> list[dict[int, Place]]:
     """The trace, cut wherever the player was put somewhere else."""
     steps = [math.dist(*pair) for pair in pairwise(trace.values())]
     usual = statistics.median([step for step in steps if step] or [0])
+    # The first move is often the game's own, from the title screen to the level's start.
+    first = next((step for step in steps if step), 0)
+    if first > _FIRST_LEAP * usual:
+        steps[steps.index(first)] = math.inf
     stretches: list[dict[int, Place]] = []
     for (frame, place), step in zip(trace.items(), [math.inf, *steps], strict=False):
         if step > _LEAP * usual:
@@ -120,7 +125,7 @@ async def _photograph(
     request = {
         "position": survey.position,
         "inputs": route.plan().to_json()["inputs"],
-        "tries": [start, *moves[1:2], *moves[len(moves) // 4 :][:1]],
+        "tries": [start, *moves[1:2]],
         # The last move may have ended the level.
         "stops": moves[: -1 : len(moves) // _MOST_STOPS + 1],
     }

@@ -50,7 +50,9 @@ def stitch(events: Sequence[Event]) -> Level | None:
         return np.frombuffer(event.blob, np.uint8).reshape(height, width)
 
     shots = [
-        _Shot(*(round(n) for n in e.fields["origin"]), indices=indices(e), new=e.fields["new"])
+        _Shot(
+            round(e.fields["origin"][0]), round(e.fields["origin"][1]), indices(e), e.fields["new"]
+        )
         for e in events
         if e.name == "scenery" and len(e.blob) == width * height
     ]
@@ -94,7 +96,7 @@ def _join(shots: list[_Shot], backdrop: Indices) -> tuple[Indices, int, int]:
     keep = _varied(whole)
     x, y = shots[0].left - left, shots[0].top - top
     keep[y : y + height, x : x + width] = True
-    rows, columns = _bounds(keep) or np.s_[:, :]
+    rows, columns = _bounds(keep) or (slice(0), slice(0))
     whole, left, top = whole[rows, columns], left + columns.start, top + rows.start
     # A backdrop moves at its own pace, so only its colours are kept: row by row, if rows are fixed.
     bands = backdrop if len(whole) == height else backdrop.reshape(1, -1)
