@@ -65,7 +65,8 @@ for number, calls in enumerate(json.loads(Path("calls.json").read_text())):
     held = []
     for call in [*calls, "tree()"]:
         try: found = eval(call)
-        except OSError as error: found = type(error).__name__
+        # Windows and Wine differ even from each other in the error that they choose.
+        except OSError as error: found = "error" if os.name == "nt" else type(error).__name__
         seen.append([number, call, found])
 seen = json.dumps(seen, sort_keys=True)
 parts = [seen[n : n + 9000] for n in range(0, len(seen), 9000)]

@@ -220,7 +220,7 @@ class FileOverlay:
         """The files as they are, but for open ones. Each is now copied before it is written."""
         self._own, self._shared = set(), True
         changes = self.tree.changes.items()
-        places = tuple((key, name, content and content.place) for key, (name, content) in changes)
+        places = tuple((key, name, each.place if each else None) for key, (name, each) in changes)
         return self.tree.current_folder, places
 
     def restore(self, saved: SavedFiles) -> None:

@@ -133,8 +133,17 @@ def _replace_windows_shortcuts(access: FileAccess) -> None:
         return full_name(path)
 
     def without_links(path: Any) -> Any:
-        spot = access.overlay.tree.find(path) if access.overlay else None
-        return spot.path if spot and spot.mode and spot.place != spot.path else final_name(path)
+        if not access.overlay:
+            return final_name(path)
+        try:
+            spot = access.overlay.tree.existing(path)
+        except OSError:
+            # For Windows's own error, by whose number `realpath` goes on.
+            return final_name(access.nowhere("missing"))
+        if spot.place == spot.path:
+            return final_name(spot.path)
+        folder = without_links(os.path.dirname(spot.path))
+        return os.path.join(folder, access.overlay.tree.listed_name(spot))
 
     paths.update(_getfullpathname=from_current_folder, _getfinalpathname=without_links)
 

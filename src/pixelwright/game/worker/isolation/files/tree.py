@@ -63,7 +63,8 @@ class FileTree:
         wants_folder, links = full.endswith(os.sep), 0
         while names:
             if not trail[-1].is_folder:
-                raise failure(errno.ENOTDIR if trail[-1].mode else errno.ENOENT)
+                is_file = trail[-1].mode and sys.platform != "win32"
+                raise failure(errno.ENOTDIR if is_file else errno.ENOENT)
             name = names.pop()
             if name in (".", ".."):
                 trail = trail[:-1] or trail if name == ".." else trail
@@ -118,6 +119,11 @@ class FileTree:
             content = Content(spot.place)
             self.changes[self.key(spot.path)] = (name, content)
         return content
+
+    def listed_name(self, spot: Spot) -> str:
+        """In the letter case that a listing shows."""
+        name, _ = self.changes.get(self.key(spot.path), (os.path.basename(spot.place), None))
+        return name
 
     def put(self, path: str, content: Content | None) -> None:
         self.changes[self.key(path)] = (os.path.basename(path), content)
