@@ -18,9 +18,10 @@ from typing import Any
 
 import numpy as np
 import psutil
-from harness import Report, serve
 from mcp import Client
 from PIL import Image
+
+from benchmarks.harness import Report, serve
 
 SECONDS = 2
 Call = tuple[str, dict[str, Any]]

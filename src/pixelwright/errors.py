@@ -84,7 +84,7 @@ class InvalidSetting(PixelwrightError):
 class AssetNotFound(PixelwrightError):
     reason = "asset_not_found"
     code = -32001
-    hint = "Check that the file exists and can be read, or that the https address answers."
+    hint = "Check that the file exists and can be read, or that the address answers."
 
 
 class NoDeviceConfigured(PixelwrightError):

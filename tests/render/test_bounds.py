@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pixelwright.files import Scratch
+from pixelwright import files
 from pixelwright.render.sources import live_data
 from tests.support import connect, error_of, fields_of, pictures_of
 
@@ -58,15 +58,16 @@ async def test_a_failed_push_leaves_nothing_in_the_temporary_folder(tmp_path, mo
     assert not list(tmp_path.iterdir())
 
 
-def full(*arguments):
-    raise OSError(errno.ENOSPC, "No space left on device")
-
-
 @pytest.mark.parametrize("cache_is_full", [False, True])
 async def test_a_full_disk_does_not_lose_the_render(tmp_path, monkeypatch, cache_is_full):
-    monkeypatch.setattr("pixelwright.files.write_atomically", full)
-    if cache_is_full:
-        monkeypatch.setattr(Scratch, "write", full)
+    write = files.write_atomically
+
+    def write_if_room(path, data):
+        if cache_is_full or path.parent == tmp_path:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(path, data)
+
+    monkeypatch.setattr(files, "write_atomically", write_if_room)
     scene = {"background": "red", "elements": [], "output": str(tmp_path / "a.png")}
     async with connect() as client:
         result = await client.call_tool("pixoo_compose_scene", scene)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pixelwright.errors import InvalidOutputPath, PixelwrightError
+from pixelwright.errors import InvalidOutputPath, MachineProblem, PixelwrightError
 from pixelwright.files import Scratch, check_replaceable, confine, write_atomically, write_output
 from pixelwright.panel.playable import Playable, make_playable
 from pixelwright.pixels.clip import Clip
@@ -57,7 +57,7 @@ def _preview_and_save(
         first = png if len(clip) == 1 else encode_png(playable.clip.frames[0], PREVIEW_SCALE)
         try:
             write_output(output, first, "png")
-        except PixelwrightError as error:
+        except InvalidOutputPath as error:
             error.message += " Nothing was pushed."
             attach(error, Preview(playable, png), prefix, scratch)
             raise
@@ -77,8 +77,8 @@ def attach(error: PixelwrightError, preview: Preview, prefix: str, scratch: Scra
     error.preview = preview.png
     try:
         file = preview.file or scratch.write(prefix, *_encode(preview.playable, preview.png))
-    except OSError as problem:
-        error.message += f" No copy was saved in the cache folder ({problem.strerror})."
+    except MachineProblem as problem:
+        error.message += f" {problem.message}"
     else:
         error.data["outputFiles"] = [str(file)]
         error.message += f" The picture is saved at {file}"
