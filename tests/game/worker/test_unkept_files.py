@@ -35,6 +35,8 @@ POSIX_CALLS = [
     *("held.append(open(P, 'a+'))", "held.append(open(P))", "use_held()", "use_held()"),
     *("os.link(P, Q)", "os.symlink(os.path.abspath(P), Q)", "os.chmod(P, 0o750)"),
 ]
+# It keeps a replaced file's letter case, and removes a file that a folder then fails to replace.
+WRONG_IN_WINE = r"(rename|replace|move|temporary)\(.*A\.txt|replace\('[^.]*',"
 OPERATOR = """
 import io, json, os, shutil, sys, tempfile
 from pathlib import Path
@@ -91,7 +93,9 @@ def contents(folder):
 def _random_calls(chance):
     calls = CALLS + POSIX_CALLS * (sys.platform != "win32")
     for _ in range(25):
-        yield re.sub(r"\b[PQ]\b", lambda _: repr(chance.choice(PATHS)), chance.choice(calls))
+        call = re.sub(r"\b[PQ]\b", lambda _: repr(chance.choice(PATHS)), chance.choice(calls))
+        if not (sys.platform == "win32" and re.search(WRONG_IN_WINE, call)):
+            yield call
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PIXELWRIGHT_TEST_SEEDS", "1"))))
