@@ -42,7 +42,11 @@ def refuse_other_writes(folder: str, *, removes_folder: bool) -> None:
         if event not in changed or (event == "open" and not arguments[2] & WRITING):
             return
         for path in (arguments[index] for index in changed[event]):
-            if not (isinstance(path, int) and event == "open") and not _is_harmless(path, ours):
+            if isinstance(path, int):
+                if event == "open" or sys.platform != "linux":
+                    continue
+                path = REAL.readlink(f"/proc/self/fd/{path}")
+            if not _is_harmless(path, ours):
                 raise PermissionError(errno.EACCES, _REFUSAL, path)
 
     if sys.platform == "linux":
@@ -51,10 +55,6 @@ def refuse_other_writes(folder: str, *, removes_folder: bool) -> None:
 
 
 def _is_harmless(path: Any, ours: str) -> bool:
-    if isinstance(path, int):
-        if sys.platform != "linux":
-            return True
-        path = REAL.readlink(f"/proc/self/fd/{path}")
     if path == os.devnull:
         return True
     place = os.path.normpath(os.path.join(REAL.getcwd(), os.fsdecode(path)))
