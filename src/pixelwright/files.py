@@ -190,7 +190,8 @@ class Scratch:
 
     def write(self, stem: str, suffix: str, data: bytes) -> Path:
         """In the cache or, if that is full or closed, among the temporary files."""
-        name, problems = f"{stem}-{os.urandom(4).hex()}{suffix}", []
+        name = f"{stem}-{os.urandom(4).hex()}{suffix}"
+        problems: list[str] = []
         for find_folder in (scratch_folder, _spare_folder):
             path = None
             try:
