@@ -6,6 +6,8 @@ or with none; if the game ends instead, `GameOver` is raised at the `yield`.
 """
 
 import atexit
+import contextlib
+import operator
 import os
 import random
 import sys
@@ -43,6 +45,9 @@ T = TypeVar("T")
 Steps = Generator[Input | None, None, T]
 
 _LOAD = Input()
+# A search yields these in place of a frame's input, even after a `GameOver`. The frame under way
+# is given up, and the command resumed in `pyxel.run`'s loop, or before the script runs again.
+BACK_TO_RUN, BACK_TO_START = Input(), Input()
 _MOST_WARNINGS = 20
 _PYTHONS_DEPTH = sys.getrecursionlimit()
 
@@ -53,6 +58,10 @@ class GameOver(Exception):
 
 class Restart(BaseException):
     """Unwinds the script for `pyxel.reset`, where no block of the game's can notice it."""
+
+
+class _Abandoned(BaseException):
+    """Unwinds a frame for `BACK_TO_RUN`."""
 
 
 class Game:
@@ -103,6 +112,13 @@ class Game:
         self.file_positions: list[tuple[int, int]] = []
         self._commands: Steps[None]
         self.leave: Callable[[Json | None], NoReturn]
+        # `pyxel.run`'s two functions, and the caller of the `flip` that is under way.
+        self.callbacks: tuple[Any, Any] | None = None
+        self.flipped_at: FrameType | None = None
+        # A search replaces these, to skip the drawing and to keep its own time.
+        self.call_draw: Callable[[Any], object] = operator.call
+        self.on_alarm: Callable[[FrameType | None], None] | None = None
+        self._going_back: Input | None = None
         self._first_input: Input | None = None
         self._loading = False
         self._shown_frame = self._frame_at_reset = 0
@@ -183,11 +199,13 @@ class Game:
     def play(self, commands: Steps[None]) -> NoReturn:
         """Serve commands until one wants a frame; then run the script, and them between frames."""
         self._commands = commands
+        self._await_first_frame()
+        self._start(again=False)
+
+    def _await_first_frame(self) -> None:
         first = self._resume()
         self._loading = first is _LOAD
         self._first_input = None if self._loading else first
-        self._run_script()
-        self._start_again()
 
     def reset(self, caller: FrameType) -> NoReturn:
         """Pyxel starts a new process, and the old one runs `atexit` but no `finally` block."""
@@ -197,21 +215,31 @@ class Game:
         if any(self.program.owns(f.f_code.co_filename) and f.f_code.co_exceptiontable for f in own):
             # Unwinding would run them, so the new game is played on top of the old.
             sys.setrecursionlimit(max(sys.getrecursionlimit(), len(frames) + _PYTHONS_DEPTH))
-            self._start_again()
+            self._start(again=True)
         self.restarting = True
         raise Restart
 
-    def _start_again(self) -> NoReturn:
+    def _start(self, *, again: bool) -> NoReturn:
         while True:
-            self.initialized, self.restarting, self.counts_frames = False, False, True
-            self._defaults.restore()
-            self.scope.forget()
-            self.audio.silence()
-            self.controls.let_go()
-            self.randomness.move_on()
-            self._frame_at_reset, self._variables["frame_count"] = self.frame, 0
-            self.timer.read_at = 0.0
-            self._run_script()
+            if again:
+                self._clear()
+            with contextlib.suppress(Restart):
+                self._run_script()
+            again = True
+
+    def _clear(self) -> None:
+        self.initialized, self.restarting, self.counts_frames = False, False, True
+        self.callbacks = self.flipped_at = None
+        self._defaults.restore()
+        self.scope.forget()
+        self.audio.silence()
+        self.controls.let_go()
+        self.randomness.move_on()
+        if self._going_back:
+            self._going_back, self.loaded, self.frame, self._shown_frame = None, False, 0, 0
+            self._await_first_frame()
+        self._frame_at_reset, self._variables["frame_count"] = self.frame, 0
+        self.timer.read_at = 0.0
 
     def _run_script(self) -> None:
         """Returns only to have it run again."""
@@ -276,22 +304,30 @@ class Game:
         self._require_playing()
         self.program.adopt(caller.f_globals)
         self.scope.enter_run((update, draw), caller)
-        self.loaded = True
+        self.loaded, self.callbacks, self.flipped_at = True, (update, draw), None
+        self.clock.set_fps(self.fps, catches_up=True)
         if self._loading:
             self._loading = False
             self._first_input = self._resume()
         if self.frame == 0:
             self.text.drawn = []
         self._apply_first_input()
-        self.clock.set_fps(self.fps, catches_up=True)
         self.timer.read(perf_counter())
+        while True:
+            with contextlib.suppress(_Abandoned):
+                if self._going_back is BACK_TO_RUN:
+                    self._going_back = self.flipped_at = None
+                    self._begin_frame()
+                self._play_frames(update, draw)
+
+    def _play_frames(self, update: Any, draw: Any) -> NoReturn:
         try:
             while True:
                 update()
-                draw()
+                self.call_draw(draw)
                 self._turn()
         except BaseException as error:
-            if self.paused or isinstance(error, Restart) or self.in_games_own_fork:
+            if self.paused or isinstance(error, Restart | _Abandoned) or self.in_games_own_fork:
                 raise
             ending, exits = self._ending_of(error), isinstance(error, SystemExit)
         self.end(ending, "callback" if exits else "abrupt")
@@ -302,9 +338,14 @@ class Game:
         if not self.loaded:
             self.loaded, self._loading = True, False
             self._apply_first_input()
+        self.flipped_at = caller
         self._turn()
+        self.flipped_at = None
 
     def _require_playing(self) -> None:
+        if self._going_back:
+            # The game caught the exception that was unwinding it.
+            self._go_back(self._going_back)
         if self.paused:
             if not self.finishing:
                 raise RuntimeError("an expression cannot play frames or end the game")
@@ -313,14 +354,20 @@ class Game:
 
     def _turn(self) -> None:
         """End one frame, let the command look at it, and begin the next."""
+        if self._going_back:
+            self._go_back(self._going_back)
         if self.from_thread and (ending := self.threads_ending()):
             self.end(ending)
         if self.display.cursor_visible:
             self.display.draw_cursor(*self.controls.mouse_pos)
         if (now := perf_counter()) - self.timer.read_at > READ_EVERY:
             self._note_slow_frame(now)
-        frame = self.frame = self.frame_page[0] = self.frame + 1
+        self.frame = self.frame_page[0] = self.frame + 1
+        self._begin_frame()
+
+    def _begin_frame(self) -> None:
         change = self._resume()
+        frame = self.frame
         if (now := perf_counter()) - self.timer.read_at > READ_EVERY:
             self.timer.read(now)
         self._shown_frame = frame
@@ -350,7 +397,14 @@ class Game:
         self.paused = True
         change = next(self._commands)
         self.paused = False
+        if change is BACK_TO_RUN or change is BACK_TO_START:
+            self._go_back(change)
         return change
+
+    def _go_back(self, where: Input | None) -> NoReturn:
+        self._going_back, self.ending, self.paused = where, None, False
+        self.restarting = where is BACK_TO_START
+        raise Restart if self.restarting else _Abandoned
 
     def end(self, ending: Ending, manner: Manner = "quit") -> NoReturn:
         """No more frames. Commands go on being served from here, with the game as it stands."""
@@ -364,4 +418,6 @@ class Game:
         self.ending, self.paused, self.manner = ending, True, manner
         self.send("ended", **ending._asdict())
         while True:
-            self._commands.throw(GameOver())
+            change = self._commands.throw(GameOver())
+            if change is BACK_TO_RUN or change is BACK_TO_START:
+                self._go_back(change)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pyxel
 
-_MODIFIERS = {
+MODIFIERS = {
     getattr(pyxel, f"KEY_{side}{name}"): getattr(pyxel, f"KEY_{name}")
     for name in ("SHIFT", "CTRL", "ALT", "GUI")
     for side in "LR"
@@ -72,9 +72,9 @@ class Controls:
         before = _with_modifiers([*self.held, *self._tapped])
         if change.buttons is not None:
             self.held = change.buttons
-        taps = [*change.tap, *_keys_for(change.text)]
+        taps = [*change.tap, *_keys_for(change.text)] if change.text else change.tap
         # A tap straight after a tap is a new press.
-        again = [key for key in taps if key in self._tapped and key not in self.held]
+        again = self._tapped and [k for k in taps if k in self._tapped and k not in self.held]
         self._tapped = taps
         after = _with_modifiers([*self.held, *taps])
         for key in before:
@@ -83,15 +83,29 @@ class Controls:
         for key in after:
             if key not in before or key in again:
                 self.set_btn(key, True)
-        if change.axes is not None:
+        if change.axes is not None and (change.axes or self._axes):
             self._values.update(dict.fromkeys(self._axes, 0))
             self._values.update(change.axes)
             self._axes = change.axes
         if change.mouse_pos is not None:
             self.set_mouse_pos(*change.mouse_pos)
         self._values[pyxel.MOUSE_WHEEL_Y] = change.wheel
-        self._text = "".join(letter for letter in change.text if letter not in _TYPED_KEYS)
+        self._text = change.text and "".join(c for c in change.text if c not in _TYPED_KEYS)
         self._files = change.drop
+
+    def save(self) -> tuple[Any, ...]:
+        """Between frames, for `restore`."""
+        return self.held, self._tapped, self._axes, self._down_since.copy(), self._values.copy()
+
+    def restore(self, saved: tuple[Any, ...]) -> None:
+        self.held, self._tapped, self._axes, down_since, values = saved
+        self._down_since.clear()
+        self._down_since.update(down_since)
+        self._values, self._stirred = values.copy(), True
+
+    def down(self) -> dict[int, tuple[int, bool]]:
+        """For each button that is down, the frames since its press, and whether it was tapped."""
+        return {key: (self._now - at, key in self._tapped) for key, at in self._down_since.items()}
 
     def let_go(self) -> None:
         """As a new process finds them: nothing is down until it is pressed again."""
@@ -176,7 +190,9 @@ class Controls:
 
 def _with_modifiers(keys: list[int]) -> dict[int, None]:
     """In order, without repeats. KEY_LSHIFT brings KEY_SHIFT."""
-    return dict.fromkeys(each for key in keys for each in (key, _MODIFIERS.get(key, key)))
+    if MODIFIERS.keys().isdisjoint(keys):
+        return dict.fromkeys(keys)
+    return dict.fromkeys(each for key in keys for each in (key, MODIFIERS.get(key, key)))
 
 
 def _keys_for(text: str) -> list[int]:

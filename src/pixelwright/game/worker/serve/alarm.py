@@ -22,6 +22,9 @@ def ring(game: Game, _signal: int, stack: FrameType | None) -> None:
             game.end(Ending("crash", game.faults.out_of_memory(stack)))
         limits.ring_after(0.02)
         return
+    if game.on_alarm:
+        game.on_alarm(stack)
+        return
     if not deadline.seconds:
         return
     stuck = deadline.expired and game.frame == deadline.frame_when_rung
