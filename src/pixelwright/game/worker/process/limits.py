@@ -15,9 +15,14 @@ from typing import Protocol
 from ..wire import GRACE_SECONDS
 
 if sys.platform == "win32":
-    from .windows import is_running, join_job
+    from .windows import is_running, join_job, peak_bytes
 else:
     import resource
+
+    def peak_bytes() -> int:
+        unit = 1 if sys.platform == "darwin" else 1024
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
 
 Handler = Callable[[int, FrameType | None], None]
 _TRIES = 3
@@ -67,10 +72,11 @@ class WatchedLimits:
     def install(self, ring: Handler, stack_file: int, memory_bytes: int) -> None:
         signal.signal(signal.SIGINT, ring)
         self._stack_file = stack_file
+        self._most_bytes = peak_bytes() + memory_bytes
         if sys.platform == "win32":
-            join_job(memory_bytes)
-        else:
-            self._most_bytes = _peak_bytes() + memory_bytes
+            # For what grows inside one call. It leaves room for the report on a game that the
+            # watching thread stops.
+            join_job(2 * int(self._most_bytes))
 
     def ring_after(self, seconds: float) -> None:
         self._due = monotonic() + seconds if seconds else float("inf")
@@ -90,7 +96,7 @@ class WatchedLimits:
     def _watch(self) -> None:
         while self._server_lives():
             sleep(0.05)
-            if _peak_bytes() > self._most_bytes:
+            if peak_bytes() > self._most_bytes:
                 self._most_bytes, self._due, self.over_memory = float("inf"), 0, True
             if monotonic() >= self._due:
                 self._due = float("inf")
@@ -114,14 +120,6 @@ class WatchedLimits:
         except ProcessLookupError:
             return False
         return True
-
-
-def _peak_bytes() -> int:
-    if sys.platform == "win32":
-        return 0
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
 
 
 def remove_tree(folder: str) -> None:

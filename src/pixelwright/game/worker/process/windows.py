@@ -13,6 +13,9 @@ _LIMIT_PROCESS_MEMORY, _KILL_ON_JOB_CLOSE = 0x100, 0x2000
 _SYNCHRONIZE, _WAIT_TIMEOUT = 0x100000, 0x102
 # JOBOBJECT_EXTENDED_LIMIT_INFORMATION: the basic limits, six I/O counters, four memory sizes.
 _LIMITS = struct.Struct("@qqINNINII6Q4N")
+# PROCESS_MEMORY_COUNTERS: its size, the page faults, then eight sizes, the peak in use first.
+_COUNTERS = struct.Struct("@II8N")
+_THIS_PROCESS = ctypes.c_void_p(-1)
 
 # Not `ctypes.windll`, whose functions and their types are shared with the game.
 _kernel = ctypes.WinDLL("kernel32")
@@ -25,7 +28,13 @@ def join_job(memory_bytes: int) -> None:
     flags = _LIMIT_PROCESS_MEMORY | _KILL_ON_JOB_CLOSE
     limits = _LIMITS.pack(0, 0, flags, *[0] * 12, memory_bytes, 0, 0, 0)
     _kernel.SetInformationJobObject(job, _EXTENDED_LIMIT_INFORMATION, limits, len(limits))
-    _kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))
+    _kernel.AssignProcessToJobObject(job, _THIS_PROCESS)
+
+
+def peak_bytes() -> int:
+    counters = ctypes.create_string_buffer(_COUNTERS.size)
+    _kernel.K32GetProcessMemoryInfo(_THIS_PROCESS, counters, _COUNTERS.size)
+    return int(_COUNTERS.unpack(counters.raw)[2])
 
 
 def is_running(process: int) -> bool:
