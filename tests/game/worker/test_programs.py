@@ -226,7 +226,7 @@ async def test_unkept_files_are_real_to_the_game_alone(games, tmp_path):
     )
     names = "art.pyxres atomic.txt copy.txt game.py moved/1/a.txt s.db save.txt shot.png"
     values = await games.values(script, *attrs, keep_files=False)
-    assert values == [names.split(), ["mine more", "new", "9"], False, 5]
+    assert values == [names.replace("/", os.sep).split(), ["mine more", "new", "9"], False, 5]
     assert _contents(tmp_path) == before
 
 
