@@ -7,8 +7,8 @@ itself is killed, the zygote does that for it.
 
 import sys
 
-if sys.platform == "win32":
-    raise ImportError("Windows has no fork.")
+if sys.platform != "linux":
+    raise ImportError("Games are forked on Linux only.")
 
 import contextlib
 import ctypes
