@@ -55,6 +55,11 @@ class GameClock:
     def elapsed(self) -> float:
         return (self._frame - self._first_frame) / self._fps + self._slip + self._late
 
+    @property
+    def was_read(self) -> bool:
+        """By the game, in this frame."""
+        return self._reads > 0
+
     def set_fps(self, fps: int, *, catches_up: bool = False) -> None:
         """Frames are due from now on. `catches_up` under `pyxel.run`, and not with `flip`."""
         self._slip, self._first_frame, self._fps = self.elapsed, self._frame, fps
