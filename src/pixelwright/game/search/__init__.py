@@ -1,1 +1,1 @@
-"""`explore`: return to a state that has been reached, try something new, and keep what is new."""
+"""`explore`, on the server's side: asking a worker to search, and replaying what it found."""

@@ -1,4 +1,4 @@
-"""What the search found, replayed and put into words."""
+"""From what a search found and replayed to `explore`'s result and pictures."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -8,16 +8,17 @@ from pixelwright.game.contract.results import GameWarning, invalid
 from pixelwright.game.playtests.save import save_playtest
 from pixelwright.game.process.outcome import Ending, Screen
 from pixelwright.game.report.contact_sheet import contact_sheet
-from pixelwright.game.search.best_routes import Lead
-from pixelwright.game.search.contract import Effort, ExploreRequest, ExploreResult, Finding
-from pixelwright.game.search.parallel import together
-from pixelwright.game.search.replay import Prover, Replayed
-from pixelwright.game.search.search import Search
+from pixelwright.game.search.contract import Effort, ExploreRequest, ExploreResult
+from pixelwright.game.search.map import Survey, draw_map
+from pixelwright.game.search.replay import Replayed
+from pixelwright.game.search.summary import of_findings, of_goal, proof_of
+from pixelwright.game.search.verify import Verified
 from pixelwright.game.worker.search.wire import Move
 from pixelwright.pixels.write.png import encode_png
-from pixelwright.wording import counted
 
 MOST_REPLY_BYTES = 24_000
+# A search of fewer frames than this has hardly begun.
+FEW_FRAMES = 500
 _MOST_FUNCTIONS = 20
 _MOST_TILES = 12
 _MOST_PICTURE_BYTES = 600_000
@@ -38,161 +39,128 @@ def cannot_start(ending: Ending, seed: int) -> SearchAnswer:
 
 
 async def conclude(
-    request: ExploreRequest, search: Search, prover: Prover, lanes: int, warnings: list[GameWarning]
+    request: ExploreRequest, verified: Verified, warnings: list[GameWarning]
 ) -> SearchAnswer:
+    report, searcher = verified.report, verified.replayer.searcher
     result = ExploreResult(
         summary="",
-        seed=prover.origin.launch.seed,
-        coverage=search.lines.report(),
-        buttons=search.inputs.names,
-        warnings=warnings,
-        searched=Effort(frames=search.frames, states=search.archive.states, processes=lanes),
+        seed=searcher.origin.launch.seed,
+        found=verified.reached if request.goal else bool(verified.faults),
+        verdict=verified.verdict if request.goal else None,
+        proof=proof_of(verified),
+        findings=[finding for finding, _ in verified.faults],
+        coverage=report.coverage,
+        buttons=report.buttons,
+        warnings=[*warnings, *verified.warnings, *_too_little(verified)],
+        searched=Effort(frames=searcher.frames, states=report.states, processes=1),
     )
-    route = await _prove_route(search, prover, result)
-    faults = await _prove_faults(search, prover, lanes, result)
-    untested = _note_problems(search, result)
-    shown = route or (faults[0] if faults and not request.goal else None)
+    untested = _note_problems(verified, result)
+    faults, missed = (
+        [replayed for _, replayed in verified.faults],
+        request.goal and not result.found,
+    )
+    shown = verified.route or (faults[0] if faults and not request.goal else None)
     if shown:
         result.inputs, result.frames = shown.inputs, shown.history.frames
         result.from_here = shown.from_here
-    result.found = result.found if request.goal else bool(faults)
+    if verified.route and (request.maximize or missed):
+        result.best = verified.route.value_of(report.measured)
+    if missed:
+        result.reached = {each.name: each.values for each in report.ranges}
     result.ok = not (faults or result.errors)
-    result.summary = _summary(request, result)
-    if result.warnings and not result.errors:
+    result.summary = _summary(request, verified, result)
+    if result.warnings:
         result.quote(f"{result.summary} Warning: {result.warnings[0].message}".lstrip())
-    if shown and prover.origin.changes:
+    if shown and searcher.origin.changes:
         result.add("The live game has had a `set`, which `run` lacks: use `from_here`.")
     if request.save_as:
-        await _save(request, prover, result, route, faults, untested)
-    tour = shown or await prover.replay(search.farthest.moves_since() or [Move(1)])
-    ends = [screen for proof in faults if proof is not tour for screen in proof.screens[-1:]]
-    return await asyncio.to_thread(_finish, result, tour.screens, ends)
+        await _save(request, verified, result, untested)
+    picture = await _draw_map(verified)
+    tiles: list[Screen] = []
+    if not (missed and picture):
+        tour = shown or await verified.replayer.replay(report.farthest or [Move(1)])
+        ends = [screen for each in faults if each is not tour for screen in each.screens[-1:]]
+        tiles = [*tour.screens, *ends]
+    return await asyncio.to_thread(_finish, result, tiles, picture)
 
 
-async def _prove_route(search: Search, prover: Prover, result: ExploreResult) -> Replayed | None:
-    for lead in filter(None, (search.leads.goal, search.leads.best)):
-        if proof := await prover.route(lead):
-            result.found = lead.target.kind == "goal"
-            result.best = proof.value_of(search.question.maximize)
-            return proof
-        result.warnings.append(_did_not_replay(lead))
-    return None
-
-
-async def _prove_faults(
-    search: Search, prover: Prover, lanes: int, result: ExploreResult
-) -> list[Replayed]:
-    leads = list(search.leads.faults.values())
-    proved: dict[object, tuple[Finding, Replayed]] = {}
-    for first in range(0, len(leads), lanes):
-        batch = leads[first : first + lanes]
-        for lead, each in zip(batch, await together(map(prover.finding, batch)), strict=True):
-            if each is None:
-                result.warnings.append(_did_not_replay(lead))
-            else:
-                proved[lead.target] = each
-    ordered = sorted(proved.values(), key=lambda each: (each[0].kind == "invariant", each[0].frame))
-    result.findings = [finding for finding, _ in ordered]
-    return [proof for _, proof in ordered]
-
-
-def _did_not_replay(lead: Lead) -> GameWarning:
-    what = {"goal": "route to the goal", "best": "best route", "invariant": "breach"}
-    name = f" ({lead.target.name})" if lead.target.name else ""
-    message = (
-        f"A {what.get(lead.target.kind, lead.target.kind)}{name} was seen, but did not happen "
-        "again in a fresh process, so it is left out. The game may depend on threads or "
-        "outside data."
+async def _draw_map(verified: Verified) -> bytes | None:
+    if not (places := verified.report.map):
+        return None
+    searcher, route = verified.replayer.searcher, verified.route
+    far, _ = verified.replayer.history_of(places.route or [Move(1)])
+    survey = Survey(
+        places.position,
+        places.reached,
+        places.ended,
+        places.soft_locks,
+        route=route.history if route and verified.reached else far,
+        first_frame=searcher.first_frame,
+        won=verified.reached,
     )
-    return GameWarning(kind="replay_differs", message=message)
+    return await draw_map(searcher.games, survey)
 
 
-def _note_problems(search: Search, result: ExploreResult) -> set[str]:
+def _too_little(verified: Verified) -> list[GameWarning]:
+    frames = verified.replayer.searcher.frames
+    if frames >= FEW_FRAMES or verified.verdict != "unknown" or verified.faults:
+        return []
+    message = (
+        f"Only {frames} frames were searched, which is too few to say anything of the game. Give "
+        "it more `seconds`, and more `budget` if it has one."
+    )
+    return [GameWarning(kind="too_little_searched", message=message)]
+
+
+def _note_problems(verified: Verified, result: ExploreResult) -> set[str]:
     """Gives the expressions that never had a value: untested, they must not pass for an answer."""
-    untested = set()
-    for name, source in search.question.expressions():
-        reported = name == "invariants" and search.leads.broken(source)
-        if source in search.problems and not reported:
-            why, hopeless = search.problems[source]
-            message = f"{name}: `{source[:200]}` never had a value. {why}"
-            if hopeless:
-                result.errors.append(invalid(message).fault)
-            else:
-                result.warnings.append(GameWarning(kind="unresolved_name", message=message))
-                untested.add(source)
+    problems, untested = verified.report.problems, set()
+    broken = {finding.expr for finding in result.findings}
+    for name, source in verified.replayer.searcher.question.expressions():
+        if source in problems and source not in broken:
+            message = f"{name}: `{source[:200]}` never had a value. {problems[source][0]}"
+            result.warnings.insert(0, GameWarning(kind="unresolved_name", message=message))
+            untested.add(source)
     return untested
 
 
-def _summary(request: ExploreRequest, result: ExploreResult) -> str:
-    if result.errors:
-        return result.errors[0].message
-    sentences = [_of_route(request, result), _of_findings(request, result)]
-    if not (request.goal or request.maximize):
-        sentences = sentences[1:]
-    return " ".join(filter(None, sentences))
-
-
-def _of_route(request: ExploreRequest, result: ExploreResult) -> str:
-    frame, events = (result.frames or 0) - 1, counted(len(result.inputs or ()), "input event")
-    if request.goal and result.found:
-        replay = "`play` follows `from_here`" if request.game else "`run` replays it with this seed"
-        return f"Reached `{request.goal[:200]}` on frame {frame} with {events}; {replay}."
-    best = ""
-    if result.best is not None:
-        best = f"`{(request.maximize or '')[:200]}` reached {result.best:g} on frame {frame}"
-    if not request.goal:
-        return f"{best}, the most in {_effort(request, result)}." if best else ""
-    advice = (
-        "more `seconds`, or a nearer goal" if request.maximize else "`maximize`, or more `seconds`"
-    )
-    return (
-        f"`{request.goal[:200]}` was not reached in {_effort(request, result)}, which does not "
-        f"prove that it cannot be. {best and f'{best}. '}Try {advice}."
-    )
-
-
-def _of_findings(request: ExploreRequest, result: ExploreResult) -> str:
-    if findings := result.findings:
-        more = f" {len(findings) - 3} more are in `findings`." if len(findings) > 3 else ""
-        messages = " ".join(finding.message for finding in findings[:3])
-        return f"Found {counted(len(findings), 'fault')}. {messages}{more}"
-    if request.goal or request.maximize:
-        return "No invariant broke." if request.invariants else ""
-    what = "crash, hang or broken invariant" if request.invariants else "crash or hang"
-    return f"No {what} was found in {_effort(request, result)}, which does not prove there is none."
-
-
-def _effort(request: ExploreRequest, result: ExploreResult) -> str:
-    assert result.searched is not None
-    assert result.coverage is not None
-    lines = f"{int(result.coverage.share * 100)}% of the lines"
-    return f"{request.seconds:g} s ({result.searched.frames:,} frames, {lines})"
+def _summary(request: ExploreRequest, verified: Verified, result: ExploreResult) -> str:
+    searcher = verified.replayer.searcher
+    frames = f"{searcher.frames:,} frames"
+    lines = f"{int(result.coverage.share * 100) if result.coverage else 0}% of the lines"
+    effort = f"{request.seconds:g} s ({frames}, {lines})"
+    if searcher.budget == 0:
+        effort = f"{frames} ({lines})"
+    route = ""
+    if request.goal:
+        route = of_goal(verified, effort)
+    elif result.best is not None:
+        reached = f"reached {result.best:g} on frame {(result.frames or 0) - 1}"
+        route = f"`{(request.maximize or '')[:200]}` {reached}, the most in {effort}."
+    return f"{route} {of_findings(searcher.question, result.findings, effort)}".strip()
 
 
 async def _save(
-    request: ExploreRequest,
-    prover: Prover,
-    result: ExploreResult,
-    route: Replayed | None,
-    faults: list[Replayed],
-    untested: set[str],
+    request: ExploreRequest, verified: Verified, result: ExploreResult, untested: set[str]
 ) -> None:
     """The route to the goal; or else the first fault, to fail until it is mended; or the best."""
-    reached = bool(request.goal and result.found)
-    failing = bool(faults) and not reached
-    proof = faults[0] if failing else route
-    if proof is None or (request.goal and not reached and not failing):
+    failing = bool(verified.faults) and not verified.reached
+    replayed: Replayed | None = verified.faults[0][1] if failing else verified.route
+    if replayed is None or (request.goal and not verified.reached and not failing):
         result.add("Nothing was saved.")
         return
     unfit = untested | {finding.expr for finding in result.findings}
     invariants = [each for each in request.invariants or () if each not in unfit]
+    if request.avoid and request.avoid not in untested:
+        line_end = "\n" if "#" in request.avoid else ""
+        invariants.append(f"not ({request.avoid.strip()}{line_end})")
     expect = [request.goal] if request.goal else [f"({request.maximize}) >= {result.best}"]
     if failing:
         expect, invariants = [], list(filter(None, [result.findings[0].expr]))
     await save_playtest(
         request.save_as or "",
-        proof.history,
-        prover.games,
+        replayed.history,
+        verified.replayer.searcher.games,
         result,
         expect=expect,
         invariants=invariants,
@@ -200,15 +168,17 @@ async def _save(
     )
 
 
-def _finish(result: ExploreResult, tour: list[Screen], ends: list[Screen]) -> SearchAnswer:
+def _finish(result: ExploreResult, tiles: list[Screen], level: bytes | None) -> SearchAnswer:
     """The sheet shows the route, and then the last frame of each other finding."""
     scratch, images = Scratch(), []
-    if screens := [*tour, *ends][:_MOST_TILES]:
-        png = encode_png(contact_sheet(screens))
+    if tiles:
+        png = encode_png(contact_sheet(tiles[:_MOST_TILES]))
         result.sheet = str(scratch.write("explore", ".png", png))
-        images = [png] if len(png) <= _MOST_PICTURE_BYTES else []
-    assert result.coverage is not None
-    functions = result.coverage.never_entered
+        images = [png] if len(png) + len(level or b"") <= _MOST_PICTURE_BYTES else []
+    if level:
+        result.map = str(scratch.write("map", ".png", level))
+        images.append(level)
+    functions = result.coverage.never_entered if result.coverage else []
     if len(functions) > _MOST_FUNCTIONS or _size(result) > MOST_REPLY_BYTES:
         result.result_path = result.write_whole(scratch, "explore")
         if more := functions[_MOST_FUNCTIONS:]:

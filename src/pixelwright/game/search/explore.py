@@ -1,31 +1,23 @@
-"""`explore`, from the request to the result: search, shrink, replay, report."""
+"""`explore`, from the request to the result."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 
 from pixelwright.game.contract.requests import LaunchOptions
 from pixelwright.game.contract.results import GameFailure, GameWarning, invalid
 from pixelwright.game.play.live_games import LiveGames
-from pixelwright.game.play.validation import check_buttons, check_expressions, input_names
 from pixelwright.game.playtests.save import playtest_path
 from pixelwright.game.process.launch import make_launch
 from pixelwright.game.process.plan import History
-from pixelwright.game.process.pool import Games
 from pixelwright.game.search.answer import SearchAnswer, cannot_start, conclude
 from pixelwright.game.search.contract import ExploreRequest, ExploreResult
-from pixelwright.game.search.core_search import CannotStart, Lane
-from pixelwright.game.search.parallel import open_lanes, together
-from pixelwright.game.search.replay import Prover
-from pixelwright.game.search.rollouts import Question
-from pixelwright.game.search.routes import Node
-from pixelwright.game.search.search import Search
-from pixelwright.game.search.shrink import Shrinker
+from pixelwright.game.search.question import question_of
+from pixelwright.game.search.searcher import CannotStart, Searcher
+from pixelwright.game.search.verify import search_and_verify
+from pixelwright.game.worker.wire import Json
 from pixelwright.progress import Progress, Step, ignore_progress, reporting
 
 _PROGRESS_EVERY_SECONDS = 1
-# Shrinking takes this long at most, if `seconds` has that much left, and otherwise the least.
-_SHRINK_SECONDS, _LEAST_SHRINK_SECONDS = 3.0, 1.5
 
 
 async def explore_game(
@@ -35,29 +27,27 @@ async def explore_game(
     progress: Progress = ignore_progress,
 ) -> SearchAnswer:
     games = live.games
-    question = Question(
-        request.goal, request.maximize, request.avoid, [*dict.fromkeys(request.invariants or ())]
-    )
     try:
-        _check(request, question, games)
+        question = question_of(request, games.settings)
+        if request.save_as:
+            playtest_path(request.save_as, games.settings)
         origin, warnings = await _origin(request, live, owner)
+        seed = origin.launch.seed if request.random_seed is None else request.random_seed
         async with games.slot():
-            stages = _Stages(request, question, games, origin)
-            with reporting(progress, stages.step, _PROGRESS_EVERY_SECONDS):
-                return await stages.run(warnings)
+            status = _Status(request.seconds)
+            limits = (request.seconds, request.budget)
+            searcher = Searcher(games, origin, question, seed, *limits, status.note_counts)
+            with reporting(progress, status.step, _PROGRESS_EVERY_SECONDS):
+                verified = await search_and_verify(
+                    searcher, live=request.game is not None, on_stage=status.note_stage
+                )
+                answer = await conclude(request, verified, warnings)
     except GameFailure as failure:
         return SearchAnswer(ExploreResult.failed(failure.fault))
     except CannotStart as failure:
         return cannot_start(failure.ending, origin.launch.seed)
-
-
-def _check(request: ExploreRequest, question: Question, games: Games) -> None:
-    for field, source in question.expressions():
-        check_expressions(field, [source])
-    axes = input_names()[1]
-    check_buttons("buttons", [name for name in request.buttons or () if name not in axes])
-    if request.save_as:
-        playtest_path(request.save_as, games.settings)
+    answer.result.elapsed_seconds = round(status.passed, 2)
+    return answer
 
 
 async def _origin(
@@ -92,53 +82,23 @@ async def _origin(
     return history, warnings
 
 
-class _Stages:
-    def __init__(
-        self, request: ExploreRequest, question: Question, games: Games, origin: History
-    ) -> None:
-        self._request, self._question, self._games, self._origin = request, question, games, origin
-        self._search: Search | None = None
-        self._doing, self._began = "starting", time.monotonic()
+class _Status:
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._began = seconds, time.monotonic()
+        self._stage, self._counts = "starting", ""
+
+    @property
+    def passed(self) -> float:
+        return time.monotonic() - self._began
+
+    def note_stage(self, stage: str) -> None:
+        self._stage = stage
+
+    def note_counts(self, counts: Json) -> None:
+        best = "" if counts["best"] is None else f", best {counts['best']:g}"
+        faults = f", faults: {counts['faults']}" if counts["faults"] else ""
+        self._counts = f": {counts['frames']} frames, {counts['states']} states{best}{faults}"
 
     def step(self) -> Step:
-        passed, status = time.monotonic() - self._began, self._doing
-        if search := self._search:
-            best = f", best {search.leads.best.target.value:g}" if search.leads.best else ""
-            faults = f", faults: {len(search.leads.faults)}" if search.leads.faults else ""
-            status += f": {search.archive.states} states{best}{faults}"
-        return round(passed, 1), max(self._request.seconds, round(passed + 1)), status
-
-    async def run(self, warnings: list[GameWarning]) -> SearchAnswer:
-        request, question, origin, root = self._request, self._question, self._origin, Node()
-        seed = origin.launch.seed if request.random_seed is None else request.random_seed
-        async with open_lanes(self._games, origin, question, root) as (lanes, opening):
-            search = self._search = Search(question, opening, root, request.buttons, seed)
-            self._doing, until = "searching", self._began + request.seconds
-            await together(search.work(lane, until) for lane in lanes)
-            if search.problems and search.farthest is not root:
-                # Later in the game there are more names to suggest.
-                later = await lanes[0].problems_at(search.farthest)
-                search.problems = {
-                    each: later.get(each, why) for each, why in search.problems.items()
-                }
-            self._doing = "shortening"
-            await _shrink(search, lanes, until)
-        self._doing = "replaying"
-        live, pace = request.game is not None, lanes[0].costs.frame
-        prover = Prover(self._games, question, origin, opening.frame, live, pace)
-        answer = await conclude(request, search, prover, len(lanes), warnings)
-        answer.result.elapsed_seconds = round(time.monotonic() - self._began, 2)
-        return answer
-
-
-async def _shrink(search: Search, lanes: Sequence[Lane], until: float) -> None:
-    route = search.leads.goal or search.leads.best
-    leads = [*search.leads.faults.values(), *filter(None, [route])]
-    # Hangs last: each trial that works has to be waited for.
-    leads.sort(key=lambda lead: lead.target.kind == "hang")
-    now = time.monotonic()
-    spare = min(until - now, _SHRINK_SECONDS * len(leads))
-    end = now + max(spare, _LEAST_SHRINK_SECONDS * min(len(leads), 3))
-    for done, lead in enumerate(leads):
-        now = time.monotonic()
-        await Shrinker(search, lanes, lead, now + (end - now) / (len(leads) - done)).shrink()
+        passed = self.passed
+        return round(passed, 1), max(self._seconds, round(passed + 1)), self._stage + self._counts

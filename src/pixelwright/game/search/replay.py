@@ -1,23 +1,24 @@
-"""Replaying a route in a fresh process, as `run` would, before anything is said of it."""
+"""Playing what a search found in a fresh process, as `run` would, before it is reported."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pixelwright.game.contract.requests import InputEvent
-from pixelwright.game.contract.results import describe_fault
+from pixelwright.game.contract.results import describe_fault, listed
 from pixelwright.game.process.outcome import PlayOutcome, Screen
 from pixelwright.game.process.plan import Capture, History
-from pixelwright.game.process.pool import Games
-from pixelwright.game.search.best_routes import Lead
 from pixelwright.game.search.contract import Continuation, Finding
-from pixelwright.game.search.rollouts import Question
-from pixelwright.game.search.routes import length, to_events
-from pixelwright.game.search.search import HANG_SECONDS
-from pixelwright.game.worker.search.wire import Move
+from pixelwright.game.search.report import FoundLock, FoundRoute
+from pixelwright.game.search.routes import to_events
+from pixelwright.game.search.searcher import Searcher
+from pixelwright.game.worker.search.wire import LOOP_SECONDS, Move, length
 from pixelwright.game.worker.wire import Json
+from pixelwright.wording import counted
 
 _TILES = 9
 _ATTEMPTS = 3
+_PATIENT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -41,102 +42,136 @@ class Replayed:
 
 
 @dataclass(frozen=True)
-class Prover:
-    games: Games
-    question: Question
-    # What led to the search's start, and the frames that had been played by then.
-    origin: History
-    first_frame: int
+class Replayer:
+    searcher: Searcher
     live: bool
-    seconds_a_frame: float
+    # Expressions to read at the end of each route.
+    measures: Sequence[str]
 
-    async def route(self, lead: Lead) -> Replayed | None:
-        """The goal, or the best value."""
-        wanted = lead.target.kind == "goal"
-        proof = await self.replay(lead.route, expect=[self.question.goal or ""] * wanted)
-        outcome = proof.outcome
+    async def route(self, found: FoundRoute) -> Replayed | None:
+        """To the goal, or to the best value."""
+        question = self.searcher.question
+        expect = [question.goal or ""] if found.kind == "goal" else []
+        replayed = await self.replay(found.route, expect=expect, invariants=question.keep)
+        outcome = replayed.outcome
         if outcome.ending or outcome.stopped or not all(c.passed for c in outcome.checks):
             return None
-        return (
-            proof if wanted or proof.value_of(self.question.maximize) == lead.target.value else None
-        )
+        if found.kind == "goal":
+            return replayed
+        # Shortening the route may have bettered it.
+        value = replayed.value_of(self.measures[0])
+        worse = value is None or (bool(question.maximize) and value < found.best)
+        return None if worse else replayed
 
-    async def finding(self, lead: Lead) -> tuple[Finding, Replayed] | None:
-        kind, name = lead.target.kind, lead.target.name
-        if kind == "invariant":
-            return await self._breach(lead.route, name)
-        proof = await self.replay(lead.route, hangs=kind == "hang")
-        ending = proof.outcome.ending
-        if not (ending and ending.fault and ending.kind == kind):
+    async def fault(self, found: FoundRoute) -> tuple[Finding, Replayed] | None:
+        if found.kind == "invariant":
+            return await self._breach(found.route, found.name)
+        hangs = found.kind == "hang"
+        replayed = await self.replay(found.route, hangs=hangs)
+        ending = replayed.outcome.ending
+        if not (ending and ending.fault and ending.kind == found.kind):
             return None
         fault = ending.fault
-        if kind == "hang":
+        if hangs:
             fault = fault.model_copy(update={"message": "the frame never ends"})
-        finding = Finding(
-            kind="hang" if kind == "hang" else "crash",
-            message=describe_fault(fault, hang=kind == "hang"),
-            frame=proof.outcome.frame,
-            inputs=proof.inputs,
-            frames=proof.history.frames,
-            from_here=proof.from_here,
+        finding = _finding(
+            replayed,
+            kind=found.kind,
+            message=describe_fault(fault, hang=hangs),
+            frame=replayed.outcome.frame,
             **fault.model_dump(include={"path", "line", "traceback", "locals"}),
         )
-        return finding, proof
+        return finding, replayed
 
     async def _breach(self, route: list[Move], invariant: str) -> tuple[Finding, Replayed] | None:
         # Held against the last frame alone: a live game may have broken it before.
-        proof = await self.replay(route, expect=[invariant])
-        outcome = proof.outcome
+        replayed = await self.replay(route, expect=[invariant])
+        outcome = replayed.outcome
         if outcome.ending or outcome.stopped or outcome.checks[0].passed:
             return None
         check, frame = outcome.checks[0], outcome.frame - 1
         values = ", ".join(f"{name} = {_brief(value)}" for name, value in check.values.items())
         why = (check.error or values or "it is false").rstrip(".")
-        finding = Finding(
-            kind="invariant",
-            message=f"`{invariant}` broke on frame {frame}: {why[:200]}.",
-            frame=frame,
-            inputs=proof.inputs,
-            frames=proof.history.frames,
-            from_here=proof.from_here,
-            expr=invariant,
-            values=check.values,
+        message = f"`{invariant}` broke on frame {frame}: {why[:200]}."
+        fields = {"kind": "invariant", "expr": invariant, "values": check.values}
+        return _finding(replayed, message=message, frame=frame, **fields), replayed
+
+    async def soft_lock(
+        self, lock: FoundLock, position: Sequence[str]
+    ) -> tuple[Finding, Replayed] | None:
+        replayed = await self.replay(lock.route)
+        outcome, goal = replayed.outcome, (self.searcher.question.goal or "")[:200]
+        if outcome.ending or outcome.stopped:
+            return None
+        values = {
+            name: value for name in position if (value := replayed.value_of(name)) is not None
+        }
+        where = f", at {listed(values)}" if values else ""
+        without = f" without {' or '.join(lock.restarts)}, which restarts" if lock.restarts else ""
+        if not lock.doubts:
+            how = "no input reaches"
+            why = "" if lock.frames else f" That holds in {counted(lock.moments, 'state')}."
+        else:
+            how = "the search did not reach"
+            tried = (
+                f"{lock.frames:,} frames of play"
+                if lock.frames
+                else "every input it could tell apart"
+            )
+            why = f" It tried {tried}, which is no proof: {lock.doubts[0]}."
+        frame = outcome.frame - 1
+        message = (
+            f"Soft-lock on frame {frame}{where}: the game goes on, but from there {how} `{goal}`"
+            f"{without}.{why}"
         )
-        return finding, proof
+        fields = {"kind": "soft_lock", "proved": not lock.doubts, "values": values}
+        return _finding(replayed, message=message, frame=frame, **fields), replayed
+
+    def history_of(self, route: list[Move]) -> tuple[History, list[Json]]:
+        origin, first = self.searcher.origin, self.searcher.first_frame
+        before = [event.model_dump(mode="json", exclude_none=True) for event in origin.inputs]
+        inputs = [*before, *to_events(route, first, let_go=self._may_be_holding)]
+        events = tuple(InputEvent.model_validate(_strictly(event)) for event in inputs)
+        return replace(origin, frames=first + length(route), inputs=events), inputs
+
+    @property
+    def _may_be_holding(self) -> bool:
+        return any(event.buttons or event.axes for event in self.searcher.origin.inputs)
 
     async def replay(
-        self, route: list[Move], *, expect: Sequence[str] = (), hangs: bool = False
+        self,
+        route: list[Move],
+        *,
+        expect: Sequence[str] = (),
+        invariants: Sequence[str] = (),
+        hangs: bool = False,
     ) -> Replayed:
-        origin, first = self.origin, self.first_frame
-        gripping = any(event.buttons or event.axes for event in origin.inputs)
-        before = [event.model_dump(mode="json", exclude_none=True) for event in origin.inputs]
-        inputs = [*before, *to_events(route, first, let_go=gripping)]
-        events = tuple(InputEvent.model_validate(_strictly(event)) for event in inputs)
-        history = replace(origin, frames=first + length(route), inputs=events)
-        outcome = await self._play(history, expect, hangs)
-        onward = Continuation(inputs=to_events(route, let_go=gripping), frames=length(route))
-        history = replace(history, seconds=0 if hangs else outcome.seconds)
-        return Replayed(history, inputs, onward if self.live else None, outcome)
-
-    async def _play(self, history: History, expect: Sequence[str], hangs: bool) -> PlayOutcome:
-        first, frames = self.first_frame, history.frames
-        tiles = sorted(
-            {first + (frames - 1 - first) * n // (_TILES - 1) for n in range(_TILES - 1)}
-        )
-        measures = [self.question.maximize] if self.question.maximize else []
-        captures = [Capture("screen", tiles, end=True), Capture("state", end=True, attrs=measures)]
-        timeout = (HANG_SECONDS if hangs else 20) + 2 * self.seconds_a_frame * frames
+        history, inputs = self.history_of(route)
+        first, frames = self.searcher.first_frame, history.frames
+        tiles = {first + (frames - 1 - first) * n // (_TILES - 1) for n in range(_TILES - 1)}
+        captures = [
+            Capture("screen", sorted(tiles), end=True),
+            Capture("state", end=True, attrs=self.measures),
+        ]
+        plan = replace(history.plan(), captures=captures, expect=expect, invariants=invariants)
+        timeout = LOOP_SECONDS if hangs else _PATIENT_SECONDS
+        timeout += min(4 * self.searcher.seconds_a_frame, 0.05) * frames
         for _ in range(_ATTEMPTS):
-            plan = replace(history.plan(), captures=captures, expect=expect, timeout=round(timeout))
-            async with self.games.open(history.launch) as session:
-                outcome = await session.advance(plan)
-            too_soon = (
-                outcome.ending and outcome.ending.kind == "hang" and outcome.frame < frames - 1
-            )
-            if outcome.stopped != "timeout" and not (too_soon and hangs):
+            async with self.searcher.games.open(history.launch) as session:
+                outcome = await session.advance(replace(plan, timeout=round(timeout)))
+            hung = outcome.ending and outcome.ending.kind == "hang"
+            if outcome.stopped != "timeout" and not (hangs and hung and outcome.frame < frames - 1):
                 break
             timeout *= 4
-        return outcome
+        events = to_events(route, let_go=self._may_be_holding)
+        onward = Continuation(inputs=events, frames=length(route)) if self.live else None
+        history = replace(history, seconds=0 if hangs else outcome.seconds)
+        return Replayed(history, inputs, onward, outcome)
+
+
+def _finding(replayed: Replayed, **fields: Any) -> Finding:
+    frames = replayed.history.frames
+    return Finding(inputs=replayed.inputs, frames=frames, from_here=replayed.from_here, **fields)
 
 
 def _strictly(event: Json) -> Json:

@@ -1,74 +1,43 @@
-"""Routes: a tree of moves, and a list of moves as the input events that `run` takes."""
+"""A list of moves as the input events that `run` takes, and the other way round."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pixelwright.game.worker.search.wire import Move
+from pixelwright.game.contract.requests import InputEvent
+from pixelwright.game.worker.search.wire import Move, merged
 from pixelwright.game.worker.wire import Json
 
 _LEAST_REPEATS = 2
 
 
-class Node:
-    """A moment of play. Routes that begin alike share their first nodes."""
-
-    __slots__ = ("frame", "move", "parent")
-
-    def __init__(self, parent: "Node | None" = None, move: Move = Move(0)) -> None:  # noqa: B008
-        self.parent, self.move = parent, move
-        # Counted from where the search began.
-        self.frame: int = move.frames + (parent.frame if parent else 0)
-
-    def extended(self, moves: Iterable[Move]) -> list["Node"]:
-        """This node, and one after each of the moves."""
-        return list(accumulate(moves, Node, initial=self))
-
-    def ancestry(self) -> Iterator["Node"]:
-        """This node first, and the root last."""
-        node: Node | None = self
-        while node:
-            yield node
-            node = node.parent
-
-    def back(self, moves: int) -> "Node":
-        node = self
-        while moves and node.parent:
-            node, moves = node.parent, moves - 1
-        return node
-
-    def moves_since(self, ancestor: "Node | None" = None) -> list[Move]:
-        moves, node = [], self
-        while node is not ancestor and node.parent:
-            moves.append(node.move)
-            node = node.parent
-        return moves[::-1]
+def to_moves(events: Sequence[InputEvent], frames: int) -> list[Move]:
+    """The first `frames` frames of them. Dropped files are left out."""
+    by_frame: dict[int, list[InputEvent]] = {0: []}
+    for event in events:
+        by_frame.setdefault(event.frame, []).append(event)
+        later = range(event.frame, frames, event.every)[1:] if event.every else range(0)
+        for frame in later[: event.times and event.times - 1]:
+            by_frame.setdefault(frame, []).append(InputEvent(frame=frame, tap=event.tap))
+    starts = sorted(frame for frame in by_frame if frame < frames)
+    moves = [Move(0)]
+    for start, stop in zip(starts, [*starts[1:], frames], strict=True):
+        moves.append(_move(by_frame[start], stop - start, moves[-1]))
+    return merged(moves)
 
 
-def length(moves: Iterable[Move]) -> int:
-    return sum(move.frames for move in moves)
-
-
-def cut(moves: Iterable[Move], frames: int) -> list[Move]:
-    """As many as fill `frames`, the last one shortened to fit."""
-    kept = []
-    for move in moves:
-        if frames <= 0:
-            break
-        kept.append(move if move.frames <= frames else move._replace(frames=frames))
-        frames -= move.frames
-    return kept
-
-
-def merged(moves: Iterable[Move]) -> list[Move]:
-    """The same play, in which each move does something that the one before did not."""
-    kept: list[Move] = []
-    for move in moves:
-        if kept and move == Move(move.frames, kept[-1].held, axes=kept[-1].axes):
-            kept[-1] = kept[-1]._replace(frames=kept[-1].frames + move.frames)
-        elif move.frames:
-            kept.append(move)
-    return kept
+def _move(events: list[InputEvent], frames: int, before: Move) -> Move:
+    grips = [event.buttons for event in events if event.buttons is not None]
+    tilts = [event.axes for event in events if event.axes is not None]
+    axes = {name: tilt for each in tilts for name, tilt in each.items()}
+    return Move(
+        frames,
+        tuple(name for grip in grips for name in grip) if grips else before.held,
+        tuple(name for event in events for name in event.tap or ()),
+        next((event.mouse_pos for event in reversed(events) if event.mouse_pos), None),
+        tuple(axes.items()) if tilts else before.axes,
+        "".join(event.text or "" for event in events),
+        sum(event.wheel or 0 for event in events),
+    )
 
 
 def to_events(moves: Sequence[Move], first_frame: int = 0, *, let_go: bool = False) -> list[Json]:

@@ -1,1 +1,1 @@
-"""The part of `explore` that runs in the game's process: it plays trips and tells what it saw."""
+"""`explore` inside the game's process. The server imports only `wire`."""

@@ -1,103 +1,84 @@
 """What the server asks of a process that searches."""
 
-import contextlib
 import gc
-import json
+import math
 import os
-import select
-import signal
-import traceback
-from typing import NoReturn
+import re
+from itertools import islice
+from pathlib import Path
 
 from ..isolation.clock import real_seconds
 from ..loop.game import Game, Steps
-from ..wire import HEADER, Json, pack
-from .rollout import Scout
+from ..wire import Json
+from .engine import SearchEngine
+from .play.simulator import Simulator
+from .report import report
+
+_TELL_EVERY_SECONDS = 0.4
+_MOST_FILES = 300
 
 
-def prepare(game: Game, request: Json) -> None:
-    """Before the script runs."""
-    vars(game)["scout"] = Scout(game)
-    # Prints from thousands of trips would only keep the server busy.
+def prepare(game: Game, request: Json) -> str:
+    """Before the script runs. Gives the path of the journal."""
+    simulator = vars(game)["simulator"] = Simulator(game)
+    # Prints from thousands of tries would only keep the server busy.
     with open(os.devnull, "wb") as nothing:
         for descriptor in (1, 2):
             os.dup2(nothing.fileno(), descriptor)
+    return simulator.journal.path
 
 
-def begin(game: Game, request: Json) -> Json:
-    report = _scout(game).begin(request)
-    # The collector would copy every page into every fork.
+def search(game: Game, request: Json) -> Steps[Json]:
+    """From where the game stands. It uses this process up."""
+    simulator: Simulator = vars(game)["simulator"]
+    channel, told = game.channel, real_seconds()
+    engine = SearchEngine(simulator, request)
+    if misspelt := _misspelt(engine):
+        return {"misspelt": misspelt}
+
+    def tell() -> None:
+        nonlocal told
+        if channel and real_seconds() > told + _TELL_EVERY_SECONDS:
+            told, judge = real_seconds(), engine.judge
+            states = max(len(engine.exact.states), len(engine.guided.frontier.kept))
+            faults = len(judge.faults("crash", "hang", "invariant"))
+            best = judge.best if judge.measured else None
+            fields = {"frames": simulator.frames, "states": states, "best": best, "faults": faults}
+            channel.send({"event": "progress", **fields})
+
+    # The endings and warnings of single tries are not the server's business.
+    game.channel, simulator.on_alarm = None, tell
+    simulator.budget = request["budget"] or math.inf
+    # The collector would go through the whole tree of play again and again.
     gc.freeze()
-    return {**report, "can_fork": game.can_fork, "megabytes": _megabytes()}
-
-
-def follow(game: Game, request: Json) -> Steps[Json]:
-    yield from _scout(game).follow(request["route"], request["patience"])
-    return {"can_fork": game.can_fork, "problems": _scout(game).problems()}
-
-
-def travel(game: Game, order: Json) -> Steps[None]:
-    """One trip, which uses this process up."""
-    report, table = yield from _scout(game).travel(order)
-    game.send("trip", table, **report)
-
-
-def travel_in_fork(game: Game, order: Json) -> Steps[None]:
-    """One trip, which leaves this process as it was. No `trip` event means that the fork died."""
-    reading, writing = os.pipe()
-    child = game.fork()
-    if child == 0:
-        yield from _be_the_fork(game, order, writing)
-    os.close(writing)
+    gc.set_threshold(20_000, 10, 200)
+    simulator.watchdog.start(request["seconds"])
     try:
-        message = _receive(reading, real_seconds() + order["allowance"])
+        yield from engine.run()
+        return (yield from report(engine))
     finally:
-        os.close(reading)
-        for kill in (os.killpg, os.kill):
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                kill(child, signal.SIGKILL)
-        with contextlib.suppress(ChildProcessError):
-            os.waitpid(child, 0)
-    if message and "failure" in message[0]:
-        raise RuntimeError(message[0]["failure"])
-    if message:
-        game.send("trip", message[1], **message[0])
+        simulator.watchdog.stop()
+        game.channel = channel
 
 
-def _be_the_fork(game: Game, order: Json, pipe: int) -> Steps[NoReturn]:
-    try:
-        # So that any process which the game starts on this trip ends with it.
-        os.setpgid(0, 0)
-        message = pack(*(yield from _scout(game).travel(order)))
-    except Exception:
-        message = pack({"failure": traceback.format_exc()})
-    try:
-        while message:
-            message = message[os.write(pipe, message) :]
-    finally:
-        os._exit(0)
-
-
-def _receive(pipe: int, due: float) -> tuple[Json, bytes] | None:
-    data, waiting = b"", select.poll()
-    waiting.register(pipe, select.POLLIN)
-    while waiting.poll(max(0, due - real_seconds()) * 1000) and (part := os.read(pipe, 2**20)):
-        data += part
-        if len(data) >= HEADER.size:
-            text, blob = HEADER.unpack_from(data)
-            middle = HEADER.size + text
-            if len(data) == middle + blob:
-                return json.loads(data[HEADER.size : middle]), data[middle:]
-    return None
-
-
-def _scout(game: Game) -> Scout:
-    scout: Scout = vars(game)["scout"]
-    return scout
-
-
-def _megabytes() -> float:
-    """What a fork would take if it came to share nothing. Only Linux forks."""
-    with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as file:
-        return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-    return 0
+def _misspelt(engine: SearchEngine) -> dict[str, str]:
+    """The expressions with a name that is nowhere in the game's source, and why each fails."""
+    game = engine.simulator.game
+    problems = engine.judge.problems(now=True)
+    for source in engine.question["map"]:
+        try:
+            game.expression(source).evaluate()
+        except Exception as error:
+            name = error.name if isinstance(error, NameError | AttributeError) else None
+            problems[source] = (game.expression(source).why_not(error), name)
+    known = engine.simulator.files.identifiers
+    missing = {
+        each: (why, name) for each, (why, name) in problems.items() if name and name not in known
+    }
+    if not missing or known & {"setattr", "__dict__", "globals", "__getattr__"}:
+        return {}
+    # It may be in a module that is imported later.
+    for path in islice(Path(game.program.folder).glob("**/*.py"), _MOST_FILES):
+        if game.program.owns(str(path)) and path.stem in known:
+            known = known | set(re.findall(r"\w+", path.read_text("utf-8", "replace")))
+    return {source: why for source, (why, name) in missing.items() if name not in known}

@@ -1,18 +1,16 @@
-"""What the search and its scouts agree on. The server imports this module too."""
+"""What the server and a searching worker agree on. The server imports this module too."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-# A variable is one 32-bit float: itself if it is a number, and otherwise a digest above this.
-LARGEST_NUMBER = 2.0**60
-ABSENT = -(2.0**70)
-# The names of variables that measure progress, where more is better, begin with this.
-GAUGE = "@"
-MAXIMIZE, GOAL = f"{GAUGE}maximize", f"{GAUGE}goal"
 # The inputs that are neither buttons nor a gamepad's axes.
 MOUSE, WHEEL, TEXT = "mouse_pos", "wheel", "text"
-# The frames of each idle move in a rest. The first lets things settle; what still changes in both
-# halves of the others moves by itself. Uneven, so that no blinking keeps step with them.
-REST = (24, 11, 23, 37, 13, 19, 41)
+# In processor time, a frame is a hang after this long in a `while` loop, or this long anywhere.
+LOOP_SECONDS, HANG_SECONDS = 3.0, 10.0
+# Shortening the routes may take this long, after the search.
+SHRINK_SECONDS = 3.0
+# How much a search takes on trust: that drawing changes nothing, and that restoring is exact.
+SKIPS_DRAWING, ALWAYS_DRAWS, ALWAYS_REPLAYS = range(3)
 
 
 class Move(NamedTuple):
@@ -33,20 +31,31 @@ class Move(NamedTuple):
         return Move(frames, tuple(held), tuple(tap), mouse and tuple(mouse), tilts, text, wheel)
 
 
-class Style(NamedTuple):
-    """A way of playing at random."""
+def route_of(moves: Iterable[list[Any]]) -> list[Move]:
+    return list(map(Move.of_json, moves))
 
-    # The frames of a move.
-    pace: int
-    # Whether to tap even the buttons that the game reads as held.
-    taps_only: bool
-    # The chances that a move changes what is held, and that it taps something as well.
-    change: float
-    tap: float
-    # Whether to let moves go by without a tap even where there is nothing to hold.
-    pauses: bool
-    # The most buttons held together.
-    chord: int
-    # How strongly some buttons are favoured, and the seed that says which.
-    bias: float
-    taste: int
+
+def length(moves: Iterable[Move]) -> int:
+    return sum(move.frames for move in moves)
+
+
+def cut(moves: Iterable[Move], frames: int) -> list[Move]:
+    """As many as fill `frames`, the last one shortened to fit."""
+    kept = []
+    for move in moves:
+        if frames <= 0:
+            break
+        kept.append(move if move.frames <= frames else move._replace(frames=frames))
+        frames -= move.frames
+    return kept
+
+
+def merged(moves: Iterable[Move]) -> list[Move]:
+    """The same play, in which each move does something that the one before did not."""
+    kept: list[Move] = []
+    for move in moves:
+        if kept and move == Move(move.frames, kept[-1].held, axes=kept[-1].axes):
+            kept[-1] = kept[-1]._replace(frames=kept[-1].frames + move.frames)
+        elif move.frames:
+            kept.append(move)
+    return kept

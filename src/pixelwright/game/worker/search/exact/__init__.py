@@ -1,0 +1,1 @@
+"""The search that proves: it tries every input in every state."""

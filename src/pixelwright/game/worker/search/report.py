@@ -1,0 +1,179 @@
+"""What a search found, for the server to replay and put into words."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
+
+from ..isolation.clock import real_seconds
+from ..loop.game import Steps
+from ..wire import Json
+from .engine import SearchEngine
+from .exact.soft_locks import SoftLock
+from .play.discovery import GameVariable
+from .play.judge import BEST, GOAL, Target
+from .play.moment import Moment
+from .play.observer import Extent
+from .shrink import Shrinker
+from .wire import SHRINK_SECONDS, Move, merged
+
+_SHRINK_FRAMES, _MOST_SHRINK_FRAMES = 6000, 40_000
+_MOST_RANGES, _MOST_LABELS = 16, 8
+_MOST_PLACES = 40_000
+
+Place = tuple[float, float]
+
+
+def report(engine: SearchEngine) -> Steps[Json]:
+    simulator, judge, exact = engine.simulator, engine.judge, engine.exact
+    simulator.usage.refresh()
+    frames, lock = simulator.frames, engine.soft_lock()
+    fewest = engine.fewest_moves() if engine.question["shortest"] else None
+    shortest = bool(fewest and fewest is exact.goal and not exact.doubts())
+    ended = engine.is_exhausted and GOAL not in judge.found
+    found: Json = {
+        "frames": frames,
+        "states": max(len(exact.states), len(engine.guided.frontier.kept), 1),
+        "exact_states": len(exact.states),
+        "closed": exact.closed,
+        "impossible": ended and bool(engine.question["goal"]),
+        "fewest_moves": fewest and fewest.moves,
+        "shortest": shortest,
+        "doubts": exact.doubts(),
+        "left_out": sorted(keys.left_out) if (keys := simulator.snapshots.keys) else [],
+        "waits": engine.guided.frontier.roles.waits,
+        "replays": simulator.replays,
+        "stages": judge.most_stages,
+        "measured": judge.measured,
+        "buttons": simulator.polls.ever_asked(),
+        "coverage": simulator.usage.coverage(),
+        "ranges": list(_ranges(engine))[:_MOST_RANGES],
+        "map": _map(engine, lock),
+        "soft_lock": lock
+        and {**vars(lock), "route": merged(lock.route), "moments": len(lock.moments)},
+        "farthest": merged(engine.observer.farthest.route()),
+    }
+    if judge.has_problems:
+        # Later in the game there are more names to suggest.
+        yield from simulator.go(engine.observer.farthest)
+    found["problems"] = judge.problems(now=True)
+    found["routes"] = yield from _routes(engine, fewest)
+    return found
+
+
+def _routes(engine: SearchEngine, fewest: Moment | None) -> Steps[list[Json]]:
+    simulator, judge = engine.simulator, engine.judge
+    ends = dict(judge.found)
+    if GOAL in ends or not judge.bettered:
+        ends.pop(BEST, None)
+    routes: dict[Target, list[Move]] = {target: merged(end.route()) for target, end in ends.items()}
+    if fewest:
+        routes[GOAL] = merged(fewest.route())
+        del ends[GOAL]
+    # Hangs last: each trial that works has to be waited for.
+    targets = sorted(ends, key=lambda target: target.kind == "hang")
+    frames = min(_SHRINK_FRAMES + simulator.frames // 8, _MOST_SHRINK_FRAMES)
+    due = real_seconds() + SHRINK_SECONDS
+    simulator.listen(False)
+    for done, target in enumerate([] if engine.question["moves"] else targets):
+        now = real_seconds()
+        simulator.budget = simulator.frames + frames
+        simulator.watchdog.due = now + (due - now) / (len(targets) - done)
+        # A fault may be in the drawing, and so may what makes a shorter route fail.
+        simulator.draws = target.kind in ("crash", "hang")
+        shrinker = Shrinker(simulator, target, ends[target])
+        yield from shrinker.shrink(lambda moment: _cell(engine, moment))
+        routes[target] = shrinker.route
+    simulator.draws = False
+    return [
+        {**target._asdict(), "route": route, "best": judge.best} for target, route in routes.items()
+    ]
+
+
+def _cell(engine: SearchEngine, moment: Moment) -> Hashable:
+    roles, row = engine.guided.frontier.roles, engine.observer.variables.whole(moment.row)
+    places = (*roles.context, *roles.details, *roles.scores, *(n for n, _ in roles.position))
+    return (moment.stage, *(row[n] for n in places))
+
+
+def _ranges(engine: SearchEngine) -> Iterator[Json]:
+    """Of the variables that decide the goal, the nearest first; and of those that moves change."""
+    variables, causes = engine.observer.variables, engine.causes
+    roles, dormant = engine.guided.frontier.roles, variables.dormant[0]
+    position = {name for name, _ in engine.guided.finder.map}
+    moved = {*roles.context, *roles.details, *roles.scores, *(n for n, _ in roles.position)}
+    found: list[tuple[float, GameVariable, Extent]] = []
+    extents = engine.observer.extents()
+    for n, (variable, extent) in enumerate(zip(variables.followed, extents, strict=True)):
+        if variable.leaf and not variable.is_digest and (variable.leaf in causes or n in moved):
+            rank = 0.5 if variable.name in position else 5 + (n in roles.details)
+            found.append((min(rank, causes.get(variable.leaf, 9)), variable, extent))
+    for variable, value in zip(dormant.variables, dormant.values, strict=True):
+        assigned = variable.leaf in engine.simulator.usage.assigned_after_loading
+        if variable.leaf in causes and (assigned or not causes[variable.leaf]):
+            found.append((causes[variable.leaf], variable, Extent(value)))
+    for rank, variable, extent in sorted(found, key=lambda each: each[0]):
+        if not variable.collection or variable.name.startswith("len(") or variable.name in position:
+            values = _shown(extent)
+            yield {
+                "name": variable.name,
+                "values": values,
+                "depth": causes.get(variable.leaf),
+                "position": rank == 0.5 or variable.name in position,
+            }
+
+
+def _shown(extent: Extent) -> list[Any]:
+    if extent.least is not None:
+        return [extent.least, extent.most]
+    labels = [each[:40] if isinstance(each, str) else each for each in extent.values]
+    return sorted((each for each in labels if type(each) in (bool, str, type(None))), key=str)[
+        :_MOST_LABELS
+    ]
+
+
+def _map(engine: SearchEngine, lock: SoftLock | None) -> Json | None:
+    guided, variables = engine.guided, engine.observer.variables
+    given = engine.question["map"]
+    axes = [(source, 2 + n) for n, source in enumerate(given)] if given else guided.finder.map
+    if not axes:
+        return None
+    dormant = dict(
+        zip(
+            (v.name for v in variables.dormant[0].variables),
+            variables.dormant[0].values,
+            strict=True,
+        )
+    )
+    places = {variable.name: n for n, variable in enumerate(variables.followed)}
+
+    def place(moment: Moment) -> Place | None:
+        row = variables.whole(moment.row)
+        x, y = (row[places[name]] if name in places else dormant.get(name) for name, _ in axes)
+        numbers = all(type(each) in (int, float) and abs(each) < 1e15 for each in (x, y))
+        return (round(x, 2), round(y, 2)) if numbers and moment.row else None
+
+    def places_of(moments: Iterable[Moment]) -> list[Place]:
+        found = list(dict.fromkeys(filter(None, map(place, moments))))
+        return found[:: len(found) // _MOST_PLACES + 1]
+
+    moments = [each for each in (*guided.frontier.kept, *engine.exact.states) if place(each)]
+    if not moments:
+        return None
+    end = engine.judge.found.get(GOAL) or _farthest(moments, place)
+    return {
+        "position": [name for name, _ in axes],
+        "reached": places_of(moments),
+        "ended": places_of(guided.tries.endings),
+        "soft_locks": places_of(lock.moments if lock else ()),
+        "route": merged(end.route()),
+    }
+
+
+def _farthest(moments: list[Moment], place: Any) -> Moment:
+    """From where play began, of those that got through the most waypoints."""
+    x, y = place(min(moments, key=lambda moment: moment.frame))
+
+    def remoteness(moment: Moment) -> tuple[float, ...]:
+        at = place(moment)
+        return moment.stage, abs(at[0] - x) + abs(at[1] - y) / 4, -moment.frame
+
+    return max(moments, key=remoteness)

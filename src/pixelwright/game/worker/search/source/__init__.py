@@ -1,0 +1,1 @@
+"""What the game's source says, and which parts of it have run."""

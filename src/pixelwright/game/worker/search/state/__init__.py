@@ -1,0 +1,1 @@
+"""Saving, restoring and comparing all that a game can read."""
