@@ -1,7 +1,7 @@
 """What is known of a game's files: those that it read, and those that it changed on the disk."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pixelwright.game.process.connection import Event
 from pixelwright.game.worker.wire import MOST_RECORDED_BYTES, file_version
@@ -17,6 +17,8 @@ class FileRead:
     size: int | None
     # None also if it is over `MOST_RECORDED_BYTES`.
     content: bytes | None
+    # Whether the game went on to change it.
+    rewritten: bool = False
 
     @property
     def is_users(self) -> bool:
@@ -35,6 +37,9 @@ class FileLedger:
         fields = event.fields
         if "changing" in fields:
             self._versions.setdefault(fields["changing"], fields["version"])
+            return
+        if name := fields.get("rewritten"):
+            self.read[name] = replace(self.read[name], rewritten=True)
             return
         path, size = fields["read"], fields["size"]
         whole = size is not None and size <= MOST_RECORDED_BYTES

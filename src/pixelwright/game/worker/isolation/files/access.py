@@ -67,6 +67,7 @@ class FileAccess:
                 self.record.replaced(self.absolute(path))
             else:
                 self.note_read(path)
+            self.record.changed(self.absolute(path))
             if not self.overlay or self.overlay.keeps:
                 self.record.may_change(self.absolute(path))
 

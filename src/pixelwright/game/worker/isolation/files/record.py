@@ -23,6 +23,8 @@ class FileRecord:
         self._known: set[str] = set()
         self._announced: set[str] = set()
         self._read = 0
+        # The names of those that were told as read, until the game changes them.
+        self._unchanged: dict[str, str] = {}
 
     def begin(self, game_folder: str, is_data: Callable[[str], bool]) -> None:
         home = os.path.expanduser("~")
@@ -62,7 +64,13 @@ class FileRecord:
             except OSError:
                 return
         self._read += 1
+        self._unchanged[path] = name
         self._tell({"read": name, "size": found.st_size if found else None}, data)
+
+    def changed(self, path: str) -> None:
+        """A file that the game both reads and writes is a save file, and not part of the game."""
+        if name := self._unchanged.pop(path, None):
+            self._tell({"rewritten": name}, b"")
 
     def _portable(self, path: str) -> str | None:
         for folder, sign in self._homes:
