@@ -1,6 +1,5 @@
-"""The work of `game test`: finding playtests, playing them together and printing verdicts."""
+"""The work of `game test`: playing playtests and printing their verdicts."""
 
-import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 from textwrap import indent
@@ -9,69 +8,42 @@ from pixelwright.cli.game.check import near_here
 from pixelwright.cli.invoke import command_settings, with_toolbox
 from pixelwright.cli.options import absolute
 from pixelwright.cli.output import print_json, say
-from pixelwright.errors import AssetNotFound
-from pixelwright.game.playtests.file import find_playtests
-from pixelwright.game.playtests.replay import Verdict, run_playtest
+from pixelwright.game.playtests.replay import Verdict
+from pixelwright.game.suite.contract import Action
+from pixelwright.game.suite.running import collect_playtests, run_suite, totals
 from pixelwright.tools.toolbox import Toolbox
 
 
-def run_playtests(paths: Sequence[str], *, update: bool, json: bool) -> bool:
+def run_playtests(paths: Sequence[str], action: Action, *, seconds: float, json: bool) -> bool:
     """Whether all passed."""
-    files = _collect(paths)
+    files = collect_playtests([Path(absolute(path)) for path in paths])
+    tell = (lambda verdict: None) if json else _print_verdict
 
     async def play_all(toolbox: Toolbox) -> list[Verdict]:
-        games = toolbox.services.games
-
-        async def play(file: Path) -> Verdict:
-            # Waiting for a turn is no part of a test's time.
-            async with games.slot():
-                return await run_playtest(file, games, update=update)
-
-        playing = [asyncio.create_task(play(file)) for file in files]
-        try:
-            for task in [] if json else playing:
-                _print_verdict(await task)
-            return await asyncio.gather(*playing)
-        finally:
-            for task in playing:
-                task.cancel()
-            await asyncio.wait(playing)
+        return await run_suite(files, toolbox.services.games, action, tell, seconds=seconds)
 
     verdicts = with_toolbox(command_settings("game"), play_all)
     _print_total(verdicts, json=json)
     return all(verdict.passed for verdict in verdicts)
 
 
-def _collect(paths: Sequence[str]) -> list[Path]:
-    files: list[Path] = []
-    for path in map(Path, map(absolute, paths)):
-        if not path.exists():
-            raise AssetNotFound(f"There is no {path}.", hint="Give a playtest or a folder.")
-        files += find_playtests(path) if path.is_dir() else [path]
-    if not files:
-        raise AssetNotFound(
-            f"There is no *.playtest.json under {', '.join(map(absolute, paths))}.",
-            hint="Record one by passing `save_as` to run, play or explore.",
-        )
-    return list(dict.fromkeys(files))
-
-
 def _print_verdict(verdict: Verdict) -> None:
-    word = "FAIL" if not verdict.passed else "UPDATED" if verdict.updated else "PASS"
+    word = {"passed": "PASS", "failed": "FAIL"}.get(verdict.status, verdict.status.upper())
     say(f"{word} {near_here(verdict.path)} ({verdict.frames} frames, {verdict.seconds:.2f} s)")
-    if not verdict.passed:
+    if not verdict.passed or verdict.repaired:
         say(indent(verdict.explanation(), "    "))
 
 
 def _print_total(verdicts: Sequence[Verdict], *, json: bool) -> None:
     failed = sum(not verdict.passed for verdict in verdicts)
-    summary = f"{len(verdicts) - failed} passed, {failed} failed."
+    summary = totals(verdicts)
     if not json:
         say(summary)
         return
     playtests = [
         {
             "path": str(verdict.path),
+            "status": verdict.status,
             "passed": verdict.passed,
             "updated": verdict.updated,
             "frames": verdict.frames,

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from pixelwright.errors import PixelwrightError
 from pixelwright.files import Scratch, confine, write_output
@@ -25,7 +26,7 @@ from pixelwright.pixels.write.png import encode_png
 
 _SHOWN_SIDE = 400
 _BUNDLED = "/pyxel/examples/"
-_TO_RENEW = "If the new picture is right, run `pixelwright game test --update`."
+_TO_RENEW = "If the new picture is right, renew it: action `update`, or `game test --update`."
 
 
 @dataclass
@@ -38,12 +39,25 @@ class Verdict:
     # The difference from the golden picture, or else the last screen of a failure.
     picture: Path | None = None
     updated: bool = False
+    repaired: bool = False
+    # Whether the game played on to the end, and only a check of its state failed.
+    missed_checks: bool = False
+    # Whether only its last screen was wrong.
+    wrong_picture: bool = False
+    # What a search for a new route came to.
+    search: Literal["reached", "impossible", "unknown"] | None = None
     frames: int = 0
     seconds: float = 0.0
 
     @property
     def passed(self) -> bool:
         return not self.problems
+
+    @property
+    def status(self) -> Literal["passed", "failed", "updated", "repaired"]:
+        if self.problems:
+            return "failed"
+        return "repaired" if self.repaired else "updated" if self.updated else "passed"
 
     def explanation(self) -> str:
         picture = [f"Picture: {self.picture}"] if self.picture else []
@@ -55,11 +69,16 @@ def folder_of(path: Path) -> Path:
     return Path(os.path.realpath(path)).parent
 
 
-async def run_playtest(path: Path, games: Games, *, update: bool = False) -> Verdict:
-    """A damaged file is a failure like any other. `update` renews the golden picture."""
+async def run_playtest(
+    path: Path, games: Games, *, update: bool = False, instead: Playtest | None = None
+) -> Verdict:
+    """A damaged file is a failure like any other.
+
+    `update` renews the golden picture. `instead` is played as if it were the file's content.
+    """
     verdict, started = Verdict(path), time.monotonic()
     try:
-        playtest = read_playtest(confine(path, games.settings.roots, "playtest"))
+        playtest = instead or read_playtest(confine(path, games.settings.roots, "playtest"))
         report = await replay(playtest, folder_of(path), games)
         judge(playtest, report, verdict)
         golden = playtest.golden and _within(folder_of(path), playtest.golden)
@@ -115,6 +134,7 @@ def judge(playtest: Playtest, report: Report[RunResult], verdict: Verdict) -> No
         verdict.details += filter(None, [(fault.traceback or "").rstrip(), where, fault.hint])
     if outcome and not result.errors:
         verdict.problems += _unmet(playtest, outcome)
+        verdict.missed_checks = not verdict.passed
     if verdict.problems and result.log.strip():
         verdict.details.append(f"The game printed:\n{result.log.rstrip()}")
 
@@ -147,7 +167,8 @@ def _look(screen: Screen | None, golden: Path | None, verdict: Verdict, *, updat
         write_output(golden, encode_png(screen.indexed()), "png")
         verdict.updated = True
     elif problem:
-        verdict.details += [_TO_RENEW] * verdict.passed
+        verdict.wrong_picture = verdict.passed
+        verdict.details += [_TO_RENEW] * verdict.wrong_picture
         verdict.problems.append(problem)
     if verdict.problems:
         scale = max(1, _SHOWN_SIDE // max(screen.width, screen.height))

@@ -1,0 +1,1 @@
+"""A project's playtests together: finding, running and repairing them."""
