@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import signal
 import sys
 from contextlib import ExitStack
 from typing import Any, NoReturn
@@ -12,6 +11,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from pixelwright.errors import InvalidSetting
+from pixelwright.hosting.signals import stop_on_signals
 from pixelwright.screens.saved.requirements import check_storage
 from pixelwright.server.handlers import build_server
 from pixelwright.server.logs import start_logging
@@ -44,7 +44,7 @@ def _warn_of_settings(settings: Settings) -> None:
 
 
 async def _serve(settings: Settings) -> NoReturn:
-    stopping = _stop_on_signals()
+    stopping = stop_on_signals()
     with ExitStack() as closing:
         if settings.otel_enabled:
             _export(settings, closing)
@@ -98,14 +98,3 @@ def _export(settings: Settings, closing: ExitStack) -> None:
         )
         return
     start_exporting(settings, closing)
-
-
-def _stop_on_signals() -> asyncio.Event:
-    stopping = asyncio.Event()
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        try:
-            loop.add_signal_handler(number, stopping.set)
-        except NotImplementedError:  # Windows
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
-    return stopping

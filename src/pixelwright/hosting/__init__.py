@@ -1,0 +1,1 @@
+"""What every HTTP server of ours needs: a port, a way to stop, and a guard against web pages."""
