@@ -184,7 +184,11 @@ async def test_a_flood_of_prints(games_both_ways):
 
 async def test_the_default_state_names_the_rest(games):
     [snapshot] = (await games.run("module_globals.py", snapshots=[state()]))["snapshots"]
-    assert snapshot["values"] == {"score": 10}
+    assert snapshot["values"] == {
+        "score": 10,
+        "player": {"x": 11, "y": 2},
+        "grid": [[0, 1], [2, 3]],
+    }
     assert snapshot["names"] == {"player": "dict(x, y)", "grid": "list[2] of list"}
 
 

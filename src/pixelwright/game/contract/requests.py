@@ -57,6 +57,7 @@ class InputEvent(Request):
 
 Frames = list[Frame] | Word | None
 Scale = Annotated[int, Field(ge=1, le=1000)]
+Bbox = Annotated[tuple[Frame, Frame, Positive, Positive] | None, Field(description="[x,y,w,h]")]
 
 
 class _AtFrames(Request):
@@ -83,6 +84,7 @@ class ImageSnapshot(_AtFrames):
     output: Word | None = Field(None, description="Absolute: .png, or for video .gif or .mp4.")
     output_pattern: Word | None = Field(None, description="For several frames, with {frame}.")
     scale: Scale = 1
+    bbox: Bbox = None
 
     @model_validator(mode="after")
     def _check_output(self) -> Self:
@@ -102,7 +104,12 @@ class ImageSnapshot(_AtFrames):
 
 class GridSnapshot(_AtFrames):
     kind: Literal["screen_grid"]
-    bbox: tuple[Frame, Frame, Positive, Positive] | None = Field(None, description="[x,y,w,h]")
+    bbox: Bbox = None
+
+
+class DrawsSnapshot(_AtFrames):
+    kind: Literal["draws"]
+    bbox: Bbox = None
 
 
 class TextSnapshot(_AtFrames):
@@ -115,6 +122,7 @@ class VideoSnapshot(Request):
     end_frame: Positive
     output: Word
     fps: Annotated[int, Field(ge=1, le=1000)] = 30
+    speed: float | None = Field(None, ge=0.01, le=1000, description="1: true pace.")
     scale: Scale = 1
 
     @model_validator(mode="after")
@@ -150,6 +158,11 @@ class SoundsSnapshot(Request):
     kind: Literal["sounds"]
 
 
+class ProfileSnapshot(Request):
+    kind: Literal["profile"]
+    frames: Frames = None
+
+
 Snapshot = (
     StateSnapshot
     | ImageSnapshot
@@ -159,6 +172,8 @@ Snapshot = (
     | SheetSnapshot
     | TraceSnapshot
     | SoundsSnapshot
+    | DrawsSnapshot
+    | ProfileSnapshot
 )
 
 

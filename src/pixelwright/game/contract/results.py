@@ -141,6 +141,8 @@ class ScreenImageResult(Result):
     path: str
     size: tuple[int, int]
     inline: bool
+    # The `bbox`, cut to the screen.
+    region: Region | None = optional()
 
 
 class GridResult(Result):
@@ -188,6 +190,8 @@ class TextItem(Result):
     w: int
     h: int
     clipped: bool
+    # The share of its pixels that a player can see. None if the frame's drawing was not kept.
+    visible: float | None = None
 
 
 class ScreenTextResult(Result):
@@ -213,6 +217,51 @@ class SoundsResult(Result):
     warnings: list[str] | None = optional()
 
 
+class ImageCall(Result):
+    call: str
+    args: list[Any]
+    # None for the mouse cursor, which Pyxel draws.
+    path: str | None
+    line: int | None
+    # Around all that it drew on the screen: x, y, w, h.
+    box: tuple[int, int, int, int]
+    # Its pixels inside the `bbox` that nothing later covered.
+    visible: int
+
+
+class ScreenCall(ImageCall):
+    # For a `blt`, the calls of this frame that drew the part of the image that it copied.
+    source_calls: list[ImageCall] | None = optional()
+
+
+class DrawsResult(Result):
+    kind: Literal["draws"] = "draws"
+    frame: int | None
+    calls: list[ScreenCall]
+    warnings: list[str] | None = optional()
+
+
+class FunctionCost(Result):
+    function: str
+    path: str
+    line: int
+    # Of all the frames' time.
+    share: float
+
+
+class ProfileResult(Result):
+    kind: Literal["profile"] = "profile"
+    frames: int
+    median_ms: float
+    p99_ms: float
+    worst_ms: float
+    worst_frame: int
+    budget_ms: float
+    # The median frame's.
+    budget_share: float
+    functions: list[FunctionCost]
+
+
 SnapshotResult = (
     StateResult
     | ScreenImageResult
@@ -222,6 +271,8 @@ SnapshotResult = (
     | TraceResult
     | ScreenTextResult
     | SoundsResult
+    | DrawsResult
+    | ProfileResult
 )
 
 

@@ -1,6 +1,7 @@
 """`play`: one call's steps on a live game."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pixelwright.game.contract.requests import PlayRequest
 from pixelwright.game.contract.results import (
@@ -57,7 +58,8 @@ async def play_game(
 
 def _plan(request: PlayRequest, live: LiveGames, extra: Sequence[Capture]) -> Plan:
     changes = [Change(0, target, value) for target, value in (request.set or {}).items()]
-    return make_plan(request, request.frames, live.games.settings, changes=changes, extra=extra)
+    plan = make_plan(request, request.frames, live.games.settings, changes=changes, extra=extra)
+    return replace(plan, live=True)
 
 
 async def _steps(

@@ -163,6 +163,8 @@ def _capture(snapshot: Snapshot, frames: int, settings: Settings, field: str) ->
     match snapshot:
         case requests.SoundsSnapshot():
             return Capture("sounds")
+        case requests.ProfileSnapshot():
+            return Capture("profile", _frames(snapshot.frames or "all", frames, field))
         case requests.TraceSnapshot():
             chosen = _frames(snapshot.frames or "all", frames, field)
             return Capture("trace", chosen, attrs=snapshot.attrs)
@@ -182,6 +184,8 @@ def _capture(snapshot: Snapshot, frames: int, settings: Settings, field: str) ->
             return Capture("state", chosen, end, snapshot.attrs)
         case requests.GridSnapshot():
             return Capture("grid", chosen, end, bbox=snapshot.bbox)
+        case requests.DrawsSnapshot():
+            return Capture("draws", chosen, end, bbox=snapshot.bbox)
         case requests.TextSnapshot():
             return Capture("text", chosen, end)
     if path := snapshot.output or snapshot.output_pattern:

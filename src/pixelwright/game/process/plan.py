@@ -13,7 +13,7 @@ from pixelwright.game.worker.wire import Json
 class Capture:
     """Something to observe, after each of `frames` (in rising order) and, if `end`, at the end."""
 
-    kind: Literal["screen", "state", "grid", "text", "trace", "sounds"]
+    kind: Literal["screen", "state", "grid", "text", "trace", "sounds", "draws", "profile"]
     frames: Sequence[int] = ()
     end: bool = False
     attrs: Sequence[str] | None = None
@@ -52,6 +52,8 @@ class Plan:
     invariants: Sequence[str] = ()
     stall_window: int | None = None
     timeout: float = 10
+    # Whether a later call may ask about the frame that this one stops on.
+    live: bool = False
 
     def to_json(self) -> Json:
         return {

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -51,16 +52,20 @@ class SnapshotWriter:
                 yield from (_grid(snapshot, one) for one in seen)
             case requests.TextSnapshot():
                 yield from map(_text, seen)
+            case requests.DrawsSnapshot():
+                yield from (results.DrawsResult(frame=one.frame, **one.fields) for one in seen)
             case requests.TraceSnapshot():
                 yield _trace(seen)
             case requests.SoundsSnapshot():
                 yield _sounds(seen)
             case requests.ImageSnapshot():
-                for screen in self._each(self._outcome.screens(number)):
-                    yield self._image(snapshot, screen)
-            case _ if not seen:
+                screens = self._each(self._outcome.screens(number))
+                yield from (self._image(snapshot, screen) for screen in screens)
+            case _ if not (seen and seen[0].fields):
                 message = f"snapshots[{number}]: the run ended before this {snapshot.kind} began."
                 self.warnings.append(GameWarning(kind="skipped", message=message))
+            case requests.ProfileSnapshot():
+                yield results.ProfileResult(**seen[0].fields)
             case requests.SheetSnapshot():
                 yield self._sheet(snapshot, self._outcome.screens(number))
             case requests.VideoSnapshot():
@@ -74,12 +79,15 @@ class SnapshotWriter:
     def _image(self, snapshot: requests.ImageSnapshot, screen: Screen) -> results.ScreenImageResult:
         from pixelwright.pixels.write.png import encode_png
 
+        screen, region = _cropped(screen, snapshot.bbox) if snapshot.bbox else (screen, None)
         _check_size([screen], snapshot.scale)
         png, number = encode_png(screen.indexed(), snapshot.scale), f"{screen.frame or 0:05}"
         given = snapshot.output or (snapshot.output_pattern or "").replace("{frame}", number)
         path = self._write(given, png, "png", screen.frame, stem=f"frame-{number}")
         size = (screen.width * snapshot.scale, screen.height * snapshot.scale)
-        result = results.ScreenImageResult(frame=screen.frame, path=path, size=size, inline=False)
+        result = results.ScreenImageResult(
+            frame=screen.frame, path=path, size=size, inline=False, region=region
+        )
         if snapshot.inline:
             self.pictures[id(result)] = png
         return result
@@ -107,9 +115,11 @@ class SnapshotWriter:
         return result
 
     def _video(self, video: requests.VideoSnapshot, screens: list[Screen]) -> results.VideoResult:
-        from pixelwright.game.report.video import encode_video
+        from pixelwright.game.report.video import at_speed, encode_video
 
         _check_size([max(screens, key=lambda screen: len(screen.pixels))], video.scale)
+        if video.speed:
+            video, screens = at_speed(video, screens, video.speed * self._outcome.fps)
         data, result = encode_video(video, screens, self._each(screens))
         result.path = self._write(result.path, data, result.format, None)
         return result
@@ -151,6 +161,18 @@ def _check_size(screens: Sequence[Screen], scale: int) -> None:
         raise InvalidOutputPath(
             f"at scale {scale} the picture would be over 64 megapixels.", hint="Lower `scale`."
         )
+
+
+def _cropped(screen: Screen, bbox: tuple[int, int, int, int]) -> tuple[Screen, results.Region]:
+    x, y, w, h = bbox
+    w, h = min(w, screen.width - x), min(h, screen.height - y)
+    if w <= 0 or h <= 0:
+        raise InvalidOutputPath(
+            f"`bbox` is outside the {screen.width}x{screen.height} screen.",
+            hint="Give [x, y, w, h] in the screen's pixels, before `scale`.",
+        )
+    pixels = screen.indexed().indices[y : y + h, x : x + w].tobytes()
+    return replace(screen, width=w, height=h, pixels=pixels), results.Region(x=x, y=y, w=w, h=h)
 
 
 def _grid(snapshot: requests.GridSnapshot, seen: Observation) -> results.GridResult:

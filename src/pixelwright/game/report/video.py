@@ -20,10 +20,27 @@ from pixelwright.pixels.write.gif import encode_indexed_gif
 
 # A GIF counts in hundredths of a second, and viewers stretch a delay of 0.
 MOST_GIF_FPS = 100
+_MOST_SLOWED_FRAMES = 100_000
 
 
 def find_ffmpeg() -> str | None:
     return shutil.which("ffmpeg")
+
+
+def at_speed(
+    video: VideoSnapshot, screens: list[Screen], pace: float
+) -> tuple[VideoSnapshot, list[Screen]]:
+    """Drop or repeat frames, so that a second of the video shows `pace` frames of the game."""
+    is_gif = not (video.output.lower().endswith(".mp4") and find_ffmpeg())
+    fps = min(video.fps, MOST_GIF_FPS) if is_gif else video.fps
+    count = max(1, round(len(screens) * fps / pace))
+    if count > max(len(screens), _MOST_SLOWED_FRAMES):
+        raise InvalidOutputPath(
+            f"at this `speed` the video would have {count:,} frames.",
+            hint="Raise `speed`, lower `fps`, or ask for fewer frames.",
+        )
+    shown = [screens[min(int(n * pace / fps + 1e-9), len(screens) - 1)] for n in range(count)]
+    return video.model_copy(update={"fps": fps}), shown
 
 
 def encode_video(

@@ -7,7 +7,8 @@ import inspect
 import math
 import sys
 from collections.abc import Callable, Iterator
-from types import CellType, FrameType, MethodType, ModuleType
+from enum import Enum
+from types import CellType, FrameType, GenericAlias, MethodType, ModuleType, UnionType
 from typing import Any
 
 import pyxel
@@ -188,15 +189,31 @@ class Scope(dict[str, Any]):
         places += [{name: self._nearby(name) for name in self._cells}, *self._namespaces()]
         for names in places:
             for name, value in without_pyxels(names).items():
-                if _is_data(name, value) and value is not self.app:
+                if is_data(name, value) and value is not self.app:
                     found.setdefault(name, value)
         # A name that one module imports from another is listed once.
         seen = {(name, id(value)) for name, value in found.items()}
         for full, module in self._program.modules().items():
             for name, value in without_pyxels(vars(module)).items():
-                if _is_data(name, value) and (name, id(value)) not in seen:
+                if is_data(name, value) and (name, id(value)) not in seen:
                     seen.add((name, id(value)))
                     found[f"{full.rpartition('.')[2]}.{name}"] = value
+        return found | self._class_attributes(places)
+
+    def _class_attributes(self, places: list[Json]) -> Json:
+        """Of the game's own classes. An enum's members and a dataclass's defaults are no state."""
+        modules, found = self._program.modules(), {}
+        for names in (*places, *map(vars, modules.values())):
+            for kind in (value for value in names.values() if isinstance(value, type)):
+                own = kind.__module__ == "__main__" or kind.__module__ in modules
+                if not own or issubclass(kind, Enum) or isinstance(self.app, kind):
+                    continue
+                fields = getattr(kind, "__dataclass_fields__", {}).values()
+                defaults = [field.name for field in fields if "ClassVar" not in str(field.type)]
+                for name, value in vars(kind).items():
+                    computed = hasattr(type(value), "__get__")
+                    if is_data(name, value) and not computed and name not in defaults:
+                        found[f"{kind.__name__}.{name}"] = value
         return found
 
     def names(self, without: Json) -> dict[str, str]:
@@ -218,10 +235,12 @@ def without_pyxels(names: Json) -> Json:
     return {k: v for k, v in names.items() if _PYXELS_CONSTANTS.get(k, MISSING) is not v}
 
 
-def _is_data(name: object, value: object) -> bool:
+def is_data(name: object, value: object) -> bool:
+    """Whether a variable holds some of the game's state, rather than code or a type."""
     if not isinstance(name, str) or name.startswith("_") or value is MISSING:
         return False
     code = isinstance(value, type | ModuleType | classmethod | staticmethod)
-    typing = type(value).__module__ in ("typing", "__future__")
+    alias = isinstance(value, GenericAlias | UnionType) or name == "TYPE_CHECKING"
+    typing = alias or type(value).__module__ in ("typing", "typing_extensions", "__future__")
     function = hasattr(type(value), "__code__") or type(value).__name__ in _KINDS_OF_CODE
     return not (code or typing or function)

@@ -40,11 +40,16 @@ def fields_of(value: object) -> dict[str, Any]:
 
 
 class Tree:
-    """One conversion. What does not fit in `nodes` is replaced by a count."""
+    """One conversion. What does not fit in `nodes` is replaced by a count.
 
-    def __init__(self, nodes: int = MOST_NODES, text: int = MOST_TEXT) -> None:
+    A reference to `owner` is not followed.
+    """
+
+    def __init__(
+        self, nodes: int = MOST_NODES, text: int = MOST_TEXT, owner: object = None
+    ) -> None:
         self.left, self._text = nodes, text
-        self._inside: list[int] = []
+        self._inside: list[int] = [] if owner is None else [id(owner)]
 
     def of(self, value: Any) -> Any:
         self.left -= 1

@@ -8,6 +8,7 @@ from ..inspect.expressions import Condition, assign
 from ..wire import Json
 from .captures import NEVER, Capturer, make_capture
 from .game import Game, GameOver, Steps
+from .lookout import Lookout
 from .schedule import Schedule
 
 # "end" is the last completed frame, so its values are copied after every frame in case the next
@@ -19,6 +20,13 @@ _TIMED_EVERY = 32
 
 def advance(game: Game, request: Json) -> Steps[Json]:
     """The request counts frames from here; the answers count them from the game's start."""
+    with Lookout(game, request) as lookout:
+        result = yield from _advance(game, request, lookout)
+        lookout.conclude(result)
+    return result
+
+
+def _advance(game: Game, request: Json, lookout: Lookout) -> Steps[Json]:
     sounds = [
         make_capture(game, number, capture, 0)
         for number, capture in enumerate(request["captures"])
@@ -29,6 +37,7 @@ def advance(game: Game, request: Json) -> Steps[Json]:
             yield from game.load()
     except GameOver:
         pass
+    lookout.begin()
     stretch = _Stretch(game, request, sounds)
     if edited := game.program.edited_source():
         name = os.path.basename(edited)

@@ -3,16 +3,26 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..drawing.calls import DrawnFrame
+from ..drawing.listing import list_calls
+from ..drawing.recorder import MOST_CALLS
 from ..inspect.expressions import Expression
-from ..inspect.scope import without_pyxels
-from ..inspect.values import SCALARS, to_tree
+from ..inspect.overview import Overview, plain_values
+from ..inspect.values import to_tree
 from ..pyxel.screen import ScreenCopy
 from ..wire import Json
 from .game import Game
+from .profile import FrameProfile
 
 MOST_CHANGES = 1000
 MOST_SOUNDS = 1000
 NEVER = 2**62
+
+
+def frames_of(request: Json, first_frame: int) -> Iterator[int]:
+    """A capture's frames in rising order, counted from the game's start."""
+    spans = (range(a + first_frame, b + first_frame, step) for a, b, step in request["frames"])
+    return (frame for span in spans for frame in span)
 
 
 class Capturer:
@@ -21,8 +31,7 @@ class Capturer:
     def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
         self.game, self.number, self.request = game, number, request
         self.at_end: bool = request["end"]
-        spans = (range(a + first_frame, b + first_frame, step) for a, b, step in request["frames"])
-        self._frames: Iterator[int] = (frame for span in spans for frame in span)
+        self._frames = frames_of(request, first_frame)
         self.due = next(self._frames, NEVER)
 
     def take(self, frame: int) -> Any:
@@ -129,25 +138,27 @@ class _Trace(_OfAttributes):
 class _Overview(Capturer):
     """A `state` without `attrs`."""
 
-    _names: Json | None = None
+    def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
+        super().__init__(game, number, request, first_frame)
+        self._names: Json | None = None
+        self._overview = Overview(game.scope)
+        game.when_loaded(self._overview.note_start)
 
     def read(self) -> Json:
         return self.game.scope.top_level()
 
     def signal(self, reading: Json) -> Json:
-        return {
-            name: to_tree(value)
-            for name, value in without_pyxels(reading).items()
-            if isinstance(value, SCALARS) and not str(name).startswith("_")
-        }
+        return plain_values(reading)
 
     def report(self, frame: int | None, reading: Json) -> None:
-        scope, values = self.game.scope, self.signal(reading)
+        scope, values = self.game.scope, self._overview.values(plain_values(reading))
         warnings = ["There is no App object, so these are the script's variables."]
         fields: Json = {"values": values, "warnings": warnings if scope.app is None else []}
         if self._names is None:
             # Once is enough for a run of frames.
-            fields["names"] = self._names = scope.names(values)
+            fields["names"] = self._names = scope.names(
+                {name: each for name, each in values.items() if not isinstance(each, list | dict)}
+            )
         self.send(frame, **fields)
 
 
@@ -185,10 +196,41 @@ class _Grid(Capturer):
 
 class _Text(Capturer):
     def read(self) -> Any:
-        return self.game.text.drawn
+        return self.game.text.drawn, self.game.sight.drawn()
 
-    def report(self, frame: int | None, drawn: Any) -> None:
-        self.send(frame, items=self.game.text.items(drawn), count=len(drawn))
+    def report(self, frame: int | None, reading: Any) -> None:
+        texts, drawn = reading
+        items = self.game.text.items(texts)
+        if drawn:
+            shares = self.game.sight.legibility(drawn).shares(texts, len(items))
+            items = [{**item, "visible": share} for item, share in zip(items, shares, strict=True)]
+        self.send(frame, items=items, count=len(texts))
+
+
+class _Draws(Capturer):
+    def read(self) -> DrawnFrame | None:
+        return self.game.sight.drawn()
+
+    def report(self, frame: int | None, drawn: DrawnFrame | None) -> None:
+        if drawn and drawn.frame == frame:
+            self.send(frame, **list_calls(drawn, self.request["bbox"], self.game.program.shown))
+            return
+        why = "No frame has been played yet."
+        if frame is not None:
+            why = f"The frame was cut short, or made over {MOST_CALLS:,} calls, so none was kept."
+        self.send(frame, calls=[], warnings=[why])
+
+
+class _Profile(Capturer):
+    def __init__(self, game: Game, number: int, request: Json, first_frame: int) -> None:
+        super().__init__(game, number, request, first_frame)
+        self.due = NEVER
+        self._profile = FrameProfile(game.program, game.timer, frames_of(request, first_frame))
+        game.profiles.append(self._profile)
+
+    def close(self) -> None:
+        self.game.profiles.remove(self._profile)
+        self.send(None, **self._profile.summary(self.game.fps))
 
 
 class _Sounds(Capturer):
@@ -212,5 +254,6 @@ class _Sounds(Capturer):
 
 def make_capture(game: Game, number: int, request: Json, first_frame: int) -> Capturer:
     kinds = {"trace": _Trace, "screen": _Picture, "grid": _Grid, "text": _Text, "sounds": _Sounds}
+    kinds |= {"draws": _Draws, "profile": _Profile}
     state = _Overview if request["attrs"] is None else _Values
     return kinds.get(request["kind"], state)(game, number, request, first_frame)

@@ -22,6 +22,7 @@ from typing import Any, NoReturn, TypeVar
 
 import pyxel
 
+from ..drawing.sight import Sight
 from ..inspect.expressions import Expression
 from ..inspect.faults import Ending, Faults
 from ..inspect.scope import Scope
@@ -34,10 +35,12 @@ from ..process.limits import Deadline, Limits
 from ..process.program import Program
 from ..pyxel.audio import Audio
 from ..pyxel.input import Controls, Input
+from ..pyxel.music import MusicWatch
 from ..pyxel.reset import PyxelDefaults
 from ..pyxel.screen import Display
 from ..pyxel.text import DrawnText
 from ..wire import Json
+from .profile import FrameProfile
 from .shutdown import Manner
 from .slow_frames import READ_EVERY, FrameTimer
 
@@ -95,6 +98,10 @@ class Game:
         self.audio = Audio(self.clock, real)
         self.display = Display(real, self.warn)
         self.text = DrawnText(real, self.display, self.warn)
+        self.sight = Sight(self.display, self.text, program, lambda: self.frame)
+        self.music = MusicWatch(program, lambda: self.clock.elapsed, lambda: self._shown_frame)
+        self.profiles: list[FrameProfile] = []
+        self._on_loaded: list[Callable[[], None]] = []
         self.faults = Faults(program, limits, lambda: self.frame if self.loaded else None)
         self.deadline = Deadline(limits)
         self.timer = FrameTimer(program, limits)
@@ -103,7 +110,8 @@ class Game:
         specials: dict[str, Callable[[], object]] = {
             "pyxel": lambda: pyxel,
             "frame": lambda: self._shown_frame,
-            "screen_text": self.text.screen_text,
+            "screen_text": self.sight.screen_text,
+            "visible_text": self.sight.visible_text,
         }
         self.scope = Scope(program, specials)
         # Shared with the server, which reads it if this process dies.
@@ -133,7 +141,20 @@ class Game:
         if not self.loaded:
             yield _LOAD
 
+    def when_loaded(self, look: Callable[[], None]) -> None:
+        """Call `look` now, or once the script reaches `pyxel.run` or a `flip`."""
+        self._on_loaded.append(look)
+        if self.loaded:
+            self._tell_loaded()
+
+    def _tell_loaded(self) -> None:
+        paused, self.paused = self.paused, True
+        while self._on_loaded:
+            self._on_loaded.pop()()
+        self.paused = paused
+
     def expression(self, source: str) -> Expression:
+        self.sight.prepare_for(source)
         return Expression(source, self.scope)
 
     def send(self, event: str, blob: bytes = b"", /, **fields: Any) -> None:
@@ -156,14 +177,22 @@ class Game:
         self.warn_at(kind, message, self.program.place_of(stack))
 
     def warn_at(
-        self, kind: str, message: str, place: tuple[str, int] | None, *, once: bool = False
+        self,
+        kind: str,
+        message: str,
+        place: tuple[str, int] | None,
+        *,
+        once: bool = False,
+        about: str = "",
+        frame: int | None = None,
     ) -> None:
-        """Once for each kind and place, or just `once`."""
-        key = kind if once else (kind, place)
+        """Once for each kind, place and `about`, or just `once`. `frame` defaults to this one."""
+        key = kind if once else (kind, place, about)
+        frame = self._shown_frame if frame is None else frame
         if key not in self._warned and len(self._warned) < _MOST_WARNINGS:
             self._warned.add(key)
             path, line = (self.program.shown(place[0]), place[1]) if place else (None, None)
-            warning = {"kind": kind, "message": clean_text(message), "frame": self._shown_frame}
+            warning = {"kind": kind, "message": clean_text(message), "frame": frame}
             self.send("warning", warning={**warning, "path": path, "line": line})
 
     @property
@@ -232,6 +261,7 @@ class Game:
         self.callbacks = self.flipped_at = None
         self._defaults.restore()
         self.scope.forget()
+        self.sight.recorder.forget()
         self.audio.silence()
         self.controls.let_go()
         self.randomness.move_on()
@@ -306,13 +336,16 @@ class Game:
         self.scope.enter_run((update, draw), caller)
         self.loaded, self.callbacks, self.flipped_at = True, (update, draw), None
         self.clock.set_fps(self.fps, catches_up=True)
+        self._tell_loaded()
         if self._loading:
             self._loading = False
             self._first_input = self._resume()
         if self.frame == 0:
             self.text.drawn = []
+            self.sight.recorder.loaded()
         self._apply_first_input()
         self.timer.read(perf_counter())
+        self._watch_frame()
         while True:
             with contextlib.suppress(_Abandoned):
                 if self._going_back is BACK_TO_RUN:
@@ -337,6 +370,7 @@ class Game:
         self.scope.enter_flip(caller)
         if not self.loaded:
             self.loaded, self._loading = True, False
+            self._tell_loaded()
             self._apply_first_input()
         self.flipped_at = caller
         self._turn()
@@ -358,10 +392,14 @@ class Game:
             self._go_back(self._going_back)
         if self.from_thread and (ending := self.threads_ending()):
             self.end(ending)
+        for profile in self.profiles:
+            profile.end(self.frame)
         if self.display.cursor_visible:
             self.display.draw_cursor(*self.controls.mouse_pos)
         if (now := perf_counter()) - self.timer.read_at > READ_EVERY:
             self._note_slow_frame(now)
+        if self.frame >= self.sight.due:
+            self.sight.end_frame(self.frame)
         self.frame = self.frame_page[0] = self.frame + 1
         self._begin_frame()
 
@@ -379,9 +417,16 @@ class Game:
         self.controls.begin_frame(frame, change)
         if change is not None:
             self._check_quit_key()
+        if frame >= self.sight.due or self.profiles:
+            self._watch_frame()
+
+    def _watch_frame(self) -> None:
+        self.sight.begin_frame(self.frame)
+        for profile in self.profiles:
+            profile.begin(self.frame)
 
     def _note_slow_frame(self, now: float) -> None:
-        slow = self.timer.overrun(now, self.fps)
+        slow = self.timer.overrun(now, self.fps, self.sight.overhead())
         self.display.count_colors()
         if slow:
             self.warn_at("slow_frame", f"Frame {self.frame} took {slow[0]}.", slow[1], once=True)

@@ -8,6 +8,7 @@ from typing import Any
 import pyxel
 
 from ..isolation.clock import GameClock
+from .music import MusicWatch
 from .playback import Playback
 
 _TICKS_A_SECOND = 120
@@ -19,6 +20,7 @@ class Audio:
         self._clock, self._real = clock, real
         self._playing: dict[int, Playback] = {}
         self.listener: Callable[..., None] | None = None
+        self.watch: MusicWatch | None = None
 
     def replacements(self) -> dict[str, Any]:
         """The real functions are still called, so that they refuse what they would refuse."""
@@ -46,7 +48,7 @@ class Audio:
         self._real.playm(msc, sec, loop, tick)
         for channel, sounds in enumerate(self._real.musics[msc].seqs):
             if channel < len(self._real.channels) and len(sounds):
-                self._start(channel, list(sounds), _seconds(sec, tick), loop)
+                self._start(channel, list(sounds), _seconds(sec, tick), loop, piece=f"music {msc}")
         self._tell(action="play", channel=None, music=int(msc), loop=bool(loop))
 
     def stop(self, ch: int | None = None) -> None:
@@ -62,7 +64,9 @@ class Audio:
     ) -> list[str]:
         parts: list[str] = self._real.gen_bgm(preset, transp, instr, seed, play)
         for channel, mml in enumerate(parts[: len(self._real.channels)] if play else ()):
-            self._start(channel, [_parsed.__wrapped__(mml)], 0, loop=True)
+            self._start(
+                channel, [_parsed.__wrapped__(mml)], 0, loop=True, piece="the generated music"
+            )
             self._tell(action="play", channel=channel, sound=_name(mml), loop=True)
         return parts
 
@@ -74,6 +78,8 @@ class Audio:
 
     def silence(self) -> None:
         self._playing.clear()
+        if self.watch:
+            self.watch.stopped(None)
 
     def _channel(self, channel: int) -> Playback:
         if channel not in self._playing:
@@ -84,6 +90,8 @@ class Audio:
     def _position(self, channel: int) -> tuple[int, float] | None:
         # A game may be waiting for the sound to end.
         self._clock.read()
+        if self.watch:
+            self.watch.polled(channel)
         return self._channel(channel).position()
 
     def _started(self, channel: int, snd: Any, sec: float, loop: Any, resume: Any) -> None:
@@ -91,6 +99,8 @@ class Audio:
         if isinstance(snd, str):
             playback = self._channel(channel)
             playback.play_text(_parsed(snd), sec, loop=bool(loop), resume=bool(resume))
+            if self.watch:
+                self.watch.started(channel, [_parsed(snd)], loop=bool(loop), resume=bool(resume))
         else:
             self._start(channel, list(snd) if several else [snd], sec, loop, resume)
         if self.listener:
@@ -100,14 +110,24 @@ class Audio:
     def _stopped(self, channel: int | None) -> None:
         for each in list(self._playing) if channel is None else [channel]:
             self._channel(each).stop()
+        if self.watch:
+            self.watch.stopped(channel)
         self._tell(action="stop", channel=channel if channel is None else int(channel))
 
     def _start(
-        self, channel: int, sounds: list[Any], sec: float, loop: Any, resume: Any = False
+        self,
+        channel: int,
+        sounds: list[Any],
+        sec: float,
+        loop: Any,
+        resume: Any = False,
+        piece: str = "",
     ) -> None:
         bank = self._real.sounds
         found = [each if isinstance(each, pyxel.Sound) else bank[each] for each in sounds]
         self._channel(channel).play(found, sec, loop=bool(loop), resume=bool(resume))
+        if self.watch:
+            self.watch.started(channel, found, loop=bool(loop), resume=bool(resume), piece=piece)
 
     def _tell(self, **event: object) -> None:
         if self.listener:

@@ -8,7 +8,8 @@ import pyxel
 _TOLERANCE = 1e-5
 
 
-def _length(sound: pyxel.Sound) -> float:
+def length_of(sound: pyxel.Sound) -> float:
+    """In seconds. MML may repeat for ever."""
     seconds = sound.total_sec()
     return math.inf if seconds is None else seconds
 
@@ -36,7 +37,7 @@ class Playback:
         return (self._index, max(0.0, round(self._into, 9))) if self._playing else None
 
     def play(self, sounds: list[pyxel.Sound], start: float, *, loop: bool, resume: bool) -> None:
-        if not any(map(_length, sounds)):
+        if not any(map(length_of, sounds)):
             self._playing = False
             return
         if not resume:
@@ -44,9 +45,9 @@ class Playback:
         elif not self._resumes:
             self._earlier, self._earlier_loops = self._sounds, self._loops
         self._sounds, self._playing, self._loops, self._resumes = sounds, True, loop, resume
-        self._index, self._into, self._length = 0, 0.0, _length(sounds[0])
+        self._index, self._into, self._length = 0, 0.0, length_of(sounds[0])
         self._advance(start)
-        if loop and start >= sum(map(_length, sounds)):
+        if loop and start >= sum(map(length_of, sounds)):
             self._total = start
 
     def play_text(self, sound: pyxel.Sound, start: float, *, loop: bool, resume: bool) -> None:
@@ -67,11 +68,11 @@ class Playback:
             seconds, self._total = seconds - left, self._total + left
             self._index, self._into = self._index + 1, 0.0
             if self._index < len(self._sounds):
-                self._length = _length(self._sounds[self._index])
-            elif self._loops and (whole := sum(map(_length, self._sounds))):
+                self._length = length_of(self._sounds[self._index])
+            elif self._loops and (whole := sum(map(length_of, self._sounds))):
                 passed = max(0.0, seconds // whole * whole) if whole < math.inf else 0.0
                 seconds, self._total = seconds - passed, self._total + passed
-                self._index, self._length = 0, _length(self._sounds[0])
+                self._index, self._length = 0, length_of(self._sounds[0])
             elif self._resumes:
                 # It has not waited: it comes back as far along as it would have been.
                 earlier, self._earlier = self._earlier, []

@@ -9,7 +9,7 @@ import pyxel
 
 from ..wire import Json
 
-_SHAPES = (
+SHAPES = (
     *("cls", "pset", "line", "rect", "rectb", "circ", "circb"),
     *("elli", "ellib", "tri", "trib", "fill"),
 )
@@ -43,8 +43,8 @@ class Display:
         self.pixels: Any = b""
         self.width = self.height = self.palette_size = 0
         self.camera: tuple[float, float] = (0, 0)
-        self._clip: tuple[float, ...] = ()
-        self.cursor_visible = False
+        self.clip: tuple[float, ...] = ()
+        self.cursor_visible, self.cursor_at = False, (0, 0)
 
     def opened(self) -> None:
         """After `init` and `resize`."""
@@ -83,12 +83,12 @@ class Display:
 
     def draw_cursor(self, x: int, y: int) -> None:
         """Pyxel draws it on the screen itself, without the camera or the clip."""
-        real, cursor = self._real, self._real.cursor
+        real, cursor, self.cursor_at = self._real, self._real.cursor, (x, y)
         real.camera()
         real.clip()
         real.blt(x, y, cursor, 0, 0, cursor.width, cursor.height, 0)
         real.camera(*self.camera)
-        real.clip(*self._clip)
+        real.clip(*self.clip)
 
     def replacements(self) -> dict[str, Any]:
         real = self._real
@@ -99,7 +99,7 @@ class Display:
 
         def clip(x: Any = None, y: Any = None, w: Any = None, h: Any = None) -> None:
             real.clip(x, y, w, h)
-            self._clip = () if x is None else (x, y, w, h)
+            self.clip = () if x is None else (x, y, w, h)
 
         def mouse(visible: bool) -> None:
             real.mouse(visible)
@@ -107,13 +107,13 @@ class Display:
 
         def resize(width: int, height: int) -> None:
             real.resize(width, height)
-            self.camera, self._clip = (0, 0), ()
+            self.camera, self.clip = (0, 0), ()
             self.opened()
 
         functions = {"camera": camera, "clip": clip, "mouse": mouse, "resize": resize}
         self.also_on_screen("camera", camera)
         self.also_on_screen("clip", clip)
-        return {**functions, **{name: self._checking(name) for name in _SHAPES}}
+        return {**functions, **{name: self._checking(name) for name in SHAPES}}
 
     def also_on_screen(self, name: str, function: Callable[..., None]) -> None:
         """Make `pyxel.screen.NAME(…)` go through `function` too."""
@@ -139,4 +139,4 @@ def _shape_code(name: str) -> Any:
     return compile(_SHAPE.format(name=name, parameters=parameters), __file__, "exec")
 
 
-_SHAPE_CODE = {name: _shape_code(name) for name in _SHAPES}
+_SHAPE_CODE = {name: _shape_code(name) for name in SHAPES}

@@ -1,6 +1,7 @@
 """What `pyxel.text` draws in each frame, and whether a player could read it."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import pyxel
@@ -10,7 +11,8 @@ from ..wire import Json
 from .screen import Display, Warn
 
 _REMEMBERED = 4096
-_MOST_ITEMS = 200
+MOST_ITEMS = 200
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 # x and y as given, the string, the font, the camera.
 Drawn = tuple[float, float, str, Any, tuple[float, float]]
@@ -25,6 +27,8 @@ class DrawnText:
         # Scrolling text is meant to cross the edge.
         self._scrolling: set[str] = set()
         self._line_heights: dict[Any, int] = {}
+        self._wordings: set[str] = set()
+        self.on_new_wording: Callable[[], None] = lambda: None
 
     def replacements(self) -> dict[str, Any]:
         draw, display = self._real.text, self._display
@@ -50,7 +54,7 @@ class DrawnText:
 
     def items(self, drawn: list[Drawn]) -> list[Json]:
         found = []
-        for item in drawn[:_MOST_ITEMS]:
+        for item in drawn[:MOST_ITEMS]:
             x, y, w, h = self._box(item)
             place = {"x": x, "y": y, "w": w, "h": h, "clipped": bool(self._overflow(item))}
             found.append({"text": clean_text(item[2], 500), **place})
@@ -59,6 +63,11 @@ class DrawnText:
     def _check(self, item: Drawn) -> None:
         x, y, text, font, (camera_x, camera_y) = item
         display = self._display
+        if (wording := wording_of(text)) not in self._wordings:
+            if len(self._wordings) > _REMEMBERED:
+                self._wordings.clear()
+            self._wordings.add(wording)
+            self.on_new_wording()
         plain = font is None and text.isascii() and text.isprintable()
         if not plain and (lacking := self._lacking(text, font)):
             which = "The built-in font" if font is None else "The font"
@@ -129,6 +138,11 @@ class DrawnText:
             image.text(0, 0, "Hg", 1, font)
             self._line_heights[font] = bytes(image.data_ptr()).rfind(1) // 256 + 1
         return self._line_heights[font]
+
+
+def wording_of(text: str) -> str:
+    """What stays the same as a score or a clock counts."""
+    return text.translate(_NO_DIGITS).strip()
 
 
 def _whole(number: float) -> int:

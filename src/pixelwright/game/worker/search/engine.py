@@ -67,7 +67,7 @@ class SearchEngine:
         names = {name for each in uses for name in each.reads}
         if "frame" in names and "frame" not in files.assigned:
             simulator.usage.uses.reads.add("frame_count")
-        shown = "screen_text" in names or simulator.snapshots.reads_screen
+        shown = bool(names & {"screen_text", "visible_text"}) or simulator.snapshots.reads_screen
         simulator.always_draws = shown or request["care"] >= ALWAYS_DRAWS
         simulator.snapshots.usable &= request["care"] < ALWAYS_REPLAYS
         simulator.polls.allow(self.question["buttons"], request["banned"])

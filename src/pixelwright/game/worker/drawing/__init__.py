@@ -1,0 +1,1 @@
+"""What a frame drew, and how much of it a player can see."""
