@@ -2,12 +2,20 @@
 
 import asyncio
 import contextlib
+import ipaddress
 import socket
 
 
 def authority(host: str, port: int | None) -> str:
     name = f"[{host}]" if ":" in host and not host.startswith("[") else host
     return name if port is None else f"{name}:{port}"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 async def resolve(host: str, seconds: float) -> str | None:

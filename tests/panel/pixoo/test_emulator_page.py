@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 
-from pixelwright.panel.pixoo.emulator import viewer
+from pixelwright.panel.emulator import viewer
 from pixelwright.panel.pixoo.emulator.api import Api
 from pixelwright.pixels.clip import Clip
 from tests.emulated import emulator

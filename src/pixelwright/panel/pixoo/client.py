@@ -11,9 +11,9 @@ from pixelwright.errors import (
     DeviceUnreachable,
 )
 from pixelwright.models import JsonObject
+from pixelwright.panel.exchange import NotConnected, NotHttp, exchange
 from pixelwright.panel.network import authority
 from pixelwright.panel.pixoo.dialects import DIALECTS, SECOND, Dialect
-from pixelwright.panel.pixoo.exchange import NotConnected, NotHttp, exchange
 from pixelwright.panel.pixoo.timing import Timing
 
 _RETRYABLE_STATUSES = (408, 429, 500, 502, 503, 504)

@@ -10,9 +10,9 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from pixelwright.errors import GifServeFailed
+from pixelwright.panel.exchange import NotHttp
+from pixelwright.panel.http import Visitor, close
 from pixelwright.panel.network import authority, resolve
-from pixelwright.panel.pixoo.exchange import NotHttp
-from pixelwright.panel.pixoo.http import Visitor, close
 from pixelwright.panel.pixoo.timing import Timing
 
 # A longer address reboots the panel.

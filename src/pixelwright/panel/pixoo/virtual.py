@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from pixelwright.addresses import PanelAddress
 from pixelwright.errors import DeviceUnreachable
+from pixelwright.panel.emulator.site import CannotListen
 from pixelwright.panel.pixoo.device import Pixoo
 from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
-from pixelwright.panel.pixoo.emulator.server import CannotListen, Emulator
+from pixelwright.panel.pixoo.emulator.server import Emulator
 from pixelwright.panel.pixoo.gif_host import GifHost
 from pixelwright.panel.pixoo.timing import Timing
 

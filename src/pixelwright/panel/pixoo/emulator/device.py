@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from pixelwright.panel.emulator.viewer import LoggedCommand
 from pixelwright.panel.pixoo.commands import CUSTOM_INDEX
 from pixelwright.panel.pixoo.dialects import CLASSIC, Dialect
 from pixelwright.panel.pixoo.emulator.faults import DeviceFault
@@ -20,17 +21,6 @@ _IDLE_SECONDS = 12
 _LOOP_LINGERS_SECONDS = 5
 _VISIBLE_AFTER_SECONDS = 0.3
 _FASTEST_SAFE_SECONDS = 0.22
-
-
-@dataclass(frozen=True)
-class LoggedCommand:
-    """One request, for the page and for tests. Pixel data is left out of `fields`."""
-
-    command: str
-    fields: dict[str, object]
-    at: float
-    # What came of it, if not simply what it asked for.
-    note: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,15 @@
 """The emulated panel's download of a GIF."""
 
 import asyncio
-import ipaddress
 from urllib.parse import urlsplit
 
 import numpy as np
 
 from pixelwright.addresses import PANEL_SIZES
-from pixelwright.panel.network import authority
+from pixelwright.panel.exchange import NotHttp, exchange
+from pixelwright.panel.network import authority, is_loopback
 from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
 from pixelwright.panel.pixoo.emulator.faults import DeviceFault
-from pixelwright.panel.pixoo.exchange import NotHttp, exchange
 from pixelwright.pixels.clip import Clip, Pixels
 
 _MOST_BYTES = 16 * 2**20
@@ -20,13 +19,6 @@ _SECONDS = 30
 
 class _WrongSize(Exception):
     pass
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def fit_panel(frame: Pixels, size: int) -> Pixels:

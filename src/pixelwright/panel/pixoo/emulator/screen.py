@@ -1,10 +1,10 @@
 """What the emulated LEDs show: our picture, or a labelled stand-in for the device's own art."""
 
 import time
-from dataclasses import dataclass
 
 import numpy as np
 
+from pixelwright.panel.emulator.viewer import EmulatorView
 from pixelwright.panel.pixoo.emulator.device import DeviceText, EmulatedPixoo, Gadget
 from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.pixels.clip import Pixels
@@ -18,15 +18,6 @@ _VALUE: Rgb = (255, 214, 140)
 _CORNERS = ((255, 60, 60), (60, 255, 60), (60, 60, 255), (255, 220, 60))
 _TEXT_ROW_HEIGHT = 16
 _STUTTER_MS = 80
-
-
-@dataclass(frozen=True, eq=False)
-class EmulatorView:
-    pixels: Pixels
-    # What it is, in a few words.
-    label: str
-    # When an animation moves on.
-    changes_in_ms: int | None = None
 
 
 def look_at(device: EmulatedPixoo, frame: int | None = None) -> EmulatorView:

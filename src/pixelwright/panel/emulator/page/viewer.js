@@ -28,10 +28,10 @@ function makeHoles(context, pitch) {
 
 function toImage(state) {
   const rgb = atob(state.pixels);
-  const image = new ImageData(state.size, state.size);
+  const image = new ImageData(state.width, state.height);
   // Brightness scales the light, and a screen's levels are not linear in light.
   const level = (state.brightness / 100) ** (1 / 2.2);
-  for (let led = 0; led < state.size ** 2; led++) {
+  for (let led = 0; led < state.width * state.height; led++) {
     for (let channel = 0; channel < 3; channel++) {
       image.data[led * 4 + channel] = rgb.charCodeAt(led * 3 + channel) * level;
     }
@@ -43,7 +43,7 @@ function toImage(state) {
 function drawLeds(state) {
   const image = toImage(state);
   for (const id of ["glow", "halo"]) {
-    const canvas = Object.assign(element(id), { width: state.size, height: state.size });
+    const canvas = Object.assign(element(id), { width: state.width, height: state.height });
     canvas.getContext("2d").putImageData(image, 0, 0);
   }
   document.documentElement.style.setProperty("--leds", state.size);
@@ -85,8 +85,8 @@ function write(id, text) {
 }
 
 function describe(state) {
-  write("model", `${state.size}×${state.size} · ${state.dialect} dialect · ${location.host}`);
-  write("setting", `PIXOO_IP=${location.host}`);
+  write("model", `${state.width}×${state.height} · ${state.model} · ${location.host}`);
+  write("setting", state.setting);
   write("screen", state.screenOn ? "on" : "off");
   write("faults", state.faults.join(", "));
   for (const id of ["showing", "channel", "brightness", "pictures"]) write(id, state[id]);

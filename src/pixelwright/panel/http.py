@@ -13,7 +13,7 @@ from http import HTTPStatus
 
 import h11
 
-from pixelwright.panel.pixoo.exchange import NotHttp
+from pixelwright.panel.exchange import NotHttp
 
 _READ_BYTES = 65536
 

@@ -1,0 +1,1 @@
+"""What the emulated displays share: their port, and the page that shows them."""
