@@ -63,7 +63,8 @@ def some_ink(chance):
 
 def text_frames(chance):
     """Each text once plainly, where all of it shows, and once in a style and place by chance."""
-    for font, texts in (("standard", TEXTS), ("compact", TEXTS), ("numerals", NUMERALS)):
+    for font in ("standard", "small", "compact", "numerals"):
+        texts = NUMERALS if font == "numerals" else TEXTS
         for text in texts:
             style = {"font": font, "scale": chance.randint(1, 3), **some_ink(chance)}
             style |= {"shadow": chance.random() < 0.5, "outline": chance.random() < 0.5}

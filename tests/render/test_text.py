@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import numpy as np
@@ -86,9 +87,10 @@ async def test_fractions_are_floored_when_drawn():
         ({"text": ["HELLO WORLD!", "A"]}, 64, "standard", "none", False),
         ({"text": LONG}, 64, "standard", "none", False),
         ({"text": "ABCD"}, 16, "compact", "shrunk-to-compact", True),
+        ({"text": "12:34"}, 16, "compact", "shrunk-to-compact", False),
     ],
 )
-async def test_only_a_lone_line_shrinks_and_only_if_that_helps(arguments, size, font, action, fits):
+async def test_only_a_lone_line_shrinks(arguments, size, font, action, fits):
     fields, leds = await display(size, **arguments)
     entry = fields["layout"][0]
     assert (entry["font"], entry["action"], entry["fits"]) == (font, action, fits)
@@ -188,6 +190,48 @@ async def test_a_hasty_scroll_names_the_frames_that_cure_it():
     assert fields["notice"].index("U+1F984") < fields["notice"].index("Set `maxFrames` to 268")
     fields, clip = await animate(text=text, effect="scroll", maxFrames=268, speed=60)
     assert ("notice" in fields, clip.delay_ms) == (False, 60)
+
+
+PARCEL = (
+    "The parcel is at the side door and the key is under the blue pot, please bring it in before "
+    "the rain starts tonight"
+)
+
+
+@pytest.mark.parametrize("arguments", [{"text": PARCEL, "wrap": True}, {"text": [*"ABCDEFGHIJ"]}])
+async def test_text_that_is_too_tall_rises_and_rests_at_both_ends(arguments):
+    fields, clip = await animate(**arguments, effect="auto")
+    assert ("notice" in fields, fields["layout"][0]["action"]) == (False, "scrolling")
+    _, y, _, h = boxes(fields)[-1]
+    for frames, top in ((clip.frames[:8], 0), (clip.frames[-8:], 64 - y - h)):
+        _, leds = await display(**arguments, position={"y": top})
+        assert (frames == leds).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "size", "said"),
+    [
+        ({"text": LONG, "maxFrames": 2}, 64, "never reaches the end of the text in 2 frames"),
+        ({"text": PARCEL, "wrap": True, "maxFrames": 1}, 64, "never reaches the end"),
+        ({"text": PARCEL, "wrap": True}, 16, "too fast to read"),
+        ({"text": PARCEL * 2, "wrap": True}, 64, "too fast to read: 5 LEDs a frame"),
+    ],
+)
+async def test_a_scroll_that_cannot_be_read_names_a_cure_that_works(arguments, size, said):
+    fields, _ = await animate(size, **arguments, effect="auto")
+    assert said in fields["notice"]
+    cure = int(re.search(r"`maxFrames` to (\d+)", fields["notice"])[1])
+    fields, _ = await animate(size, **{**arguments, "maxFrames": cure}, effect="auto")
+    assert "notice" not in fields
+
+
+@pytest.mark.parametrize(
+    ("text", "y", "top"),
+    [("Año", 10, 8), ("Año", 1, 0), ("Año", 0, 0), ("Ano", 10, 10), ("你好", 10, 10)],
+)
+async def test_an_accent_rises_above_a_numeric_y_where_there_is_room(text, y, top):
+    fields, leds = await display(text=text, font="small", position={"y": y})
+    assert boxes(fields)[0][1] == ink_box(leds)[1] == top
 
 
 async def test_float_and_pulse():

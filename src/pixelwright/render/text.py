@@ -15,20 +15,21 @@ from pixelwright.scene.anchors import Box, X, Y
 from pixelwright.scene.background import BackgroundColor, Fill, LinearGradient, flat_fill
 from pixelwright.scene.layout import Action, LayoutBox, LayoutEntry
 from pixelwright.scene.text.fonts import FontName
+from pixelwright.scene.text.layout import TextBlock
 from pixelwright.scene.text.notices import missing_characters
+from pixelwright.scene.text.pace import readable_step, too_fast
 from pixelwright.scene.text.style import MAX_CHARACTERS, Text, TextStyle
 from pixelwright.scene.themes import THEMES, ThemeName
 from pixelwright.wording import counted
 
 if TYPE_CHECKING:
-    from pixelwright.scene.text.sign import Scroll
+    from pixelwright.scene.text.sign import Rise, Scroll
 
 _MOST_FRAMES = 800
-# At scale 1, a jump of more than a letter and a half, or twenty letters a second, is a blur.
-_READABLE_STEP = 8
-_READABLE_LEDS_A_SECOND = 120
 # A still with fewer characters is drawn in less time than a thread takes to start on it.
 _QUICK_CHARACTERS = 200
+
+_Effect = Literal["none", "scroll", "rise", "float", "pulse"]
 
 
 class Position(CamelRequest):
@@ -51,8 +52,8 @@ class TextRequest(RenderRequest):
     style: TextStyle | None = None
     font: FontName | None = Field(
         None,
-        description="standard 5x7, compact 3x5, numerals 11x18 (only 0-9 :.-+/%°? and space). "
-        "Unset: standard, or compact if a lone line only fits in that.",
+        description="standard 5x7, small 5 tall, compact 3x5, numerals 11x18 (only 0-9 :.-+/%°?). "
+        "Unset: standard, or compact if a lone line needs it.",
     )
     position: Position | None = Field(None, description="Top left LED or anchor; default center.")
     align: Literal["left", "center", "right"] | None = Field(
@@ -60,7 +61,7 @@ class TextRequest(RenderRequest):
     )
     wrap: bool = Field(False, description="Break at words to fit the panel.")
     effect: Literal["none", "auto", "scroll", "float", "pulse"] = Field(
-        "none", description="auto scrolls only if a line is too wide."
+        "none", description="auto scrolls only what is too wide or tall."
     )
     max_frames: int = Field(
         40, ge=1, le=_MOST_FRAMES, description="1-800, default 40. More make a long scroll slower."
@@ -98,21 +99,32 @@ async def _draw(
 
 
 def draw_text(request: TextRequest, size: Size) -> Rendering:
-    from pixelwright.scene.text.sign import LOOP_FRAMES, Scroll, Sign, letter, place_lines
+    from pixelwright.scene.text.sign import LOOP_FRAMES, Rise, Scroll, Sign, letter, place_lines
 
     style, at = request.style or TextStyle(), request.position or Position()
-    block, font = letter(request.texts, request.font, style.scale, size, wrap=request.wrap)
-    boxes = place_lines(block, at.x, at.y, request.align, size)
+    may_scroll = request.effect in ("auto", "scroll")
+    block, font = letter(
+        request.texts, request.font, style.scale, size, wrap=request.wrap, may_scroll=may_scroll
+    )
+    effect = _effect(request, block, size)
+    boxes = place_lines(block, at.x, "top" if effect == "rise" else at.y, request.align, size)
     look = style.look(theme=THEMES[request.theme] if request.theme else None)
     sign = Sign(block.lines, boxes, look, request.fill, size)
 
     notices = [missing_characters({k: line.missing for k, line in enumerate(block.lines)})]
     action: Action = "none" if font == (request.font or "standard") else "shrunk-to-compact"
-    effect = request.effect if block.width else "none"
-    if effect == "scroll" or (effect == "auto" and block.width > size.width):
+    if effect == "scroll":
         scroll = Scroll.within(request.max_frames, block.width + size.width)
-        frames, action = sign.scrolling(scroll), "scrolling"
-        notices.append(_haste_notice(scroll, request.speed, style.scale, size))
+        frames, action = sign.scrolling(scroll, rtl=block.rtl), "scrolling"
+        gentle = Scroll.within(_MOST_FRAMES, scroll.distance)
+        notices.append(_pace_notice(scroll, gentle, block.width, request, size.width))
+    elif effect == "rise":
+        rise = Rise.within(request.max_frames, block.height - size.height, request.speed)
+        frames, action = sign.rising(rise), "scrolling"
+        slowest = Rise.within(_MOST_FRAMES, rise.distance, request.speed)
+        notices.append(
+            _pace_notice(rise, slowest, rise.distance, request, size.height, upward=True)
+        )
     elif effect == "float" or effect == "pulse":
         frames = sign.looping(effect, min(LOOP_FRAMES, request.max_frames))
     else:
@@ -132,7 +144,7 @@ def draw_text(request: TextRequest, size: Size) -> Rendering:
     ]
     return Rendering(
         Clip(frames, request.speed),
-        _summary(boxes, font, action, size),
+        _summary(boxes, font, font != (request.font or "standard"), effect, size),
         fields={"layout": layout},
         notices=[notice for notice in notices if notice],
         details=layout_table(layout),
@@ -140,39 +152,66 @@ def draw_text(request: TextRequest, size: Size) -> Rendering:
     )
 
 
-def _haste_notice(scroll: "Scroll", speed: int, scale: int, size: Size) -> str | None:
-    readable_step = min(_READABLE_STEP * scale, size.width // 4)
-    per_second = scroll.step * 1000 // speed
-    if scroll.step <= readable_step and per_second <= _READABLE_LEDS_A_SECOND * scale:
-        return None
-    gentle = scroll.within(_MOST_FRAMES, scroll.distance)
-    if gentle.step > readable_step:
-        remedy = f"Shorten the text: even `maxFrames` {_MOST_FRAMES} is too few for it."
-    elif gentle.step < scroll.step:
-        remedy = f"Set `maxFrames` to {gentle.frames}, or shorten the text."
+def _effect(request: TextRequest, block: TextBlock, size: Size) -> _Effect:
+    if not block.width:
+        return "none"
+    if request.effect != "auto":
+        return request.effect
+    if block.width > size.width:
+        return "scroll"
+    return "rise" if block.height > size.height and len(block.lines) > 1 else "none"
+
+
+def _pace_notice(
+    scroll: "Scroll | Rise",
+    slowest: "Scroll | Rise",
+    end: int,
+    request: TextRequest,
+    room: int,
+    *,
+    upward: bool = False,
+) -> str | None:
+    """`slowest` is the scroll with the most frames, and `end` the offset that shows its end."""
+    scale = request.style.scale if request.style else 1
+    if scroll.offsets[-1] < end:
+        fault = f"never reaches the end of the text in {counted(scroll.frames, 'frame')}"
+    elif too_fast(scroll.step, request.speed, scale, room, upward=upward):
+        per_second = scroll.step * 1000 // request.speed
+        fault = f"is too fast to read: {counted(scroll.step, 'LED')} a frame, {per_second} a second"
     else:
-        remedy = "Raise `speed`, the ms a frame; more `maxFrames` would not slow it."
-    return (
-        f"The scroll is too fast to read: {scroll.step} LEDs a frame, {per_second} a second. "
-        f"{remedy}"
-    )
+        return None
+    remedies = []
+    if slowest.step > readable_step(scale, room):
+        remedies.append(f"Shorten the text: even `maxFrames` {_MOST_FRAMES} is too few for it.")
+    elif slowest.step < scroll.step or slowest.frames > scroll.frames == 1:
+        remedies.append(f"Set `maxFrames` to {slowest.frames}, or shorten the text.")
+        if too_fast(slowest.step, request.speed, scale, room, upward=upward):
+            remedies.append("Raise `speed`, the ms a frame, too.")
+    else:
+        remedies.append("Raise `speed`, the ms a frame; more `maxFrames` would not slow it.")
+    return f"The scroll {fault}. {' '.join(remedies)}"
 
 
-def _summary(boxes: list[Box], font: FontName, action: Action, size: Size) -> str:
+def _summary(boxes: list[Box], font: str, shrunk: bool, effect: _Effect, size: Size) -> str:
     if not boxes:
         return "Drew the background only."
     lines = counted(len(boxes), "line")
-    drew = f"{'Scrolled' if action == 'scrolling' else 'Drew'} {lines} in the {font} font"
-    if action == "shrunk-to-compact":
+    did = {"scroll": f"Scrolled {lines}", "rise": f"Scrolled {lines} upward"}
+    drew = f"{did.get(effect, f'Drew {lines}')} in the {font} font"
+    if shrunk and effect != "scroll":
         drew += ", since standard was too wide"
-    if action == "scrolling":
+    if effect == "scroll":
         boxes = [Box(0, box.y, 0, box.h) for box in boxes]
+    elif effect == "rise":
+        boxes = [Box(box.x, 0, box.w, 0) for box in boxes]
     if all(box.fits(size) for box in boxes):
         return f"{drew}."
     if any(box.w > size.width for box in boxes):
         remedy = 'try wrap: true or effect: "auto"'
     elif boxes[-1].y + boxes[-1].h - boxes[0].y > size.height:
         remedy = "try fewer lines, or a smaller font or scale"
+        if effect != "scroll" and len(boxes) > 1:
+            remedy += ', or effect: "auto"'
     else:
         remedy = "change position"
     return f"{drew}, but the {size} panel cuts it off: {remedy}."

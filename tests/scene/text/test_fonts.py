@@ -65,6 +65,18 @@ def test_no_two_core_glyphs_are_alike(font):
     assert len({picture(character, font) for character in CORE}) == len(CORE)
 
 
+def test_small_has_five_rows_and_room_for_its_wide_letters():
+    assert picture("WMNwm→", "small") == (
+        "#...#.#...#.#..#...............#..",
+        "#...#.##.##.##.#.#...#.####.....#.",
+        "#.#.#.#.#.#.#.##.#.#.#.#.#.#.#####",
+        "#.#.#.#...#.#..#.#.#.#.#.#.#....#.",
+        ".#.#..#...#.#..#..#.#..#.#.#...#..",
+    )
+    assert line(CORE, "small").height == 5
+    assert len({picture(character, "small") for character in CORE}) == len(CORE)
+
+
 def test_numerals_have_fixed_advances():
     advances = dict.fromkeys("0123456789 %?", 13) | {
         ":": 6,

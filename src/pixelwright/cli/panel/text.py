@@ -47,7 +47,7 @@ def text(
     palette
         A ramp down the text: ember, ice, neon, fire, lavender, claude or mono.
     font
-        standard, compact or numerals.
+        standard, small, compact or numerals.
     scale
         1 to 8.
     shadow
@@ -63,7 +63,7 @@ def text(
     wrap
         Break long lines at words.
     effect
-        none, scroll, float, pulse, or auto, which scrolls what is too wide.
+        none, scroll, float, pulse, or auto, which scrolls what is too wide or too tall.
     max_frames
         The most frames of a scroll, up to 800; 40 unless given.
     speed

@@ -30,9 +30,14 @@ _DOTLESS = {"i": "ı", "j": "ȷ"}
 Drawings = Mapping[str, Glyph]
 
 
+def is_accented(character: str) -> bool:
+    """Whether it lies among the accented letters of Latin, Greek and Cyrillic."""
+    return any(ord(character) in block for block in ACCENTED_RANGES)
+
+
 def compose(character: str, drawings: Drawings) -> Glyph | None:
     """The accented letter, or None if the face lacks one of its parts."""
-    if not any(ord(character) in block for block in ACCENTED_RANGES):
+    if not is_accented(character):
         return None
     base, *marks = list(unicodedata.normalize("NFD", character))
     if _HORN in marks:

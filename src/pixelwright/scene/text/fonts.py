@@ -1,4 +1,4 @@
-"""The three fonts, and where each finds a character's picture."""
+"""The built-in fonts, and where each finds a character's picture."""
 
 from functools import cache
 from typing import Literal
@@ -9,7 +9,7 @@ from pixelwright.scene.text import fallback
 from pixelwright.scene.text.accents import compose
 from pixelwright.scene.text.characters import LOOKALIKES
 
-FontName = Literal["standard", "compact", "numerals"]
+FontName = Literal["standard", "small", "compact", "numerals"]
 
 NUMERALS = "0-9, space and : . - + / % ° ?"
 
@@ -17,14 +17,18 @@ NUMERALS = "0-9, space and : . - + / % ° ?"
 class Font:
     """A face's own drawings and, unless it is `closed`, all that can be added to them."""
 
-    def __init__(self, name: FontName, *, height: int, space: int, gap: int, closed: bool) -> None:
+    def __init__(self, *faces: str, height: int, space: int, gap: int, closed: bool) -> None:
+        """A later one of `faces` overrides an earlier one."""
         self.height = height
+        # The rows of the cell that lie above the baseline.
+        self.ascent = height
         # Blank columns between glyphs.
         self.gap = gap
         self.closed = closed
         self.drawings = {" ": Glyph(("." * space,))}
-        for names, grids in read_blocks(__package__, f"faces/{name}.txt"):
-            self.drawings.update(zip(names, map(Glyph, grids), strict=True))
+        for face in faces:
+            for names, grids in read_blocks(__package__, f"faces/{face}.txt"):
+                self.drawings.update(zip(names, map(Glyph, grids), strict=True))
         self._found: dict[str, Glyph] = {}
 
     def glyph(self, character: str) -> Glyph | None:
@@ -54,6 +58,8 @@ class Font:
 def load_font(name: FontName) -> Font:
     if name == "numerals":
         return Font(name, height=18, space=13, gap=0, closed=True)
+    if name == "small":
+        return Font("compact", name, height=5, space=2, gap=1, closed=False)
     if name == "compact":
         return Font(name, height=5, space=3, gap=1, closed=False)
     return Font(name, height=7, space=5, gap=1, closed=False)

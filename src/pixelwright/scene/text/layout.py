@@ -8,6 +8,7 @@ from itertools import accumulate
 from pixelwright.errors import InvalidArguments
 from pixelwright.pixels.clip import Mask
 from pixelwright.scene.grids import Glyph, to_mask
+from pixelwright.scene.text.accents import is_accented
 from pixelwright.scene.text.characters import name_characters, split_lines
 from pixelwright.scene.text.fonts import NUMERALS, Font, FontName, load_font
 
@@ -43,6 +44,20 @@ class Line:
         advance = sum(glyph.width + font.gap for glyph in self._glyphs)
         self.width = max(0, advance - font.gap) * scale
         self.height = (self._bottom - self._top) * scale
+        # From the top of the line to the bottom of its capitals.
+        self.baseline = (font.ascent - self._top) * scale
+        # Whether it reads from right to left.
+        self.rtl = False
+
+    @property
+    def accent_height(self) -> int:
+        """How far accents reach above the font's cell."""
+        if not self._top:
+            return 0
+        pairs = zip(self.text, self._glyphs, strict=True)
+        return self.scale * max(
+            [0, *(-glyph.top for letter, glyph in pairs if is_accented(letter))]
+        )
 
     @cached_property
     def mask(self) -> Mask:
@@ -77,6 +92,20 @@ class TextBlock:
     def missing(self) -> str:
         """Each character that is drawn as `?`, once."""
         return "".join(dict.fromkeys("".join(line.missing for line in self.lines)))
+
+    @property
+    def baseline(self) -> int:
+        """From the top of the block to the first line's baseline."""
+        return self.lines[0].baseline if self.lines else 0
+
+    @property
+    def rtl(self) -> bool:
+        """Whether the first line with any text reads from right to left."""
+        return next((line.rtl for line in self.lines if line.width), False)
+
+    def raised(self, y: float) -> float:
+        """The top for text placed at `y`: accents rise above `y` as far as the panel has room."""
+        return y - min(self.lines[0].accent_height, int(y)) if self.lines and y > 0 else y
 
     def indent(self, line: Line, align: str) -> int:
         """A line's x in the block. `align` is left, center or right."""

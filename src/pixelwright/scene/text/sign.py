@@ -23,6 +23,9 @@ from pixelwright.scene.text.style import Look
 MAX_LINES = 256
 LOOP_FRAMES = 20
 _SLOWEST_STEP = 2
+# How long rising text rests at its first and at its last lines.
+_REST_MS = 1200
+_SMALL_PANEL = 32
 
 
 class Lettering(NamedTuple):
@@ -31,7 +34,7 @@ class Lettering(NamedTuple):
 
 
 class Scroll(NamedTuple):
-    """One pass, from beyond the right edge until the text has left by the left one."""
+    """One pass, from beyond one side of the panel until the text has left by the other."""
 
     distance: int
     step: int
@@ -44,11 +47,46 @@ class Scroll(NamedTuple):
     def frames(self) -> int:
         return ceil(self.distance / self.step)
 
+    @property
+    def offsets(self) -> Sequence[int]:
+        """How far the text has moved on each frame."""
+        return range(0, self.distance, self.step)
+
+
+class Rise(NamedTuple):
+    """Text that is too tall, moving up from its first line to its last, with a rest at each."""
+
+    distance: int
+    step: int
+    rest: int
+    frames: int
+
+    @staticmethod
+    def within(max_frames: int, distance: int, speed: int) -> "Rise":
+        rest = max(1, min(ceil(_REST_MS / speed), max_frames // 5))
+        step = ceil(distance / max(1, max_frames - 2 * rest + 1))
+        return Rise(distance, step, rest, min(max_frames, ceil(distance / step) + 2 * rest - 1))
+
+    @property
+    def offsets(self) -> Sequence[int]:
+        """How far the text has moved on each frame."""
+        moves = (max(0, frame + 1 - self.rest) for frame in range(self.frames))
+        return [min(self.distance, count * self.step) for count in moves]
+
 
 def letter(
-    texts: Sequence[str], font: FontName | None, scale: int, size: Size, *, wrap: bool
+    texts: Sequence[str],
+    font: FontName | None,
+    scale: int,
+    size: Size,
+    *,
+    wrap: bool,
+    may_scroll: bool,
 ) -> Lettering:
-    """With no font named: standard, or compact for a lone line that only fits in that."""
+    """With no font named: standard, or compact for a lone line that only fits in that.
+
+    On a small panel, a line that will be cut either way takes compact too, which loses less.
+    """
 
     def set_in(face: FontName) -> Lettering:
         blocks = (lay_out(text, face, scale, size.width if wrap else None) for text in texts)
@@ -63,7 +101,9 @@ def letter(
         )
     if font is None and count == 1 and chosen.block.width > size.width:
         compact = set_in("compact")
-        return compact if compact.block.width <= size.width else chosen
+        cut = size.width <= _SMALL_PANEL and not may_scroll
+        if compact.block.width <= size.width or (cut and compact.block.width < chosen.block.width):
+            return compact
     return chosen
 
 
@@ -73,9 +113,11 @@ def place_lines(
     """Each line's box. Without `align`, `x` places each line by itself."""
     single = len(block.lines) == 1
     if single and block.width > size.width:
-        x = 0
+        x = "right" if block.rtl else 0
     # Several lines are placed as if the gap below the last belonged to them.
     top = resolve(y, block.height if single else block.tops[-1], size.height)
+    if not isinstance(y, str):
+        top = block.raised(top)
     boxes = []
     for line, down in zip(block.lines, block.tops, strict=False):
         if align is None:
@@ -99,9 +141,16 @@ class Sign:
     def still(self) -> Pixels:
         return self._shifted([(0, 0)])
 
-    def scrolling(self, scroll: Scroll) -> Pixels:
+    def scrolling(self, scroll: Scroll, *, rtl: bool) -> Pixels:
+        """The first word enters first, so text that reads from the right comes from the left."""
+        if rtl:
+            start = -floor(max(box.x + box.w for box in self.boxes))
+            return self._shifted([(start + offset, 0) for offset in scroll.offsets])
         start = self.size.width - floor(min(box.x for box in self.boxes))
-        return self._shifted([(start - i * scroll.step, 0) for i in range(scroll.frames)])
+        return self._shifted([(start - offset, 0) for offset in scroll.offsets])
+
+    def rising(self, rise: Rise) -> Pixels:
+        return self._shifted([(0, -offset) for offset in rise.offsets])
 
     def looping(self, effect: Literal["float", "pulse"], frames: int) -> Pixels:
         motion = Effect(name=effect).motion(frames)
