@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from pixelwright.models import JsonObject, Request, Result
-from pixelwright.schema.walk import branches
+from pixelwright.schema.walk import Recurring, branches
 
 __all__ = ["branches", "full_schema", "input_schema", "output_schema"]
 
@@ -27,21 +27,25 @@ def full_schema(model: type[Request]) -> JsonObject:
     schema = model.model_json_schema()
     definitions = schema.pop("$defs", {})
 
-    def inline(node: Any, inside: tuple[str, ...]) -> Any:
+    def inline(node: Any, inside: dict[str, JsonObject]) -> Any:
         if isinstance(node, list):
             return [inline(item, inside) for item in node]
         if not isinstance(node, dict):
             return node
         rest = {key: inline(value, inside) for key, value in node.items() if key != "$ref"}
         name = node.get("$ref", "").rpartition("/")[2]
-        if not name or name in inside:
+        if not name:
             return rest
+        if name in inside:
+            return Recurring(inside[name])
         # A class's docstring is for maintainers; the field's description is for callers.
         target = {key: value for key, value in definitions[name].items() if key != "description"}
-        return {**inline(target, (*inside, name)), **rest}
+        whole: JsonObject = {}
+        whole.update(inline(target, {**inside, name: whole}), **rest)
+        return whole
 
     schema.pop("description", None)
-    inlined: JsonObject = inline(schema, ())
+    inlined: JsonObject = inline(schema, {})
     return inlined
 
 

@@ -87,7 +87,8 @@ def _check_size(model: type[Request], arguments: JsonObject) -> None:
         for path, part in level:
             if len(part) > _LONG_LIST and isinstance(part, list):
                 _check_length(schemas_at(full_schema(model), arguments, path), path, len(part))
-    raise InvalidArguments(f"The arguments are nested more than {MAX_DEPTH} deep.")
+    field = ".".join(str(step)[:60] for step in level[0][0])
+    raise InvalidArguments(f"{field}: the arguments are nested more than {MAX_DEPTH} deep.")
 
 
 def _check_length(schemas: list[JsonObject], path: FieldPath, length: int) -> None:

@@ -10,6 +10,14 @@ TAGS = ("type", "kind")
 FieldPath = tuple[str | int, ...]
 
 
+class Recurring(JsonObject):
+    """Stands for a model inside itself. Printed, it is any object; walked, it is the `whole`."""
+
+    def __init__(self, whole: JsonObject) -> None:
+        super().__init__(type="object")
+        self.whole = whole
+
+
 def branches(node: JsonObject) -> list[JsonObject]:
     """The alternatives of a union, without null; any other schema is its own one branch."""
     members = node.get("anyOf") or node.get("oneOf")
@@ -26,7 +34,12 @@ def step_into(schemas: list[JsonObject], step: str | int, value: Any) -> list[Js
         else schema.get("properties", {}).get(step, schema.get("additionalProperties"))
         for schema in schemas
     )
-    found = (branch for part in parts if isinstance(part, dict) for branch in branches(part))
+    found = (
+        branch.whole if isinstance(branch, Recurring) else branch
+        for part in parts
+        if isinstance(part, dict)
+        for branch in branches(part)
+    )
     return [branch for branch in found if not isinstance(value, dict) or _tag_fits(branch, value)]
 
 
