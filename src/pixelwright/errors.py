@@ -167,7 +167,12 @@ class InvalidTemplate(RequestError):
 
 class DataUnavailable(PixelwrightError):
     reason = "data_unavailable"
-    hint = "Check that the source is there and gives JSON."
+    hint = "Check that the source is there. If it is not JSON, give its `format`."
+
+
+class DataTooOld(DataUnavailable):
+    reason = "data_too_old"
+    hint = "Get the source going again, or raise its `maxAgeSeconds`."
 
 
 class ScreenNotFound(PixelwrightError):

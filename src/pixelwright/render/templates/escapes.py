@@ -1,13 +1,16 @@
 """A template's value as text that reads the same where it stands, and can do nothing there."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Container, Sequence
 from datetime import date, timedelta
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Undefined, nodes
 
+from pixelwright.render.templates.blanks import Blank, or_blank
 from pixelwright.render.templates.places import Escape
 
 _MARKS = [code for code in range(128) if not chr(code).isalnum()]
@@ -60,11 +63,26 @@ def literals_of(tree: nodes.Template) -> frozenset[str]:
 
 
 def escaped(
-    value: Any, escapes: Sequence[Escape], literals: Container[str], pay: Callable[[str], str]
+    value: Any,
+    escapes: Sequence[Escape],
+    literals: Container[str],
+    pay: Callable[[str], str],
 ) -> str:
     """Each step is paid for, since each can make the text several times as long."""
-    if escapes and type(value) is str and value in literals:
-        escapes = _for_own_text(value, escapes)
+    first = escapes[0] if escapes else None
+    if type(value) is str and value in literals:
+        escapes = escapes and _for_own_text(value, escapes)
+    elif first != "script":
+        value = or_blank(value)
+    if isinstance(value, Blank):
+        dashes = str(value)
+        # Where a number would have stood, dashes are a mistake in the syntax.
+        if first == "json":
+            value = None
+        elif first == "script" and value.is_number:
+            value = math.nan
+        else:
+            value = dashes
     for escape in escapes:
         value = pay(_ESCAPES[escape](value))
     return pay(as_text(value))
@@ -73,7 +91,9 @@ def escaped(
 def _for_own_text(text: str, escapes: Sequence[Escape]) -> Sequence[Escape]:
     """What an author writes as `{{ "," if … }}` or `style="{{ 'color:red' if … }}"` is code."""
     first, *rest = escapes
-    is_code = first in ("json", "style", "link") or (first == "script" and not text.strip(", "))
+    is_code = first in ("json", "style", "link") or (
+        first in ("script", "quoted") and not text.strip(", ")
+    )
     return rest if is_code else escapes
 
 
@@ -99,7 +119,10 @@ def _for_link(value: Any) -> str:
 _ESCAPES: dict[Escape, Callable[[Any], str]] = {
     "markup": lambda value: as_text(value).translate(_FOR_MARKUP),
     "percent": lambda value: as_text(value).translate(_FOR_ADDRESS),
+    # `%` stays, so that `| urlencode` does no harm.
+    "address": lambda value: quote(as_text(value), safe="/:,%"),
     "script": _for_script,
+    "quoted": _for_script,
     "json": _for_script,
     "style": _for_style,
     "link": _for_link,

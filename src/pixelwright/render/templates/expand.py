@@ -25,9 +25,17 @@ from pixelwright.errors import InvalidTemplate
 from pixelwright.models import JsonObject
 from pixelwright.pixels.colors import round_half_up
 from pixelwright.progress import Stopped
+from pixelwright.render.templates.blanks import DASHES, Blanks, current_blanks, noting, or_blank
 from pixelwright.render.templates.dates import Moment
 from pixelwright.render.templates.escapes import as_text, escaped, literals_of, plain
-from pixelwright.render.templates.places import Escape, JsonPlace, PagePlace, Place, TextPlace
+from pixelwright.render.templates.places import (
+    AddressPlace,
+    Escape,
+    JsonPlace,
+    PagePlace,
+    Place,
+    TextPlace,
+)
 from pixelwright.render.templates.sandbox import (
     Sandbox,
     apply_filter,
@@ -43,6 +51,9 @@ COMPILED_BYTES_KEPT = 32 * 2**20
 # No name that a template or a source can have.
 _LITERALS = "own texts"
 _PAGE_KEY = "html"
+# Dashes can stand in these. Any other field that holds a blank is left unset.
+TEXT_KEYS = ("text", "label", _PAGE_KEY)
+_FALSE_WORDS = ("", "false", "off", "no", "0", "0.0", "none", DASHES)
 _OPENS_TEMPLATE = re.compile(r"\{[{%]")
 _NAMES_NULL = re.compile(r"NoneType|given null")
 _MEND_NULL = (
@@ -79,13 +90,49 @@ class Templates:
         data: Mapping[str, Any],
         now: datetime,
         check: Callable[[], None] | None = None,
+        blanks: Blanks | None = None,
     ) -> JsonObject:
         """`schema`, the request's advertised one, tells where text is wanted and where not."""
-        with budget(check):
+        with budget(check), noting(blanks):
             expanded: JsonObject = self._walk(
                 arguments, [schema], (), {**data, "now": Moment.at(now)}
             )
         return expanded
+
+    def holds(
+        self,
+        condition: str,
+        data: Mapping[str, Any],
+        now: datetime,
+        check: Callable[[], None] | None = None,
+        blanks: Blanks | None = None,
+    ) -> bool:
+        """Whether a `when` is true. A blank is false, and so is text such as `off`."""
+        value = self.expand({"when": _braced(condition)}, {}, data, now, check, blanks)["when"]
+        return value.strip().lower() not in _FALSE_WORDS if isinstance(value, str) else bool(value)
+
+    def names_in(self, condition: str) -> set[str]:
+        """The names that a `when` reads, apart from `now` and the helpers."""
+        source = _braced(condition)
+        try:
+            with budget():
+                self._compiled(source, TextPlace())
+                used = list(self._sandbox.read(source).find_all(nodes.Name))
+        except Exception as error:  # As in `_walk`.
+            raise _explain(error, ("when",), source, self._hint(error, {})) from None
+        own = {name.name for name in used if name.ctx != "load"}
+        return {name.name for name in used} - own - {"now", "loop", *self._sandbox.globals}
+
+    def address(self, url: str, field: str, now: datetime) -> str:
+        """A source's address, whose templates can read `now` alone."""
+        if not _OPENS_TEMPLATE.search(url):
+            return url
+        try:
+            with budget():
+                return str(self._run(url, AddressPlace(), {"now": Moment.at(now)}))
+        except Exception as error:  # As in `_walk`.
+            # Not quoted, since it may hold a password.
+            raise _explain(error, (field,), "", "An address can read only `now`.") from None
 
     def _walk(
         self, value: Any, schemas: list[JsonObject], path: FieldPath, names: dict[str, Any]
@@ -103,12 +150,17 @@ class Templates:
             if isinstance(parsed := _parse(value), list | dict):
                 return self._walk(parsed, schemas, path, names)
             place = JsonPlace()
+        blanks = current_blanks()
+        blanks.printed = None
         try:
-            return _fit(self._run(value, place, names), schemas, path)
+            filled = _fit(self._run(value, place, names), schemas, path)
         except Stopped:
             raise
         except Exception as error:  # A filter can raise nearly anything.
-            raise _explain(error, path, value, self._hint(error, names)) from None
+            if not (blanks.for_missing and _is_about_null(error)):
+                raise _explain(error, path, value, self._hint(error, names)) from None
+            filled, blanks.printed = DASHES, "a value is null"
+        return _noted(filled, place, path, blanks)
 
     def _hint(self, error: Exception, names: dict[str, Any]) -> str | None:
         if isinstance(error, UndefinedError):
@@ -120,7 +172,7 @@ class Templates:
         if isinstance(error, TemplateAssertionError):
             offered = sorted(name for name in self._sandbox.filters if not name.startswith("_"))
             return f"The filters are {', '.join(offered)}."
-        if isinstance(error, TypeError | ValueError) and _NAMES_NULL.search(str(error)):
+        if _is_about_null(error):
             return _MEND_NULL
         if isinstance(error, TypeError):
             return "A value has the wrong type. `| float` reads a number from text."
@@ -130,7 +182,9 @@ class Templates:
         compiled = self._compiled(source, place)
         spend(compiled.cost)
         if compiled.stands_for_value:
-            return plain(vars(compiled.template.make_module(names))["value"])
+            value = vars(compiled.template.make_module(names))["value"]
+            is_own = isinstance(value, str) and value in compiled.template.globals[_LITERALS]
+            return plain(value if is_own else or_blank(value))
         return compiled.template.render(names)
 
     def _compile(self, source: str, place: Place) -> _Compiled:
@@ -144,6 +198,24 @@ class Templates:
             spend(cost)
         template = self._sandbox.from_string(tree, {_LITERALS: literals})
         return _Compiled(template, cost, stands_for_value, 8192 + 3 * sys.getsizeof(source) + cost)
+
+
+def _braced(condition: str) -> str:
+    return condition if _OPENS_TEMPLATE.search(condition) else f"{{{{ {condition} }}}}"
+
+
+def _is_about_null(error: Exception) -> bool:
+    return isinstance(error, TypeError | ValueError) and bool(_NAMES_NULL.search(str(error)))
+
+
+def _noted(filled: Any, place: Place, path: FieldPath, blanks: Blanks) -> Any:
+    """A field's value, given what its template printed."""
+    if blanks.printed is None:
+        return filled
+    blanks.reasons[".".join(map(str, path))] = blanks.printed
+    key = next((step for step in reversed(path) if isinstance(step, str)), None)
+    is_json = isinstance(place, JsonPlace) and filled != DASHES
+    return filled if key in TEXT_KEYS or is_json or not isinstance(filled, str) else None
 
 
 def _keep_lone_value(tree: nodes.Template) -> bool:
@@ -223,10 +295,13 @@ def _explain(error: Exception, path: FieldPath, source: str, hint: str | None) -
     if isinstance(error, TemplateSyntaxError):
         field, problem = f"{field}, line {error.lineno}", str(error.message)
     problem = problem[:400].encode(errors="replace").decode()
-    quoted = f" `{source}`" if len(source) <= 100 else ""
-    return InvalidTemplate(
+    quoted = f" `{source}`" if 0 < len(source) <= 100 else ""
+    failure = InvalidTemplate(
         f"{field}: the template{quoted} failed: {problem.rstrip('.')}.", hint=hint
     )
+    if isinstance(error, UndefinedError) or _is_about_null(error):
+        failure.data["valueMissing"] = True
+    return failure
 
 
 def _outline(names: dict[str, Any]) -> str:

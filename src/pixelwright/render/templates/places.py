@@ -11,7 +11,7 @@ from typing import Literal, Self
 from urllib.parse import unquote
 
 # The name of an escape in `escapes.py`. A value takes one for each language around it.
-Escape = Literal["markup", "script", "style", "link", "percent", "json"]
+Escape = Literal["markup", "script", "style", "link", "percent", "json", "quoted", "address"]
 
 _OPENING = re.compile(r"<!--|<(/?)([A-Za-z][^\s/>]*)")
 _IN_TAG = re.compile(r"""[\s/]*(?:(>)|=\s*(["']?)|([^\s/>=]+))""")
@@ -43,6 +43,15 @@ class TextPlace:
 
 
 @dataclass(frozen=True)
+class AddressPlace(TextPlace):
+    """In the path or query of a source's address."""
+
+    @property
+    def escapes(self) -> tuple[Escape, ...]:
+        return ("address",)
+
+
+@dataclass(frozen=True)
 class JsonPlace:
     in_string: bool = False
 
@@ -52,7 +61,7 @@ class JsonPlace:
 
     @property
     def escapes(self) -> tuple[Escape, ...]:
-        return ("script",) if self.in_string else ("json",)
+        return ("quoted",) if self.in_string else ("json",)
 
 
 @dataclass(frozen=True)

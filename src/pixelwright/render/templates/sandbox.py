@@ -11,17 +11,24 @@ from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date, timedelta
-from functools import wraps
+from functools import partial, wraps
 from itertools import islice
 from typing import Any
 
 from jinja2 import StrictUndefined, Undefined, nodes, pass_context
-from jinja2.exceptions import SecurityError
+from jinja2.exceptions import SecurityError, UndefinedError
 from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace
 from jinja2.visitor import NodeTransformer
 
+from pixelwright.render.templates.blanks import (
+    Blank,
+    blank_among,
+    blank_for,
+    current_blanks,
+    or_blank,
+)
 from pixelwright.render.templates.helpers import FILTERS, GLOBALS
 
 # A step is one item of a list, one piece of a loop's body, or 16 characters.
@@ -40,7 +47,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 _JINJA_FILTERS = _words(
-    "abs batch capitalize center count d default dictsort first float format groupby int items "
+    "abs batch capitalize center count d default dictsort first format groupby items "
     "join last length list lower map max min reject rejectattr replace reverse select "
     "selectattr slice sort string sum title trim truncate unique upper urlencode wordcount"
 )
@@ -61,6 +68,8 @@ _ATTRIBUTES: dict[type, frozenset[str]] = {
     LoopContext: _words("cycle first index index0 last length nextitem previtem revindex"),
 }
 _TAKES_A_WIDTH = _words("batch center ljust rjust round slice zfill")
+_READS_A_BLANK = _words("as_list d default float int tojson weather_icon")
+_ORDERINGS = _words("gt gteq lt lteq")
 _STATEMENTS = (nodes.Output, nodes.If, nodes.For, nodes.Assign, nodes.With)
 _WIDE_FIELD = re.compile(r"%[-+ #0_^]*(\d*\.)?(\d{4}|[*(])")
 _steps_left: ContextVar[list[int]] = ContextVar("steps_left")
@@ -106,14 +115,17 @@ def pay(value: Any) -> Any:
 
 
 class Sandbox(SandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "**", "%"})
+    intercepted_binops = frozenset({"+", "-", "*", "/", "//", "**", "%"})
 
     def __init__(self) -> None:
         # The optimiser would work out constants while compiling, outside the budget.
         super().__init__(undefined=StrictUndefined, optimized=False, keep_trailing_newline=True)
         offered = {name: self.filters[name] for name in _JINJA_FILTERS} | FILTERS
-        self.filters = {name: _metered(name, function) for name, function in offered.items()}
-        self.filters |= {"_pay": _pay, "_each": _each}
+        self.filters = {
+            name: _metered(name, function, reads_a_blank=name in _READS_A_BLANK)
+            for name, function in offered.items()
+        }
+        self.filters |= {"_pay": _pay, "_each": _each, "_ordered": _ordered}
         self.tests = {name: _metered(name, function) for name, function in self.tests.items()}
         self.globals = {"range": self.globals["range"], "namespace": Namespace, **GLOBALS}
 
@@ -138,6 +150,8 @@ class Sandbox(SandboxedEnvironment):
         # Data may well have a key named `items` or `values`.
         if isinstance(obj, dict) and attribute in obj:
             return obj[attribute]
+        if isinstance(obj, Blank):
+            return obj
         return _explained(super().getattr(obj, attribute), obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
@@ -167,10 +181,14 @@ class Sandbox(SandboxedEnvironment):
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         if isinstance(function, LoopContext):
             raise SecurityError("a loop cannot call itself")
+        if isinstance(function, Blank):
+            return function
         subject = None if isinstance(function, Undefined) else getattr(function, "__self__", None)
+        given = [*args, *kwargs.values()]
         if isinstance(subject, str | list | tuple | date):
-            _check_call(function.__name__, pay(subject), [*args, *kwargs.values()])
-        return _settled(super().call(context, function, *args, **kwargs))
+            _check_call(function.__name__, pay(subject), given)
+        calculate = partial(super().call, context, function, *args, **kwargs)
+        return calculate() if isinstance(function, Undefined) else _or_blank(calculate, given)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if operator == "%" and isinstance(left, str):
@@ -179,22 +197,40 @@ class Sandbox(SandboxedEnvironment):
             if (abs(left).bit_length() - 1) * right > _MAX_INTEGER_BITS:
                 raise SecurityError("a number is too large")
         elif operator == "*":
+            # Text can be multiplied.
+            left, right = or_blank(left), or_blank(right)
             for repeated, times in ((left, right), (right, left)):
                 if isinstance(repeated, str | list | tuple) and isinstance(times, int):
                     spend(len(repeated) * max(times, 0))
-        return super().call_binop(context, operator, left, right)
+        return _or_blank(partial(super().call_binop, context, operator, left, right), [left, right])
+
+
+def _or_blank(calculate: Callable[[], Any], inputs: list[Any]) -> Any:
+    """A calculation that fails for want of a value gives a blank."""
+    try:
+        return _settled(calculate())
+    except (TypeError, ValueError, OverflowError, UndefinedError) as error:
+        # A misspelt name is not excused by a null beside it.
+        causes = [
+            v for v in inputs if isinstance(v, Blank) or not isinstance(error, UndefinedError)
+        ]
+        if (blank := blank_among(causes)) is None:
+            raise
+        return blank
 
 
 def _explained(value: Any, holder: Any, key: Any) -> Any:
     """A missing value, which will tell what the data holds in its place."""
-    if not (isinstance(value, Undefined) and isinstance(holder, dict | list)):
+    if not isinstance(value, Undefined) or isinstance(value, Blank):
         return value
-    holds = (
-        f"an object with the keys {name_keys(holder)}"
-        if isinstance(holder, dict)
-        else f"a list of {len(holder)}"
-    )
-    return StrictUndefined(f"there is no `{str(key)[:60]}` in {holds}")
+    missing = f"there is no `{str(key)[:60]}`"
+    if isinstance(holder, dict):
+        missing += f" in an object with the keys {name_keys(holder)}"
+    elif isinstance(holder, list):
+        missing += f" in a list of {len(holder)}"
+    if current_blanks().for_missing:
+        return Blank(missing)
+    return StrictUndefined(missing) if isinstance(holder, dict | list) else value
 
 
 def name_keys(holder: dict[Any, Any]) -> str:
@@ -202,7 +238,7 @@ def name_keys(holder: dict[Any, Any]) -> str:
     return named + (", …" if len(holder) > _KEYS_NAMED else "") or "(none)"
 
 
-def _metered(name: str, function: Any) -> Callable[..., Any]:
+def _metered(name: str, function: Any, reads_a_blank: bool = True) -> Callable[..., Any]:
     # Jinja hands some filters its context or environment first.
     skipped = int(hasattr(function, "jinja_pass_arg"))
 
@@ -212,8 +248,13 @@ def _metered(name: str, function: Any) -> Callable[..., Any]:
         if name in ("length", "count"):
             return function(*args, **kwargs)
         # `map` and `select` call filters and tests themselves, so these pay here too.
-        _check_call(name, pay(subject), pay([*rest, *kwargs.values()]))
-        return pay(_settled(function(*args, **kwargs)))
+        _check_call(name, pay(subject), given := pay([*rest, *kwargs.values()]))
+        if isinstance(subject, Blank) and not reads_a_blank:
+            return subject
+        result = _or_blank(partial(function, *args, **kwargs), [subject, *given])
+        if type(result) is StrictUndefined and current_blanks().for_missing:
+            return Blank(f"`{name}` found nothing")
+        return pay(result)
 
     return metered
 
@@ -272,6 +313,11 @@ def _each(context: Context, items: Sized, steps_a_turn: int) -> Sized:
     return items
 
 
+@pass_context
+def _ordered(context: Context, value: Any) -> Any:
+    return blank_for(value) if value is None else or_blank(value)
+
+
 def _count(node: nodes.Node) -> int:
     return 1 + sum(map(_count, node.iter_child_nodes()))
 
@@ -294,6 +340,9 @@ class _Meter(NodeTransformer):
             node.iter = apply_filter("_each", node.iter, steps_a_turn)
             return node
         self._descend(node)
+        if isinstance(node, nodes.Compare) and all(each.op in _ORDERINGS for each in node.ops):
+            for side in (node, *node.ops):
+                side.expr = apply_filter("_ordered", side.expr)
         unpaid = isinstance(node, nodes.Slice | nodes.NSRef | nodes.Filter) or _makes_helper(node)
         if not isinstance(node, nodes.Expr) or unpaid or getattr(node, "ctx", "load") != "load":
             return node
