@@ -203,7 +203,10 @@ async def test_a_replay_that_goes_another_way_says_so(tmp_path):
         game = (await play(script=write_game(tmp_path), frames=2, save="s"))["game"]
         write_game(tmp_path, draw="pyxel.cls(2)")
         result = await play(game=game, restore="s")
-    assert [warning["kind"] for warning in result["warnings"]] == ["replay_differs"]
+    assert [warning["kind"] for warning in result["warnings"]] == [
+        "source_changed",
+        "replay_differs",
+    ]
 
 
 async def test_an_idle_game_expires():

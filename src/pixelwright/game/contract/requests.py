@@ -1,12 +1,14 @@
 """What the tools that run a game are asked."""
 
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from pixelwright.models import Request
 
 MOST_FRAMES = 10**9
+MOST_FILES, MOST_FILE_CHARACTERS = 500, 2**23
 
 Word = Annotated[str, Field(min_length=1)]
 Source = Annotated[str, Field(min_length=1, max_length=10_000)]
@@ -14,6 +16,25 @@ Frame = Annotated[int, Field(ge=0, le=MOST_FRAMES)]
 Positive = Annotated[int, Field(ge=1, le=MOST_FRAMES)]
 Seed = Annotated[int, Field(ge=0, lt=2**128)]
 Coordinate = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+
+
+def _check_files(files: dict[str, Any]) -> dict[str, Any]:
+    for name, text in files.items():
+        parts = name.replace("\\", "/").split("/")
+        if PureWindowsPath(name).anchor or (name.startswith("~") and parts[0] != "~"):
+            raise ValueError(f"`{name[:80]}` should be relative to the game, or start with ~/")
+        if "\0" in name or len(name) > 1000 or parts[-1] in ("", ".", "..", "~"):
+            raise ValueError(f"`{name[:80]}` is not the path of a file")
+        if not isinstance(text, str | None):
+            raise ValueError(f"give `{name[:80]}` its text as one string, or null to hide it")
+    if sum(len(text or "") for text in files.values()) > MOST_FILE_CHARACTERS:
+        raise ValueError(f"the limit is {MOST_FILE_CHARACTERS:,} characters in all")
+    return files
+
+
+# The values are text or None, which no schema can say to every client.
+Files = Annotated[dict[str, Any], Field(max_length=MOST_FILES), AfterValidator(_check_files)]
+FILES = "Save files as {path:text}; null hides one."
 
 
 class LaunchOptions(Request):
@@ -180,6 +201,8 @@ Snapshot = (
 class Steps(Request):
     """What `run` and `play` share."""
 
+    set: dict[Source, Any] | None = Field(None, description='Assign: {"player.x":900}')
+    call: list[Source] | None = Field(None, description="Statements, after set: self.load(2)")
     inputs: list[InputEvent] | None = Field(None, fail_fast=True)
     until: Source | None = Field(None, description="Stop after the first frame where this holds.")
     snapshots: list[Annotated[Snapshot, Field(discriminator="kind")]] | None = Field(
@@ -188,6 +211,7 @@ class Steps(Request):
     expect: list[Source] | None = Field(None, description="Must hold at the end.")
     invariants: list[Source] | None = Field(None, description="Must hold after every frame.")
     random_seed: Seed | None = Field(None, description="A result's `seed` replays it.")
+    files: Files | None = Field(None, description=FILES)
     timeout: float = Field(10, gt=0, le=86_400, description="Seconds of real time. Default 10.")
     save_as: Word | None = Field(None, description="Write this as a *.playtest.json test.")
     golden: bool | None = Field(
@@ -212,7 +236,6 @@ class _Live(Request):
     script: Word | None = Field(None, description="Start this game, as in `run`.")
     game: Word | None = Field(None, description="Or continue this one.")
     restore: SaveName | None = Field(None, description="Go back to this save state.")
-    set: dict[Source, Any] | None = Field(None, description='Assign: {"player.x":900}')
     frames: Frame = Field(0, description="Frames to play. Default 0: only look.")
     save: SaveName | None = Field(None, description="Name a save state, after the frames.")
     close: bool = Field(False, description="End the game.")
@@ -223,7 +246,7 @@ class PlayRequest(LaunchOptions, Steps, _Live):
     def _check_game(self) -> Self:
         if (self.script is None) == (self.game is None):
             raise ValueError("give exactly one of `script`, to start a game, and `game`, to go on")
-        for name in ("args", "python", "keep_files", "random_seed") if self.game else ():
+        for name in ("args", "python", "keep_files", "files", "random_seed") if self.game else ():
             if getattr(self, name) is not None:
                 raise ValueError(f"`{name}` is for starting a game: give it with `script`")
         return self

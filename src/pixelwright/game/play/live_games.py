@@ -4,8 +4,8 @@ import asyncio
 import contextlib
 import os
 import secrets
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass, field
 
 from pixelwright.errors import did_you_mean
 from pixelwright.game.contract.results import GameWarning, invalid
@@ -26,9 +26,10 @@ _STANDBY_DELAY_SECONDS = 0.005
 @dataclass
 class _Save:
     history: History
-    digest: int | None
-    sources: dict[str, int | None]
-    waiting: GameSession | None
+    # None if there is no picture to hold a replay to.
+    digest: int | None = None
+    sources: dict[str, int | None] = field(default_factory=dict)
+    waiting: GameSession | None = None
 
 
 async def _sources_of(session: GameSession) -> dict[str, int | None]:
@@ -51,9 +52,29 @@ class LiveGame:
         if name and name not in self.saves and len(self.saves) >= MOST_SAVES:
             raise invalid(f"save: a game holds {MOST_SAVES} save states.", hint="Reuse a name.")
 
-    async def save(self, name: str) -> None:
+    async def _as_it_stands(self) -> _Save:
         digest, sources = await self.session.digest(), await _sources_of(self.session)
-        save = _Save(self.history, digest, sources, await self.session.copy())
+        return _Save(self.history, digest, sources, await self.session.copy())
+
+    @contextlib.asynccontextmanager
+    async def checkpoint(self) -> AsyncIterator[Callable[[], Awaitable[list[GameWarning]]]]:
+        """Gives the way back to this moment, which can be taken once."""
+        # A game whose script has not yet begun has no picture.
+        begun = self.history.seconds > 0
+        save = await self._as_it_stands() if begun else _Save(self.history)
+
+        async def go_back() -> list[GameWarning]:
+            copy, save.waiting = save.waiting, None
+            return await self._return_to(save, copy, "the game")
+
+        try:
+            yield go_back
+        finally:
+            if save.waiting:
+                await save.waiting.close()
+
+    async def save(self, name: str) -> None:
+        save = await self._as_it_stands()
         await self._dismiss_standby()
         replaced = self.saves.pop(name, None)
         self.saves[name] = save
@@ -74,16 +95,21 @@ class LiveGame:
         if not (self._standby and self._standby[0] is save):
             await self._dismiss_standby()
             self._stand_by(save)
-        copy = await self._take_standby()
+        warnings = await self._return_to(save, await self._take_standby(), f"`{name}`")
+        self._stand_by(save)
+        return warnings
+
+    async def _return_to(
+        self, save: _Save, copy: GameSession | None, what: str
+    ) -> list[GameWarning]:
         if copy and not copy.alive:
             await copy.close()
             copy = None
-        session, warnings = (copy, []) if copy else await self._replay(name)
+        session, warnings = (copy, []) if copy else await self._replay(save, what)
         old, self.session, self.history = self.session, session, save.history
         await old.close()
         if copy:
             await copy.resume()
-            self._stand_by(save)
         return warnings
 
     def _stand_by(self, save: _Save) -> None:
@@ -111,8 +137,7 @@ class LiveGame:
         if copy := await self._take_standby():
             await copy.close()
 
-    async def _replay(self, name: str) -> tuple[GameSession, list[GameWarning]]:
-        save = self.saves[name]
+    async def _replay(self, save: _Save, what: str) -> tuple[GameSession, list[GameWarning]]:
         session = await self._games.start(save.history.launch)
         try:
             await session.advance(save.history.plan())
@@ -123,13 +148,13 @@ class LiveGame:
         warnings = []
         if edited := [path for path, was in save.sources.items() if sources.get(path, was) != was]:
             message = (
-                f"{os.path.basename(edited[0])} was edited, and `{name}` was restored by "
+                f"{os.path.basename(edited[0])} was edited, and {what} was restored by "
                 "replaying the game with the new code."
             )
             warnings.append(GameWarning(kind="source_changed", message=message))
-        if digest != save.digest:
+        if save.digest not in (None, digest):
             message = (
-                f"Replaying to `{name}` did not reach the saved picture. The game's files have "
+                f"Replaying {what} did not reach the saved picture. The game's files have "
                 "changed, or it depends on something that the seed does not cover."
             )
             warnings.append(GameWarning(kind="replay_differs", message=message))

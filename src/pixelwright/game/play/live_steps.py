@@ -14,7 +14,8 @@ from pixelwright.game.play.live_games import LiveGame, LiveGames
 from pixelwright.game.play.run import advance, extend_history
 from pixelwright.game.play.validation import make_plan, plan_warnings
 from pixelwright.game.process.launch import make_launch
-from pixelwright.game.process.plan import Capture, Change, Plan
+from pixelwright.game.process.outcome import PlayOutcome
+from pixelwright.game.process.plan import Capture, Plan
 from pixelwright.game.report.reporter import Report, make_report, refusal
 from pixelwright.progress import Progress, ignore_progress
 
@@ -35,7 +36,9 @@ async def play_game(
             # Refuse a bad request before a game starts.
             _plan(request, live, extra)
             settings, seed = live.games.settings, request.random_seed
-            launch = make_launch(request.script, request, settings, seed=seed, keep_files=False)
+            launch = make_launch(
+                request.script, request, settings, seed=seed, keep_files=False, files=request.files
+            )
             held = live.start(launch, owner)
         async with held as game:
             try:
@@ -57,8 +60,7 @@ async def play_game(
 
 
 def _plan(request: PlayRequest, live: LiveGames, extra: Sequence[Capture]) -> Plan:
-    changes = [Change(0, target, value) for target, value in (request.set or {}).items()]
-    plan = make_plan(request, request.frames, live.games.settings, changes=changes, extra=extra)
+    plan = make_plan(request, request.frames, live.games.settings, extra=extra)
     return replace(plan, live=True)
 
 
@@ -70,12 +72,11 @@ async def _steps(
     session, was_over = game.session, game.session.ending is not None
     if session.ending and (plan.frames or plan.changes or request.save):
         raise invalid(f"The game is over. {session.ending.describe()}", hint=_way_back(game))
-    outcome = await advance(session, plan, progress)
-    if was_over:
-        outcome.ending = None if request.close else outcome.ending
-    else:
-        game.history = extend_history(game.history, plan, outcome)
-    saved = request.save and not session.ending and outcome.stopped != "set"
+    outcome = await (_try_calls if request.call else _play)(game, plan, progress)
+    session = game.session
+    if was_over and request.close:
+        outcome.ending = None
+    saved = request.save and not session.ending and not outcome.change_failed
     if request.save and saved:
         await game.save(request.save)
     elif request.save:
@@ -89,6 +90,25 @@ async def _steps(
     report.history = game.history
     report.result.add(_standing(request, game, saved=bool(saved)))
     return report
+
+
+async def _play(game: LiveGame, plan: Plan, progress: Progress) -> PlayOutcome:
+    was_over = game.session.ending is not None
+    outcome = await advance(game.session, plan, progress)
+    if not was_over:
+        game.history = extend_history(game.history, plan, outcome)
+    return outcome
+
+
+async def _try_calls(game: LiveGame, plan: Plan, progress: Progress) -> PlayOutcome:
+    """A statement may fail half-way, or end the process. The game then goes back to before it."""
+    async with game.checkpoint() as go_back:
+        outcome = await _play(game, plan, progress)
+        if outcome.stopped == "call" and outcome.fault:
+            outcome.warnings += await go_back()
+            hints = (outcome.fault.hint, "Nothing was changed.")
+            outcome.fault.hint = " ".join(filter(None, hints))
+    return outcome
 
 
 def _way_back(game: LiveGame) -> str:

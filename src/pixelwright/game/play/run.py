@@ -8,7 +8,7 @@ from pixelwright.game.contract.results import GameFailure, RunResult
 from pixelwright.game.play.validation import make_plan, plan_warnings
 from pixelwright.game.process.launch import make_launch
 from pixelwright.game.process.outcome import PlayOutcome
-from pixelwright.game.process.plan import Capture, Change, History, Plan
+from pixelwright.game.process.plan import Capture, Change, GameCall, History, Plan
 from pixelwright.game.process.pool import Games
 from pixelwright.game.process.session import GameSession
 from pixelwright.game.report.reporter import Report, make_report, refusal
@@ -22,14 +22,16 @@ async def run_game(
     request: RunRequest,
     games: Games,
     *,
-    changes: Sequence[Change] = (),
+    changes: Sequence[Change | GameCall] = (),
     extra: Sequence[Capture] = (),
     progress: Progress = ignore_progress,
 ) -> Report[RunResult]:
-    """`changes` are a live game's `set`s. `extra` captures come last in the report's outcome."""
+    """`changes` may fall on any frame. `extra` captures come last in the report's outcome."""
     settings, seed, stall = games.settings, request.random_seed, request.stall_window_frames
     try:
-        launch = make_launch(request.script, request, settings, seed=seed, keep_files=True)
+        launch = make_launch(
+            request.script, request, settings, seed=seed, keep_files=True, files=request.files
+        )
         plan = make_plan(
             request, request.frames, settings, changes=changes, stall_window=stall, extra=extra
         )
@@ -49,7 +51,7 @@ async def run_game(
 
 
 def extend_history(history: History, plan: Plan, outcome: PlayOutcome) -> History:
-    if outcome.stopped == "set":
+    if outcome.change_failed:
         plan = replace(
             plan, changes=[c for c in plan.changes if c.frame < outcome.frame - outcome.first_frame]
         )

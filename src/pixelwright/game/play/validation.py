@@ -3,6 +3,7 @@
 import ast
 import os
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,8 +14,8 @@ from pixelwright.game.contract import requests
 from pixelwright.game.contract.requests import InputEvent, Snapshot, Steps
 from pixelwright.game.contract.results import GameWarning, invalid
 from pixelwright.game.installation import stubs_path
-from pixelwright.game.parsing import parse_expression
-from pixelwright.game.process.plan import Capture, Change, Plan
+from pixelwright.game.parsing import parse_expression, parse_module
+from pixelwright.game.process.plan import Capture, Change, GameCall, Plan
 from pixelwright.game.report.snapshots import DEFAULT_TILES, MOST_TILES, spread_to_last
 from pixelwright.settings import Settings
 
@@ -34,15 +35,24 @@ def make_plan(
     frames: int,
     settings: Settings,
     *,
-    changes: Sequence[Change] = (),
+    changes: Sequence[Change | GameCall] = (),
     stall_window: int | None = None,
     extra: Sequence[Capture] = (),
 ) -> Plan:
-    """One capture for each snapshot, in order, and then `extra`. Raises `GameFailure`."""
+    """One capture for each snapshot, in order, and then `extra`. Raises `GameFailure`.
+
+    `changes` are made before those of `steps`.
+    """
+    changes = [
+        *changes,
+        *(Change(0, target, value) for target, value in (steps.set or {}).items()),
+        *(GameCall(0, textwrap.dedent(source).strip()) for source in steps.call or ()),
+    ]
+    _check_statements(change.source for change in changes if isinstance(change, GameCall))
     check_expressions("until", [steps.until] if steps.until else [])
     check_expressions("expect", steps.expect or ())
     check_expressions("invariants", steps.invariants or ())
-    targets = dict.fromkeys(change.target for change in changes)
+    targets = dict.fromkeys(change.target for change in changes if isinstance(change, Change))
     check_expressions("set", targets)
     for target in targets:
         _check_target(target)
@@ -79,15 +89,32 @@ def plan_warnings(plan: Plan) -> list[GameWarning]:
     return warnings
 
 
-def check_expressions(field: str, sources: Iterable[str]) -> None:
-    distinct = dict.fromkeys(sources)
+def _within_limits(field: str, sources: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(sources))
     if len(distinct) > _MOST_EXPRESSIONS or sum(map(len, distinct)) > _MOST_EXPRESSION_CHARACTERS:
         raise invalid(
             f"{field}: the limit is {_MOST_EXPRESSIONS:,} different expressions, of "
             f"{_MOST_EXPRESSION_CHARACTERS:,} characters in all.",
             hint="Cover many values with one, such as `all(e.hp > 0 for e in enemies)`.",
         )
-    for source in distinct:
+    return distinct
+
+
+def _check_statements(sources: Iterable[str]) -> None:
+    for source in _within_limits("call", sources):
+        try:
+            parse_module(source)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            failure = invalid(
+                f"call: `{source[:200]}` is not a statement: {getattr(error, 'msg', error)}.",
+                hint="Write it in Python, such as `self.load(2)` or `enemies.clear()`.",
+            )
+            failure.fault.line = getattr(error, "lineno", None)
+            raise failure from None
+
+
+def check_expressions(field: str, sources: Iterable[str]) -> None:
+    for source in _within_limits(field, sources):
         try:
             parse_expression(source)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:

@@ -72,7 +72,13 @@ SEEDS = Seeds()
 
 
 def make_launch(
-    script: str, options: LaunchOptions, settings: Settings, *, seed: int | None, keep_files: bool
+    script: str,
+    options: LaunchOptions,
+    settings: Settings,
+    *,
+    seed: int | None,
+    keep_files: bool,
+    files: Mapping[str, str | bytes | None] | None = None,
 ) -> Launch:
     """Without a `seed`, one is chosen. `keep_files` is the tool's default. Raises `GameFailure`."""
     if any("\0" in argument for argument in options.args or ()):
@@ -84,6 +90,7 @@ def make_launch(
         args=tuple(options.args or ()),
         python=_find_python(options.python, settings) if options.python else None,
         keep_files=keep_files if options.keep_files is None else options.keep_files,
+        files=files or {},
     )
 
 

@@ -18,6 +18,8 @@ MOST_CAPTURED_BYTES = 512 * 2**20
 # Parsed JSON takes about this many times the room of its text.
 _JSON_GROWTH = 8
 
+Stop = Literal["until", "until_error", "breach", "stalled", "timeout", "set", "call", "policy"]
+
 
 @dataclass(frozen=True)
 class Ending:
@@ -81,9 +83,11 @@ class PlayOutcome:
     frame: int
     fps: int = 30
     # Why it stopped before its last frame, if the game did not end.
-    stopped: Literal["until", "until_error", "breach", "stalled", "timeout", "set"] | None = None
+    stopped: Stop | None = None
     # What was wrong with the `until` or the `set`.
     problem: str | None = None
+    # What was wrong with the `call` or the `policy`.
+    fault: Fault | None = None
     ending: Ending | None = None
     until_met: bool | None = None
     # The last values of the names in an `until` that never held.
@@ -98,6 +102,11 @@ class PlayOutcome:
     files_written: list[str] = field(default_factory=list)
     log: str = ""
     seconds: float = 0.0
+
+    @property
+    def change_failed(self) -> bool:
+        """Whether a `set` or a `call` stopped it."""
+        return self.stopped in ("set", "call")
 
     @property
     def failed_checks(self) -> list[Check]:
@@ -119,11 +128,22 @@ class Collector:
         captured: list[deque[Observation]] = [deque(maxlen=c.keep_last) for c in plan.captures]
         self.outcome = PlayOutcome(frame, frame, captured=captured)
         self._room = MOST_CAPTURED_BYTES
+        self._calling: str | None = None
+
+    def blame_caller(self) -> None:
+        """The process has died. If the caller's code was running, that is no end of the game's."""
+        outcome = self.outcome
+        if self._calling and outcome.ending and (fault := outcome.ending.fault):
+            message = f"call `{self._calling[:100]}` failed: {fault.message}"
+            outcome.fault = fault.model_copy(update={"phase": "validation", "message": message})
+            outcome.stopped, outcome.ending = "call", None
 
     def take(self, event: Event) -> None:
         outcome, fields = self.outcome, event.fields
         if event.name == "capture":
             self._keep(event)
+        elif event.name == "calling":
+            self._calling = fields["source"]
         elif event.name == "began":
             outcome.first_frame = fields["frame"]
         elif event.name == "warning":

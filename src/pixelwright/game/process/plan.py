@@ -40,12 +40,21 @@ class Change:
 
 
 @dataclass(frozen=True)
+class GameCall:
+    """A `call`: `source` is run just before `frame` is played."""
+
+    frame: int
+    source: str
+
+
+@dataclass(frozen=True)
 class Plan:
     """Frames count from where the game stands. Check names with `validation.check_inputs` first."""
 
     frames: int
     inputs: Sequence[InputEvent] = ()
-    changes: Sequence[Change] = ()
+    # Those of one frame are made in this order.
+    changes: Sequence[Change | GameCall] = ()
     captures: Sequence[Capture] = ()
     until: str | None = None
     expect: Sequence[str] = ()
@@ -74,7 +83,7 @@ class History:
     launch: Launch
     frames: int = 0
     inputs: tuple[InputEvent, ...] = ()
-    changes: tuple[Change, ...] = ()
+    changes: tuple[Change | GameCall, ...] = ()
     # The real time that it took.
     seconds: float = 0.0
 

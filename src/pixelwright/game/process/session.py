@@ -90,6 +90,9 @@ class GameSession:
         outcome, result = collector.outcome, answer.result or {}
         outcome.frame, outcome.fps, outcome.ending = self.frame, self.fps, self.ending
         outcome.stopped, outcome.problem = result.get("stopped"), result.get("problem")
+        outcome.fault = Fault(**result["fault"]) if "fault" in result else None
+        if not result:
+            collector.blame_caller()
         outcome.until_met = result.get("until_met")
         outcome.until_values = result.get("until_values", {})
         outcome.checks = [Check(**check) for check in result.get("checks", ())]

@@ -167,6 +167,8 @@ def _result(
 def _fault_of(plan: Plan, outcome: PlayOutcome) -> Fault | None:
     if outcome.ending and outcome.ending.fault:
         return outcome.ending.fault
+    if outcome.fault:
+        return outcome.fault
     if outcome.stopped == "set":
         return Fault(phase="validation", message=outcome.problem or "", hint="Nothing was set.")
     if outcome.stopped == "until_error":

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pixelwright.game.contract.requests import InputEvent, Seed, Source, Word
+from pixelwright.game.contract.requests import FILES, Files, InputEvent, Seed, Source, Word
 from pixelwright.game.contract.results import GameWarning, Observed, optional
 from pixelwright.models import JsonObject, Request, Result
 
@@ -45,13 +45,14 @@ class ExploreRequest(Request):
     save_as: Word | None = Field(None, description="Write the route as a *.playtest.json test.")
     args: list[str] | None = None
     python: Word | None = None
+    files: Files | None = Field(None, description=FILES)
     keep_files: bool | None = Field(None, description="Files are never kept.")
 
     @model_validator(mode="after")
     def _check_game(self) -> Self:
         if (self.script is None) == (self.game is None):
             raise ValueError("give exactly one of `script`, and `game` for a live one")
-        for name in ("args", "python") if self.game else ():
+        for name in ("args", "python", "files") if self.game else ():
             if getattr(self, name) is not None:
                 raise ValueError(f"`{name}` is for starting a game: give it with `script`")
         for name in ("shortest", "soft_locks", "waypoints") if not self.goal else ():

@@ -60,7 +60,10 @@ async def _origin(
         warnings.append(GameWarning(kind="files_not_kept", message=message))
     if request.script:
         options, seed = LaunchOptions(args=request.args, python=request.python), request.random_seed
-        launch = make_launch(request.script, options, games.settings, seed=seed, keep_files=False)
+        settings, files = games.settings, request.files
+        launch = make_launch(
+            request.script, options, settings, seed=seed, keep_files=False, files=files
+        )
         return History(launch), warnings
     async with live.use(request.game or "", owner) as game:
         if game.session.ending:

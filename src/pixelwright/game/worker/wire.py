@@ -23,6 +23,8 @@ GRACE_SECONDS = 0.4
 # Of the files that a game reads.
 MOST_RECORDED_FILES = 500
 MOST_RECORDED_BYTES = 2**18
+# In a game's trail, the name that the picture's checksum goes under.
+TRAIL_PICTURE = ""
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeVar
 
 from ..wire import Json
 from .scope import CALLED, Ambiguous, Scope
@@ -17,17 +17,23 @@ from .values import clean_text, fields_of, to_tree
 UNRESOLVED = (NameError, AttributeError)
 _MOST_PARTS = 8
 _JSON_WORDS = {"true": "True", "false": "False", "null": "None"}
-# No expression can spell it.
-_AS_SHOWN = "as shown"
+# No expression can spell them.
+_AS_SHOWN, _WATCHED = "as shown", "watched call"
+FILENAME = "<expression>"
+_HARMLESS = {_AS_SHOWN, *(name + CALLED for name in ("len", "abs", "min", "max", "all", "any"))}
+
+_Node = TypeVar("_Node", bound=ast.AST)
+# Given an expression, the number of a call in it and the function, gives what to call instead.
+Watch = Callable[[str, int, Any], Any]
 
 
 class Expression:
     """`evaluate()` gives the value now, and raises whatever the expression raises."""
 
-    def __init__(self, source: str, scope: Scope) -> None:
+    def __init__(self, source: str, scope: Scope, watch: Watch | None = None) -> None:
         self.source, self._scope = source, scope
         try:
-            self.evaluate = _compile(source, scope)
+            self.evaluate = _compile(source, scope, watch)
         except (SyntaxError, ValueError, RecursionError) as error:
             self.evaluate = functools.partial(_refuse, getattr(error, "msg", str(error)))
 
@@ -105,12 +111,26 @@ def _refuse(reason: str) -> Any:
 
 
 def _parse(source: str) -> ast.expr:
-    return ast.parse(f"({source.strip()}\n)", "<expression>", "eval").body
+    return ast.parse(f"({source.strip()}\n)", FILENAME, "eval").body
 
 
-def _compile(source: str, scope: Scope) -> Callable[[], Any]:
-    body = _parse(source)
-    nodes = list(ast.walk(body))
+def _compile(source: str, scope: Scope, watch: Watch | None = None) -> Callable[[], Any]:
+    body = adapt(_parse(source))
+    calls = [node for node in ast.walk(body) if isinstance(node, ast.Call)] if watch else []
+    for place, call in enumerate(calls):
+        if getattr(call.func, "id", None) not in _HARMLESS:
+            given = [ast.Constant(source), ast.Constant(place), call.func]
+            call.func = ast.Call(ast.Name(_WATCHED, ast.Load()), given, [])
+    # As a function, its comprehensions see the same names as the rest of it.
+    helpers = ast.arguments([], [ast.arg(_AS_SHOWN), ast.arg(_WATCHED)], None, [], [], None, [])
+    function = ast.fix_missing_locations(ast.Expression(ast.Lambda(helpers, body)))
+    code = eval(compile(function, FILENAME, "eval"), {}).__code__
+    return FunctionType(code, scope, argdefs=(_as_shown, watch))
+
+
+def adapt(tree: _Node) -> _Node:
+    """Make Python's syntax mean what it does here. The result needs `HELPERS` among its names."""
+    nodes = list(ast.walk(tree))
     bound = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     bound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     for node in nodes:
@@ -119,10 +139,7 @@ def _compile(source: str, scope: Scope) -> Callable[[], Any]:
             called.id += CALLED
         if isinstance(node, ast.Compare) and len(node.ops) == 1:
             _compare_as_shown(node)
-    # As a function, its comprehensions see the same names as the rest of it.
-    function = ast.Lambda(ast.arguments([], [ast.arg(_AS_SHOWN)], None, [], [], None, []), body)
-    code = compile(ast.fix_missing_locations(ast.Expression(function)), "<expression>", "eval")
-    return FunctionType(eval(code, {}).__code__, scope, argdefs=(_as_shown,))
+    return ast.fix_missing_locations(tree)
 
 
 def _compare_as_shown(node: ast.Compare) -> None:
@@ -148,6 +165,9 @@ def _as_shown(value: object, *choices: object) -> object:
     if isinstance(value, Enum | tuple) and (shown := to_tree(value)) in choices:
         return shown
     return value
+
+
+HELPERS = {_AS_SHOWN: _as_shown}
 
 
 def _parts(node: ast.AST) -> Iterator[ast.AST]:

@@ -145,6 +145,10 @@ class Scope(dict[str, Any]):
             raise Ambiguous(f"`{name}` is in several modules: write {choices}")
         return homes[0] if homes else None
 
+    def holds(self, name: str) -> bool:
+        """Whether the name is the game's own."""
+        return self._nearby(name) is not MISSING or self._module_with(name) is not None
+
     def assign(self, name: str, value: object) -> None:
         """Rebind a name in the place where it is found."""
         if self.app is not None and hasattr(self.app, name):
@@ -178,6 +182,15 @@ class Scope(dict[str, Any]):
             **vars(self._program.main),
             **(self._callers[0].f_locals if self._callers else {}),
         }
+
+    def holders(self) -> list[tuple[str, Any]]:
+        """The objects and namespaces whose variables stay current, each with its prefix."""
+        modules = self._program.modules().items()
+        return [
+            *([] if self.app is None else [("", self.app)]),
+            *(("", names) for names in (vars(self._program.main), *self._launched)),
+            *((full.rpartition(".")[2], vars(module)) for full, module in modules),
+        ]
 
     def variables(self) -> Json:
         """Every name that holds data, nearest first. Another module's are given in full."""

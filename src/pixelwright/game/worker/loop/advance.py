@@ -1,12 +1,15 @@
 """The command behind `run` and `play`: play frames, with input, captures and checks."""
 
 import os
+from functools import partial
 from time import thread_time
 from typing import Any
 
-from ..inspect.expressions import Condition, assign
+from ..inspect.expressions import Condition
+from ..inspect.side_effects import Watcher
 from ..wire import Json
 from .captures import NEVER, Capturer, make_capture
+from .changes import make_changes
 from .game import Game, GameOver, Steps
 from .lookout import Lookout
 from .schedule import Schedule
@@ -38,7 +41,9 @@ def _advance(game: Game, request: Json, lookout: Lookout) -> Steps[Json]:
     except GameOver:
         pass
     lookout.begin()
+    game.watch = Watcher(game.scope, partial(_warn_of_change, game)).watched
     stretch = _Stretch(game, request, sounds)
+    game.watch = None
     if edited := game.program.edited_source():
         name = os.path.basename(edited)
         message = f"{name} was edited, and this game runs the old code. Start again with `script`."
@@ -51,6 +56,14 @@ def _advance(game: Game, request: Json, lookout: Lookout) -> Steps[Json]:
         stretch.cut_short = True
     game.program.note_sources()
     return stretch.conclude()
+
+
+def _warn_of_change(game: Game, source: str, what: str) -> None:
+    message = (
+        f"`{source[:200]}` changed the game ({what}), and no replay or playtest will. "
+        "An expression should only read: make changes with `call`."
+    )
+    game.warn_at("expression_changes_game", message, None, about=source)
 
 
 class _Stretch:
@@ -100,18 +113,9 @@ class _Stretch:
                 return
 
     def _change(self) -> bool:
-        """All of this frame's `set`s, or none."""
-        undo = []
-        for change in self._changes[self._game.frame]:
-            try:
-                undo.append(assign(change["target"], change["value"], self._game.scope))
-            except BaseException as error:
-                for step in reversed(undo):
-                    step()
-                why = self._game.expression(change["target"]).why_not(error)
-                self._result.update(stopped="set", problem=f"set `{change['target']}`: {why}")
-                return False
-        return True
+        failure = make_changes(self._game, self._changes[self._game.frame])
+        self._result.update(failure or {})
+        return failure is None
 
     def _hold(self) -> None:
         self._allowance += _ALLOWANCE_A_FRAME

@@ -23,9 +23,10 @@ from typing import Any, NoReturn, TypeVar
 import pyxel
 
 from ..drawing.sight import Sight
-from ..inspect.expressions import Expression
+from ..inspect.expressions import Expression, Watch
 from ..inspect.faults import Ending, Faults
 from ..inspect.scope import Scope
+from ..inspect.trail import Trail
 from ..inspect.values import clean_text
 from ..isolation.clock import GameClock
 from ..isolation.files.game_files import GameFiles
@@ -114,6 +115,10 @@ class Game:
             "visible_text": self.sight.visible_text,
         }
         self.scope = Scope(program, specials)
+        # `advance` sets it, to hear of expressions that change the game.
+        self.watch: Watch | None = None
+        # A live game's, to compare its play with that of edited code.
+        self.trail = Trail(self.scope, lambda: self.display.pixels)
         # Shared with the server, which reads it if this process dies.
         self.frame_page: Any = [0]
         # In a save state that waits: where its open files stood.
@@ -155,7 +160,7 @@ class Game:
 
     def expression(self, source: str) -> Expression:
         self.sight.prepare_for(source)
-        return Expression(source, self.scope)
+        return Expression(source, self.scope, self.watch)
 
     def send(self, event: str, blob: bytes = b"", /, **fields: Any) -> None:
         if self.channel:
@@ -238,6 +243,8 @@ class Game:
 
     def reset(self, caller: FrameType) -> NoReturn:
         """Pyxel starts a new process, and the old one runs `atexit` but no `finally` block."""
+        if self.paused:
+            self._require_playing()
         atexit._run_exitfuncs()
         frames = [frame for frame, _ in traceback.walk_stack(caller)]
         own = takewhile(lambda frame: frame.f_code is not Game._run_script.__code__, frames)
@@ -382,7 +389,7 @@ class Game:
             self._go_back(self._going_back)
         if self.paused:
             if not self.finishing:
-                raise RuntimeError("an expression cannot play frames or end the game")
+                raise RuntimeError("only the game itself can play frames, reset or quit")
             # Its clean-up asked for a frame, or to quit.
             self.leave(None)
 
