@@ -117,8 +117,8 @@ class Redraw:
             if call.name in ("blt", "blt3d") and (source := self._source(call)) in self._sizes:
                 if source not in copies:
                     copy = _Canvas(*self._sizes[source])
-                    drawn = canvases.get(source)
-                    copy.pixels[:] = drawn.pixels if drawn else drawn.before[source][2]
+                    changed = canvases.get(source)
+                    copy.pixels[:] = changed.pixels if changed else drawn.before[source][2]
                     copies[source] = copy.image
                 call.source, call.arguments = source, call.replaced(img=copies[source])
             if keep := call.index in watched or call.name == "fill":

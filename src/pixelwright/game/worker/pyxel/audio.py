@@ -8,7 +8,7 @@ from typing import Any
 import pyxel
 
 from ..isolation.clock import GameClock
-from .music import MusicWatch
+from .music import GENERATED, MusicWatch
 from .playback import Playback
 
 _TICKS_A_SECOND = 120
@@ -64,9 +64,7 @@ class Audio:
     ) -> list[str]:
         parts: list[str] = self._real.gen_bgm(preset, transp, instr, seed, play)
         for channel, mml in enumerate(parts[: len(self._real.channels)] if play else ()):
-            self._start(
-                channel, [_parsed.__wrapped__(mml)], 0, loop=True, piece="the generated music"
-            )
+            self._start(channel, [_parsed.__wrapped__(mml)], 0, loop=True, piece=GENERATED)
             self._tell(action="play", channel=channel, sound=_name(mml), loop=True)
         return parts
 

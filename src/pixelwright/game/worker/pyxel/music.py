@@ -17,7 +17,11 @@ _LONGEST_EFFECT = 1.0
 _LONGEST_SILENCE = 5.0
 # Less than the shortest note, and more than MML's rounding.
 _IN_STEP = 0.006
+# Channels that meet again after whole phrases of this length do not sound out of step.
+_PHRASE = 2.0
 _MOST_FAULTS = 8
+# Its channels differ a little, which the game's author cannot help.
+GENERATED = "the generated music"
 
 
 class MusicFault(NamedTuple):
@@ -131,7 +135,7 @@ class MusicWatch:
         for each in dict.fromkeys(p.piece for p in parts.values() if even_new or p.frame != now):
             piece = {n: part for n, part in parts.items() if part.piece == each}
             lengths = {n: part.seconds for n, part in sorted(piece.items())}
-            if (key := tuple(lengths.values())) not in self._compared:
+            if each[0] != GENERATED and (key := tuple(lengths.values())) not in self._compared:
                 self._compared.add(key)
                 if words := describe_drift(lengths):
                     part = piece[max(piece)]
@@ -140,17 +144,23 @@ class MusicWatch:
 
 
 def describe_drift(lengths: dict[int, float]) -> str:
-    """Empty if each channel's seconds go into the longest a whole number of times."""
+    """From each channel's seconds. Empty if they keep step, or differ as if on purpose."""
     finite = {channel: each for channel, each in lengths.items() if 0 < each < math.inf}
     longest = max(finite, key=lambda channel: finite[channel], default=0)
     for channel, seconds in finite.items():
-        times = round(finite[longest] / seconds)
-        if abs(finite[longest] - times * seconds) > _IN_STEP:
+        if not _keeps_step(seconds, finite[longest]):
             return (
                 f"channel {channel} lasts {seconds:.4g} s and channel {longest} "
                 f"{finite[longest]:.4g} s. Count their notes, and compare their speeds."
             )
     return ""
+
+
+def _keeps_step(shorter: float, longer: float) -> bool:
+    """As a bar of drums does under a tune, or four phrases under seven. Not three under four."""
+    phrases = int(shorter / _PHRASE) if 3 * shorter <= 2 * longer + _IN_STEP else 1
+    units = (shorter / count for count in range(1, min(max(phrases, 1), 16) + 1))
+    return any(abs(math.remainder(longer, unit)) <= _IN_STEP for unit in units)
 
 
 def _is_tune(sounds: Sequence[Any], seconds: float) -> bool:
