@@ -236,6 +236,7 @@ class _Live(Request):
     script: Word | None = Field(None, description="Start this game, as in `run`.")
     game: Word | None = Field(None, description="Or continue this one.")
     restore: SaveName | None = Field(None, description="Go back to this save state.")
+    reload: bool = Field(False, description="Replay to this frame with the edited code and assets.")
     frames: Frame = Field(0, description="Frames to play. Default 0: only look.")
     save: SaveName | None = Field(None, description="Name a save state, after the frames.")
     close: bool = Field(False, description="End the game.")
@@ -246,6 +247,8 @@ class PlayRequest(LaunchOptions, Steps, _Live):
     def _check_game(self) -> Self:
         if (self.script is None) == (self.game is None):
             raise ValueError("give exactly one of `script`, to start a game, and `game`, to go on")
+        if self.reload and self.script:
+            raise ValueError("`reload` is for a live game: give it with `game`")
         for name in ("args", "python", "keep_files", "files", "random_seed") if self.game else ():
             if getattr(self, name) is not None:
                 raise ValueError(f"`{name}` is for starting a game: give it with `script`")

@@ -81,6 +81,10 @@ class Summarized(Result):
         self.summary = f"{self.summary} {sentence}".lstrip()
         self._brief = self._brief and f"{self._brief} {sentence}"
 
+    def lead_with(self, sentence: str) -> None:
+        self.summary = f"{sentence} {self.summary}".rstrip()
+        self._brief = None if self._brief is None else f"{sentence} {self._brief}".rstrip()
+
     def quote(self, summary: str) -> None:
         """Take a summary that quotes a warning or an issue. The present one stays as `brief`."""
         self._brief, self.summary = self.brief, summary
@@ -302,7 +306,21 @@ class RunResult(Summarized):
     )
 
 
+class Reloaded(Result):
+    """How the edited game's replay compares with the old game's play."""
+
+    frames: int
+    # None if the old game could not be asked.
+    same: bool | None
+    # The first frame after which a variable differs, and some of those that do.
+    differs_from: int | None = optional()
+    was: JsonObject | None = optional()
+    now: JsonObject | None = optional()
+    picture_differs_from: int | None = optional()
+
+
 class PlayResult(RunResult):
+    reloaded: Reloaded | None = optional()
     game: str | None = None
     frame: int = 0
     saves: list[str] = Field(default_factory=list)

@@ -5,14 +5,17 @@ import contextlib
 import os
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from pixelwright.errors import did_you_mean
-from pixelwright.game.contract.results import GameWarning, invalid
+from pixelwright.game.contract.results import GameWarning, Reloaded, invalid
+from pixelwright.game.play.reload import NotReloaded, compare_trails
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.plan import History
 from pixelwright.game.process.pool import Games
 from pixelwright.game.process.session import GameSession
+from pixelwright.progress import ignore_progress, in_thread
 
 GAMES_FOR_EACH_OWNER = 8
 MOST_GAMES = 32
@@ -30,10 +33,17 @@ class _Save:
     digest: int | None = None
     sources: dict[str, int | None] = field(default_factory=dict)
     waiting: GameSession | None = None
+    # Whether the game has been reloaded since.
+    outdated: bool = False
 
 
 async def _sources_of(session: GameSession) -> dict[str, int | None]:
     return (await session.command("serve.fork_saves.source_versions")).result or {}
+
+
+async def _trail_of(session: GameSession) -> list[bytes] | None:
+    reply = await session.command("serve.fork_saves.trail")
+    return [event.blob for event in reply.events if event.name == "trail"] if reply.result else None
 
 
 class LiveGame:
@@ -96,8 +106,38 @@ class LiveGame:
             await self._dismiss_standby()
             self._stand_by(save)
         warnings = await self._return_to(save, await self._take_standby(), f"`{name}`")
-        self._stand_by(save)
+        if save.outdated and not self.session.ending:
+            # The next restore need not replay again.
+            await self.save(name)
+        else:
+            self._stand_by(save)
         return warnings
+
+    async def reload(self, timeout: float) -> tuple[Reloaded, list[GameWarning]]:
+        """Replay the history with the code and assets as they now are, and go on from there.
+
+        Raises `GameFailure`, and keeps the old game, if the new one does not get as far.
+        """
+        history, old = self.history, self.session
+        new = await self._games.start(history.launch)
+        try:
+            plan = replace(history.plan(), live=True, timeout=timeout + 2 * history.seconds)
+            outcome = await new.advance(plan)
+            found = Reloaded(frames=new.frame, same=None)
+            if (before := await _trail_of(old)) is not None:
+                compare = partial(compare_trails, before, await _trail_of(new) or [], new.frame)
+                found = await in_thread(ignore_progress, compare)
+            quits_alike = old.ending and new.ending == old.ending and new.frame == old.frame
+            if outcome.stopped or (new.ending and (new.ending.fault or not quits_alike)):
+                raise NotReloaded(outcome, found)
+        except BaseException:
+            await new.close()
+            raise
+        self.session = new
+        stale = [old, *(save.waiting for save in self.saves.values() if save.waiting)]
+        self.saves = {name: _Save(each.history, outdated=True) for name, each in self.saves.items()}
+        await self._close(stale)
+        return found, outcome.warnings
 
     async def _return_to(
         self, save: _Save, copy: GameSession | None, what: str
@@ -140,7 +180,7 @@ class LiveGame:
     async def _replay(self, save: _Save, what: str) -> tuple[GameSession, list[GameWarning]]:
         session = await self._games.start(save.history.launch)
         try:
-            await session.advance(save.history.plan())
+            await session.advance(replace(save.history.plan(), live=True))
             digest, sources = await session.digest(), await _sources_of(session)
         except BaseException:
             await session.close()
@@ -165,10 +205,12 @@ class LiveGame:
             self.expiry.cancel()
         waiting = [save.waiting for save in self.saves.values() if save.waiting]
         self.saves = {}
+        await self._close([*waiting, self.session])
 
+    async def _close(self, sessions: list[GameSession]) -> None:
         async def close_all() -> None:
             await self._dismiss_standby()
-            for session in (*waiting, self.session):
+            for session in sessions:
                 await session.close()
 
         await asyncio.shield(close_all())

@@ -11,6 +11,7 @@ from pixelwright.game.contract.results import (
     invalid,
 )
 from pixelwright.game.play.live_games import LiveGame, LiveGames
+from pixelwright.game.play.reload import NotReloaded, describe_reload
 from pixelwright.game.play.run import advance, extend_history
 from pixelwright.game.play.validation import make_plan, plan_warnings
 from pixelwright.game.process.launch import make_launch
@@ -43,6 +44,8 @@ async def play_game(
         async with held as game:
             try:
                 report = await _steps(request, live, game, _plan(request, live, extra), progress)
+            except NotReloaded as failure:
+                report = _not_reloaded(failure)
             except GameFailure as failure:
                 if request.script:
                     raise
@@ -69,6 +72,9 @@ async def _steps(
 ) -> Report[PlayResult]:
     game.check_save(request.save)
     warnings = await game.restore(request.restore) if request.restore else []
+    reloaded = None
+    if request.reload:
+        reloaded, warnings = await game.reload(plan.timeout)
     session, was_over = game.session, game.session.ending is not None
     if session.ending and (plan.frames or plan.changes or request.save):
         raise invalid(f"The game is over. {session.ending.describe()}", hint=_way_back(game))
@@ -88,7 +94,20 @@ async def _steps(
     snapshots = request.snapshots or ()
     report = await make_report(PlayResult, snapshots, plan, outcome, late_fault, live.games)
     report.history = game.history
+    if reloaded:
+        report.result.reloaded = reloaded
+        report.result.lead_with(describe_reload(reloaded))
     report.result.add(_standing(request, game, saved=bool(saved)))
+    return report
+
+
+def _not_reloaded(failure: NotReloaded) -> Report[PlayResult]:
+    report, outcome = refusal(PlayResult, failure.fault), failure.outcome
+    report.result.summary, report.result.log = failure.summary, outcome.log
+    if outcome.stopped == "timeout" or (outcome.ending and outcome.ending.kind == "hang"):
+        report.result.exit_status = "timeout"
+    elif outcome.ending and outcome.ending.fault:
+        report.result.exit_status = "crashed"
     return report
 
 
@@ -114,7 +133,7 @@ async def _try_calls(game: LiveGame, plan: Plan, progress: Progress) -> PlayOutc
 def _way_back(game: LiveGame) -> str:
     if game.saves:
         return f"`restore` goes back to {', '.join(list(game.saves)[-5:])}."
-    return "Start again with `script`, and `save` as you go."
+    return "Mend the game and `reload`, or start again with `script` and `save` as you go."
 
 
 def _standing(request: PlayRequest, game: LiveGame, *, saved: bool) -> str:

@@ -25,6 +25,7 @@ MOST_RECORDED_FILES = 500
 MOST_RECORDED_BYTES = 2**18
 # In a game's trail, the name that the picture's checksum goes under.
 TRAIL_PICTURE = ""
+MOST_TRAIL_FRAMES = 500_000
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 

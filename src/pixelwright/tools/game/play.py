@@ -24,7 +24,8 @@ PLAY = Tool(
     title="Play a live Pyxel game",
     description=(
         "Keep a Pyxel game alive between calls; its time moves only when asked. Start with "
-        "`script`, then pass the returned `game`. Each call does, in order: restore, set, frames "
+        "`script`, then pass the returned `game`. Each call does, in order: restore, reload, set, "
+        "call, frames "
         "(inputs, snapshots and expressions as in `run`), save, save_as, close. Frames in the "
         "request count from this call, and in the result from the game's start. Buttons stay "
         "held between calls. Save before a risk: restore works even after a crash. The game's "

@@ -4,6 +4,7 @@ Finding the variables is slow and reading them is quick, so they are found once 
 frames. Blocks begin on the same frames in every game.
 """
 
+import contextlib
 import json
 import operator
 import zlib
@@ -11,20 +12,21 @@ from collections import deque
 from collections.abc import Callable
 from enum import Enum
 from itertools import islice
+from types import ModuleType
 from typing import Any
 
-from ..wire import TRAIL_PICTURE, Json
+from ..wire import MOST_TRAIL_FRAMES, TRAIL_PICTURE, Json
 from .scope import Scope
 from .values import SCALARS, fields_of, to_tree
 
 _BLOCK_FRAMES = 120
-MOST_FRAMES = 500_000
-_MOST_VALUES = 200
-_MOST_ITEMS, _MOST_FIELDS, _MOST_DEPTH = 8, 40, 3
+_MOST_VALUES = 100
+_MOST_ITEMS, _MOST_KEYS, _MOST_DEPTH = 4, 20, 3
 _TEXT = 60
+_INDEXED = (list, tuple, deque, dict)
 _NUMBERS = {bool, int, float, type(None)}
 
-_Reader = Callable[[], tuple[Any, ...]]
+_Reader = Callable[[], Any]
 
 
 class Trail:
@@ -37,11 +39,14 @@ class Trail:
 
     def note(self, frame: int) -> None:
         """After each frame."""
-        if frame >= MOST_FRAMES:
+        if frame >= MOST_TRAIL_FRAMES:
             return
         if frame != self._next or frame % _BLOCK_FRAMES == 0:
             self._blocks += self._open_block()
-            self._first, self._rows, self._groups = frame, [], _find(self._scope)
+            self._first, self._rows, self._groups = frame, [], []
+            # The game's own `__getattr__` may raise anything.
+            with contextlib.suppress(Exception):
+                self._groups = _find(self._scope)
         self._next = frame + 1
         row: list[Any] = [zlib.crc32(self._pixels())]
         for names, read in self._groups:
@@ -71,7 +76,7 @@ def _column(values: tuple[Any, ...]) -> list[Any]:
     kinds = set(map(type, values))
     if kinds <= {*_NUMBERS, str} and values.count(values[0]) == len(values):
         return [to_tree(values[0], text=_TEXT)]
-    if kinds <= _NUMBERS and (int not in kinds or abs(sum(filter(None, values))) < 1e300):
+    if kinds <= _NUMBERS and max(map(abs, filter(None, values)), default=0) < 1e300:
         return list(values)
     return [to_tree(v, text=_TEXT) if _is_plain(v) else f"<{type(v).__name__}>" for v in values]
 
@@ -81,12 +86,14 @@ def _is_plain(value: object) -> bool:
 
 
 def _find(scope: Scope) -> list[tuple[list[str], _Reader]]:
-    """The nearest values first, each group with the way to read it."""
+    """The nearest values first, in groups, each with the way to read it."""
     groups: list[tuple[list[str], _Reader]] = []
-    queue = deque((prefix, holder, 0) for prefix, holder in scope.holders())
-    seen, room, named = {id(holder) for _, holder, _ in queue}, _MOST_VALUES, set()
+    roots = scope.holders()
+    queue = deque((prefix, holder, _constant(holder), 0) for prefix, holder in roots)
+    seen, room, named = {id(holder) for _, holder in roots}, _MOST_VALUES, set()
     while queue and room > 0:
-        prefix, holder, depth = queue.popleft()
+        prefix, holder, reach, depth = queue.popleft()
+        getter = operator.itemgetter if isinstance(holder, _INDEXED) else operator.attrgetter
         plain = {}
         for name, (key, value) in _parts(prefix, holder, depth).items():
             if name in named:
@@ -94,26 +101,31 @@ def _find(scope: Scope) -> list[tuple[list[str], _Reader]]:
             named.add(name)
             if _is_plain(value):
                 plain[name] = key
-            elif depth < _MOST_DEPTH and id(value) not in seen and not callable(value):
+            elif depth < _MOST_DEPTH and id(value) not in seen and _holds_state(value):
                 seen.add(id(value))
-                queue.append((name, value, depth + 1))
-        if plain:
-            groups.append((list(plain), _reader(holder, list(plain.values()))))
+                queue.append((name, value, _then(reach, getter(key)), depth + 1))
+        if keys := list(plain.values()):
+            read = _then(reach, getter(*keys))
+            groups.append((list(plain), read if len(keys) > 1 else _then(read, _alone)))
         if depth and isinstance(holder, list | deque | set | dict):
-            groups.append(([f"len({prefix})"], lambda of=holder: (len(of),)))  # type: ignore[misc]
+            groups.append(([f"len({prefix})"], _then(_then(reach, len), _alone)))
         room -= len(plain) + 1
     return groups
 
 
+def _holds_state(value: object) -> bool:
+    if isinstance(value, type):
+        return value.__module__ == "__main__" and not issubclass(value, Enum)
+    return not (callable(value) or isinstance(value, ModuleType))
+
+
 def _parts(prefix: str, holder: Any, depth: int) -> dict[str, tuple[Any, Any]]:
     """For each part's name in an expression, its key in the holder and its value."""
-    if isinstance(holder, list | deque):
+    if isinstance(holder, list | tuple | deque):
         return {f"{prefix}[{n}]": (n, v) for n, v in enumerate(islice(holder, _MOST_ITEMS))}
     if depth and isinstance(holder, dict):
-        items = islice(holder.items(), _MOST_FIELDS)
+        items = islice(holder.items(), _MOST_KEYS)
         return {f"{prefix}[{k!r}]": (k, v) for k, v in items if isinstance(k, str | int)}
-    if isinstance(holder, type(operator)) and depth:
-        return {}
     fields: Json = holder if isinstance(holder, dict) else fields_of(holder)
     dot = "." if prefix else ""
     return {
@@ -123,7 +135,13 @@ def _parts(prefix: str, holder: Any, depth: int) -> dict[str, tuple[Any, Any]]:
     }
 
 
-def _reader(holder: Any, keys: list[Any]) -> _Reader:
-    by_item = isinstance(holder, list | deque | dict)
-    get = (operator.itemgetter if by_item else operator.attrgetter)(*keys)
-    return (lambda: get(holder)) if len(keys) > 1 else (lambda: (get(holder),))
+def _constant(value: object) -> _Reader:
+    return lambda: value
+
+
+def _then(first: _Reader, second: Callable[[Any], Any]) -> _Reader:
+    return lambda: second(first())
+
+
+def _alone(value: object) -> tuple[object]:
+    return (value,)

@@ -46,7 +46,7 @@ def _advance(game: Game, request: Json, lookout: Lookout) -> Steps[Json]:
     game.watch = None
     if edited := game.program.edited_source():
         name = os.path.basename(edited)
-        message = f"{name} was edited, and this game runs the old code. Start again with `script`."
+        message = f"{name} was edited, and this game runs the old code. `reload` takes the new."
         game.warn_at("source_changed", message, None)
     game.send("began", frame=game.frame)
     try:
@@ -83,6 +83,7 @@ class _Stretch:
         self._held: dict[Capturer, Any] = {}
         self._allowance, self._cost, self._holds = _ALLOWANCE, 0.0, 0
         self._due = min((capture.due for capture in self._captures), default=NEVER)
+        self._trail = game.trail if request["live"] else None
         self._until = Condition(game.expression(request["until"])) if request["until"] else None
         self._invariants = [Condition(game.expression(each)) for each in request["invariants"]]
         self._expect = [Condition(game.expression(each)) for each in request["expect"]]
@@ -105,6 +106,8 @@ class _Stretch:
             if self._at_end and frame:
                 self._hold()
             yield input_at(frame)
+            if self._trail:
+                self._trail.note(frame)
             if frame == self._due:
                 self._capture(frame)
             if conditions:

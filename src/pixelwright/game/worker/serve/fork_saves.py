@@ -59,6 +59,13 @@ def source_versions(game: Game, request: Json) -> dict[str, int | None]:
     return {path: was for path, was in program.versions.items() if program.shown(path) == path}
 
 
+def trail(game: Game, request: Json) -> bool:
+    """Send what a live game has been on each frame, to compare with a replay."""
+    for block in game.trail.blocks():
+        game.send("trail", block)
+    return True
+
+
 def _file_positions() -> list[tuple[int, int]]:
     positions = []
     for descriptor in map(int, os.listdir("/proc/self/fd")):
