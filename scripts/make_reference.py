@@ -8,6 +8,7 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from pixelwright import __version__
+from pixelwright.pixels.size import Size
 from pixelwright.schema.advertise import branches, full_schema
 from pixelwright.settings import Settings, parse_settings
 from pixelwright.tools.declaration import AnyTool
@@ -164,6 +165,8 @@ def _variables() -> list[FieldInfo]:
 def _default(field: FieldInfo) -> str:
     if isinstance(field.default, bool):
         return str(field.default).lower()
+    if isinstance(field.default, Size):
+        return str(field.default.width)
     return "" if field.default in (None, ()) else str(field.default)
 
 

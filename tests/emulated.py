@@ -11,8 +11,8 @@ from mcp import Client
 from pixelwright.panel.pixoo.dialects import DIALECTS
 from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
 from pixelwright.panel.pixoo.emulator.server import Emulator
-from pixelwright.panel.pixoo.timing import Timing
 from pixelwright.panel.registry import Panels
+from pixelwright.panel.timing import Timing
 from pixelwright.server.handlers import build_server
 from pixelwright.services import Services
 from pixelwright.tools.toolbox import Toolbox

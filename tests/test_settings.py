@@ -12,7 +12,7 @@ def test_dotenv_as_editors_save_it(encoding):
     text = 'PIXOO_SIZE = 32\r\n# note\r\nexport pixoo_output_dir="mes créations"\r\n'
     Path(".env").write_bytes(text.encode(encoding))
     settings = load_settings()
-    assert (settings.size, settings.output_dir) == (32, Path("mes créations").absolute())
+    assert (settings.size, settings.output_dir) == ((32, 32), Path("mes créations").absolute())
 
 
 def test_the_environment_beats_dotenv_unless_it_is_empty_or_unexpanded(monkeypatch):
@@ -21,7 +21,7 @@ def test_the_environment_beats_dotenv_unless_it_is_empty_or_unexpanded(monkeypat
     monkeypatch.setenv("PIXOO_IP", "${user_config.ip}")
     monkeypatch.setenv("MCP_HTTP_PORT", "")
     settings = load_settings()
-    assert (settings.size, settings.pixoo_ip, settings.http_port) == (32, "virtual", 9)
+    assert (settings.size, settings.pixoo_ip, settings.http_port) == ((32, 32), "virtual", 9)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_the_file_can_be_another_or_none():
     Path(".env").write_text("PIXOO_SIZE=16", encoding="utf-8")
     Path("mine").write_text("PIXOO_SIZE=32", encoding="utf-8")
     sizes = [load_settings({"PIXELWRIGHT_ENV_FILE": name}).size for name in ("", "mine", "None")]
-    assert sizes == [16, 32, 64]
+    assert sizes == [(16, 16), (32, 32), (64, 64)]
     with pytest.raises(InvalidSetting, match=r"PIXELWRIGHT_ENV_FILE: Cannot read .*gone"):
         load_settings({"PIXELWRIGHT_ENV_FILE": "gone"})
 

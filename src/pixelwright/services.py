@@ -1,5 +1,6 @@
 """What outlives a call. Each service starts, and is imported, on first use."""
 
+import asyncio
 from contextlib import AsyncExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -31,6 +32,8 @@ class Services:
         self.clock = clock or Clock()
         self.panels = panels or Panels(settings)
         self.scratch = Scratch()
+        # What a reply calls the process that they live in.
+        self.process_name = "this program"
 
     @cached_property
     def games(self) -> "Games":
@@ -80,9 +83,9 @@ class Services:
         return Schedulers(self.clock)
 
     async def wait_until_idle(self) -> None:
-        """Wait out the notifications and playlists, which closing would cut short."""
-        if "schedulers" in vars(self):
-            await self.schedulers.wait_until_idle()
+        """Wait out the notifications, playlists and streams, which closing would cut short."""
+        waits = [self.schedulers.wait_until_idle()] if "schedulers" in vars(self) else []
+        await asyncio.gather(self.panels.wait_until_idle(), *waits)
 
     async def aclose(self) -> None:
         async with AsyncExitStack() as closing:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -14,14 +15,24 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     SecretStr,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 
-from pixelwright.addresses import PanelAddress, parse_address, parse_panels
+from pixelwright.addresses import (
+    USUAL_SIZE,
+    VIRTUAL,
+    PanelAddress,
+    parse_address,
+    parse_panels,
+    parse_size,
+)
 from pixelwright.env_file import read_env_file
 from pixelwright.errors import InvalidSetting, unencodable_path
+from pixelwright.pixels.size import Size
 
 ToolSet = Literal["game", "panel"]
 
@@ -46,6 +57,11 @@ def _web_address(text: str) -> str:
     return text
 
 
+def _panel_address(text: str) -> str:
+    parse_address(text)
+    return unicodedata.normalize("NFKC", text).strip()
+
+
 def _local_path(given: Path) -> Path:
     try:
         path = given.expanduser().absolute()
@@ -64,7 +80,7 @@ def _local_path(given: Path) -> Path:
 LocalPath = Annotated[Path, AfterValidator(_local_path)]
 CloudflareId = Annotated[str, Field(pattern=r"^[\w-]+$")]
 ToolSets = Annotated[tuple[ToolSet, ...], _split(",")]
-Address = Annotated[str, AfterValidator(lambda text: parse_address(text).given)]
+Address = Annotated[str, AfterValidator(_panel_address)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
@@ -116,13 +132,17 @@ class Settings(BaseModel):
     )
 
     pixoo_ip: Address | None = _variable(
-        "PIXOO_IP", None, "The panel: an address, `HOST:PORT`, or `virtual` for an emulated one."
+        "PIXOO_IP",
+        None,
+        "The panel: a Pixoo's `HOST[:PORT]`, `wled://HOST[:PORT]`, or `virtual` to emulate one.",
     )
-    size: Annotated[
-        Literal[16, 32, 64], BeforeValidator(lambda text: int(text) if text.isdecimal() else text)
-    ] = _variable("PIXOO_SIZE", 64, "LEDs along the panel's side: 16, 32 or 64.")
     named_panels: str = _variable(
         "PIXOO_PANELS", "", "Named panels, with sizes: `desk=HOST,hall=HOST@16`."
+    )
+    size: Annotated[Size, PlainValidator(parse_size)] = _variable(
+        "PIXOO_SIZE",
+        USUAL_SIZE,
+        "A Pixoo's side: 16, 32 or 64. For previews and `virtual`, also `WxH` up to 256x256.",
     )
     output_dir: LocalPath | None = _variable(
         "PIXOO_OUTPUT_DIR", None, "Save every render in this folder."
@@ -323,7 +343,7 @@ class Settings(BaseModel):
         named = parse_panels(self.named_panels, self.size)
         if self.pixoo_ip is None:
             return tuple(named)
-        default = parse_address(self.pixoo_ip, side=self.size)
+        default = parse_address(self.pixoo_ip, size=self.size)
         for panel in named:
             if not panel.virtual and (panel.host, panel.port) == (default.host, default.port):
                 return (panel, *(other for other in named if other is not panel))
@@ -338,8 +358,15 @@ class Settings(BaseModel):
     @field_validator("named_panels")
     @classmethod
     def _check_panels(cls, text: str) -> str:
-        parse_panels(text, 64)
+        parse_panels(text)
         return text
+
+    @field_validator("size")
+    @classmethod
+    def _check_size(cls, size: Size, earlier: ValidationInfo) -> Size:
+        parse_panels(earlier.data.get("named_panels", ""), size)
+        parse_address(earlier.data.get("pixoo_ip") or VIRTUAL, size=size)
+        return size
 
 
 _NAMES = {field.alias for field in Settings.model_fields.values() if field.alias}

@@ -36,6 +36,7 @@ def with_toolbox(settings: Settings, work: Callable[[Toolbox], Awaitable[T]]) ->
         with suppress(NotImplementedError):  # Windows
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         async with Toolbox(settings) as toolbox:
+            toolbox.services.process_name = "this command"
             return await work(toolbox)
 
     try:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 class Pushed:
     state: DeviceState
     notices: Sequence[str] = ()
+    # Whether it moves only while a process keeps sending it.
+    needs_sender: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,14 @@ class Device(Protocol):
 
     address: PanelAddress
     name: str
+    # As last known: see `measure`.
     size: Size
     record: "DeviceRecord"
     # The page of an emulated device, once it runs.
     viewer_url: str | None
+
+    async def measure(self) -> Size:
+        """The size to draw at. If the device has to be asked and cannot be, the best guess."""
 
     async def push(
         self,
@@ -84,5 +90,8 @@ class Device(Protocol):
 
     def taken_over(self, showing: Showing) -> bool:
         """Whether someone chose something else after our last picture arrived whole."""
+
+    async def wait_until_idle(self) -> None:
+        """Until what this process has pushed no longer needs it."""
 
     async def aclose(self) -> None: ...

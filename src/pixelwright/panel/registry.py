@@ -1,12 +1,13 @@
 """The configured panels, by name."""
 
+import asyncio
 from typing import TYPE_CHECKING
 
 from pixelwright.addresses import DEFAULT_PANEL, PanelAddress
 from pixelwright.errors import InvalidArguments, NoDeviceConfigured, did_you_mean
 from pixelwright.panel.device import Device
 from pixelwright.panel.pixoo.gif_host import GifHost
-from pixelwright.panel.pixoo.timing import Timing
+from pixelwright.panel.timing import Timing
 from pixelwright.pixels.size import Size
 from pixelwright.settings import Settings
 
@@ -20,7 +21,7 @@ class Panels:
     def __init__(self, settings: Settings, timing: Timing | None = None) -> None:
         self._settings = settings
         self._timing = timing or Timing()
-        self._opened: dict[PanelAddress, Pixoo] = {}
+        self._opened: dict[PanelAddress, Device] = {}
         self._gif_host = GifHost(settings.serve_host, settings.serve_port, self._timing)
 
     def address(self, name: str | None = None) -> PanelAddress | None:
@@ -40,18 +41,17 @@ class Panels:
             else "Leave `panel` out, or name panels with PIXOO_PANELS=desk=HOST,hall=HOST@16.",
         )
 
-    def size(self, name: str | None = None) -> Size:
+    async def size(self, name: str | None = None) -> Size:
+        """What to draw at, for that panel or for none."""
         address = self.address(name)
-        return address.size if address else Size.square(self._settings.size)
+        if address is None:
+            return self._settings.size
+        return address.size if address.sized else await self.get(name).measure()
 
     def find(self, name: str | None = None) -> Device | None:
         return self.get(name) if self.address(name) else None
 
     def get(self, name: str | None = None) -> Device:
-        return self.pixoo(name)
-
-    def pixoo(self, name: str | None = None) -> "Pixoo":
-        """For what only a Pixoo has: channels, clock faces, gadgets and its own text."""
         address = self.address(name)
         if address is None:
             raise NoDeviceConfigured("No panel is configured: PIXOO_IP is not set.")
@@ -59,17 +59,40 @@ class Panels:
             self._opened[address] = self._open(address)
         return self._opened[address]
 
+    def pixoo(self, name: str | None = None, feature: str = "This") -> "Pixoo":
+        """For a `feature` that only a Pixoo has: channels, clock faces, gadgets, its own text."""
+        from pixelwright.panel.pixoo.device import Pixoo
+
+        if isinstance(panel := self.get(name), Pixoo):
+            return panel
+        raise InvalidArguments(
+            f"{feature} needs a Pixoo, and this panel is a WLED matrix.",
+            hint="Draw it instead, with pixoo_display_text or pixoo_compose_scene.",
+        )
+
+    async def wait_until_idle(self) -> None:
+        await asyncio.gather(*(panel.wait_until_idle() for panel in self._opened.values()))
+
     async def aclose(self) -> None:
         for panel in self._opened.values():
             await panel.aclose()
 
-    def _open(self, address: PanelAddress) -> "Pixoo":
+    def _open(self, address: PanelAddress) -> Device:
         """Devices need numpy, and an emulated one the fonts too, so each is imported here."""
         interval = self._settings.push_interval_ms / 1000
-        if address.virtual:
-            from pixelwright.panel.pixoo.virtual import VirtualPixoo
+        match address.kind, address.virtual:
+            case "wled", True:
+                from pixelwright.panel.wled.virtual import VirtualWled
 
-            return VirtualPixoo(address, interval, self._timing)
+                return VirtualWled(address, self._timing)
+            case "wled", False:
+                from pixelwright.panel.wled.device import Wled
+
+                return Wled(address, self._timing)
+            case _, True:
+                from pixelwright.panel.pixoo.virtual import VirtualPixoo
+
+                return VirtualPixoo(address, interval, self._timing)
         from pixelwright.panel.pixoo.device import Pixoo
 
         return Pixoo(address, interval, self._timing, self._gif_host)

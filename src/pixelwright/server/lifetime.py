@@ -49,6 +49,7 @@ async def _serve(settings: Settings) -> NoReturn:
         if settings.otel_enabled:
             _export(settings, closing)
         async with Toolbox(settings) as toolbox:
+            toolbox.services.process_name = "this server"
             server = build_server(toolbox)
             if settings.transport == "http":
                 from pixelwright.server.http import serve_http

@@ -49,7 +49,7 @@ def test_the_page_follows_the_panel_and_draws_it_as_leds(tmp_path, monkeypatch):
     def state_then_command(device, have):
         answer = state(device, have)
         if later:
-            Api(device, print).answer(later.pop(0))
+            Api(device.device, print).answer(later.pop(0))
         return answer
 
     monkeypatch.setattr(viewer, "_state", state_then_command)

@@ -8,7 +8,7 @@ import pytest
 from pixelwright.errors import DeviceError, DeviceRejected, DeviceUnreachable, InvalidArguments
 from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.panel.pixoo.emulator.screen import look_at
-from pixelwright.panel.pixoo.timing import Timing
+from pixelwright.panel.timing import Timing
 from tests.emulated import IMPATIENT, QUICK, emulator
 from tests.panel.helpers import DROP, FRAME, RESET, http, noise, on, panel_for, scripted
 

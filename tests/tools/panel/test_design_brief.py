@@ -8,9 +8,9 @@ from pixelwright.html.find_browser import find_browser
 from pixelwright.scene.element import Element
 from pixelwright.scene.motion import EffectName
 from pixelwright.schema.advertise import branches, full_schema
-from pixelwright.tools.panel.render_tools import COMPOSE_SCENE
 from pixelwright.tools.panel.design_brief import Topic
 from pixelwright.tools.panel.reference import read_guide
+from pixelwright.tools.panel.render_tools import COMPOSE_SCENE
 from tests.emulated import connect_to, emulator
 from tests.support import connect, fields_of, free_port, require, settings_for, text_of
 
@@ -40,7 +40,12 @@ async def test_without_a_device_it_advises_previews(topic):
     async with connect({"PIXOO_HTML_ENABLED": "false"}) as client:
         result = await client.call_tool("pixoo_design_brief", {"topic": topic})
     fields, text = fields_of(result), text_of(result)
-    assert fields["deviceContext"] == {"displaySize": 64, "reachable": False}
+    assert fields["deviceContext"] == {
+        "displaySize": 64,
+        "displayWidth": 64,
+        "displayHeight": 64,
+        "reachable": False,
+    }
     assert fields["htmlRenderer"] == "disabled"
     suggestions = fields["nextToolSuggestions"]
     assert [call["toolName"] for call in suggestions] == SUGGESTED[topic]
@@ -93,7 +98,12 @@ async def test_a_named_panel_that_is_dead_is_no_failure():
     panels = f"desk=127.0.0.1:{free_port()},hall=127.0.0.1:{free_port()}@16"
     async with connect({"PIXOO_PANELS": panels}) as client:
         fields = await brief(client, "scene", panel="hall")
-    assert fields["deviceContext"] == {"displaySize": 16, "reachable": False}
+    assert fields["deviceContext"] == {
+        "displaySize": 16,
+        "displayWidth": 16,
+        "displayHeight": 16,
+        "reachable": False,
+    }
     assert fields["nextToolSuggestions"][0]["args"]["panel"] == "hall"
 
 

@@ -116,7 +116,13 @@ async def test_the_channel_has_its_own_command_and_any_field_may_be_missing(
 async def test_without_a_panel_reading_works_and_changing_fails():
     async with connect({"PIXOO_SIZE": 32}) as client:
         assert fields_of(await client.call_tool(CONTROL, {}))["reachable"] is False
-        assert await status(client) == {"reachable": False, "displaySize": 32, "configuredIp": None}
+        assert await status(client) == {
+            "reachable": False,
+            "displaySize": 32,
+            "displayWidth": 32,
+            "displayHeight": 32,
+            "configuredIp": None,
+        }
         for tool, arguments in [(CONTROL, {"screen": "on"}), (OVERLAY, {"mode": "clear", "id": 0})]:
             error = error_of(await client.call_tool(tool, arguments))
             assert error["data"]["reason"] == "no_device_configured"
@@ -132,6 +138,8 @@ async def test_status_of_a_live_a_dead_and_a_virtual_panel():
                 "screenOn": True,
                 "clockId": 182,
                 "displaySize": 16,
+                "displayWidth": 16,
+                "displayHeight": 16,
                 "configuredIp": panel.address,
             }
         async with connect({"PIXOO_IP": f"virtual:{panel.server.port}"}) as client:

@@ -43,7 +43,8 @@ class Casting:
 async def run_cast(casting: Casting, toolbox: Toolbox) -> None:
     call = Call(toolbox.services)
     games = call.services.games
-    camera = Camera(casting.fit, call.services.panels.size(casting.panel), casting.follow)
+    size = await call.services.panels.size(casting.panel)
+    camera = Camera(casting.fit, size, casting.follow)
     async with contextlib.AsyncExitStack() as stack:
         with as_tool_errors():
             check_expressions("--follow-x or --follow-y", camera.expressions)

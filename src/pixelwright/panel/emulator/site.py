@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Coroutine
 from urllib.parse import urlsplit
 
-from pixelwright.errors import PixelwrightError
+from pixelwright.errors import DeviceUnreachable, PixelwrightError
 from pixelwright.panel.emulator.viewer import Page, Viewed, page_at
 from pixelwright.panel.exchange import NotHttp
 from pixelwright.panel.http import Asked, Visitor
@@ -50,12 +50,17 @@ class EmulatorSite(Viewed, ABC):
         return asked.method not in ("GET", "HEAD")
 
     @property
-    def address(self) -> str:
+    def authority(self) -> str:
         return authority(self.host, self.port)
 
     @property
+    def address(self) -> str:
+        """As PIXOO_IP takes it."""
+        return self.authority
+
+    @property
     def url(self) -> str:
-        return f"http://{self.address}/"
+        return f"http://{self.authority}/"
 
     async def start(self, host: str = "127.0.0.1", port: int = 0) -> None:
         if not is_loopback(host):
@@ -71,6 +76,13 @@ class EmulatorSite(Viewed, ABC):
         except OSError as error:
             raise CannotListen.because(error, host, port) from None
         self.host, self.port = host, self._server.sockets[0].getsockname()[1]
+
+    async def start_virtual(self, port: int | None) -> None:
+        """As a `virtual` panel, to which a port that is taken is a panel that cannot be reached."""
+        try:
+            await self.start(port=port or 0)
+        except CannotListen as error:
+            raise DeviceUnreachable(error.message, hint="Use `virtual` without a port.") from None
 
     async def aclose(self) -> None:
         if self._server:

@@ -14,7 +14,7 @@ from pixelwright.models import JsonObject
 from pixelwright.panel.exchange import NotConnected, NotHttp, exchange
 from pixelwright.panel.network import authority
 from pixelwright.panel.pixoo.dialects import DIALECTS, SECOND, Dialect
-from pixelwright.panel.pixoo.timing import Timing
+from pixelwright.panel.timing import Timing
 
 _RETRYABLE_STATUSES = (408, 429, 500, 502, 503, 504)
 _NO_SUCH_PATH = (404, 405, 501)

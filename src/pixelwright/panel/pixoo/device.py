@@ -14,12 +14,13 @@ from pixelwright.panel.pixoo.client import DeviceClient, integer_in
 from pixelwright.panel.pixoo.commands import CHANNELS, CUSTOM_INDEX, DEFAULT_BEEP_MS, Command
 from pixelwright.panel.pixoo.dialects import DIALECTS
 from pixelwright.panel.pixoo.gif_host import GifHost
-from pixelwright.panel.pixoo.timing import Timing
 from pixelwright.panel.pixoo.upload import Uploader
 from pixelwright.panel.playable import Playable, ready_to_send
 from pixelwright.panel.record import DeviceRecord, device_key, digest_of
 from pixelwright.panel.state import DeviceState
+from pixelwright.panel.timing import Timing
 from pixelwright.pixels.clip import Clip, Pixels
+from pixelwright.pixels.size import Size
 from pixelwright.progress import Progress, ignore_progress
 
 # A panel holds each still for its speed, so a longer one would make a stream lag.
@@ -40,6 +41,9 @@ class Pixoo:
         self.record = DeviceRecord(find_key, interval, timing.other_process)
         self.client = DeviceClient(address.host, address.port, timing)
         self.uploader = Uploader(self.client, self.record, gif_host)
+
+    async def measure(self) -> Size:
+        return self.size
 
     async def push(
         self,
@@ -107,6 +111,9 @@ class Pixoo:
         # A panel that stayed on another channel after the push has not been switched to it.
         switched = showing.mode not in (None, CUSTOM_INDEX, entry.mode)
         return entry.digest is not None and (switched or not entry.frames)
+
+    async def wait_until_idle(self) -> None:
+        """A Pixoo stores what it is sent."""
 
     async def aclose(self) -> None:
         self.record.close()

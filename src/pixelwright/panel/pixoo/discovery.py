@@ -11,7 +11,7 @@ from pixelwright.errors import DeviceError, DiscoveryFailed, InvalidArguments
 from pixelwright.models import CamelResult
 from pixelwright.panel.pixoo.client import DeviceClient
 from pixelwright.panel.pixoo.dialects import SECOND
-from pixelwright.panel.pixoo.timing import Timing
+from pixelwright.panel.timing import Timing
 
 SMALLEST_PREFIX = 24
 _MOST_REPLY_BYTES = 2**20

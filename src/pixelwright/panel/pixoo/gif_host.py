@@ -13,7 +13,7 @@ from pixelwright.errors import GifServeFailed
 from pixelwright.panel.exchange import NotHttp
 from pixelwright.panel.http import Visitor, close
 from pixelwright.panel.network import authority, resolve
-from pixelwright.panel.pixoo.timing import Timing
+from pixelwright.panel.timing import Timing
 
 # A longer address reboots the panel.
 MOST_URL_BYTES = 255

@@ -4,13 +4,11 @@ import asyncio
 from dataclasses import replace
 
 from pixelwright.addresses import PanelAddress
-from pixelwright.errors import DeviceUnreachable
-from pixelwright.panel.emulator.site import CannotListen
 from pixelwright.panel.pixoo.device import Pixoo
 from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
 from pixelwright.panel.pixoo.emulator.server import Emulator
 from pixelwright.panel.pixoo.gif_host import GifHost
-from pixelwright.panel.pixoo.timing import Timing
+from pixelwright.panel.timing import Timing
 
 
 class VirtualPixoo(Pixoo):
@@ -31,10 +29,6 @@ class VirtualPixoo(Pixoo):
         async with self._starting:
             if self.viewer_url:
                 return
-            try:
-                await self._emulator.start(port=self.address.port or 0)
-            except CannotListen as error:
-                hint = "Use `virtual` without a port."
-                raise DeviceUnreachable(error.message, hint=hint) from None
+            await self._emulator.start_virtual(self.address.port)
             self.client.host, self.client.port = self._emulator.host, self._emulator.port
             self.viewer_url = self._emulator.url

@@ -106,7 +106,8 @@ def _changes(request: ControlRequest, panels: Panels) -> dict[str, _Change]:
     changes: dict[str, _Change] = {}
 
     def on_pixoo(label: str, command: Command) -> None:
-        changes[label] = partial(panels.pixoo(request.panel).apply, command)
+        field = label.partition(":")[0].replace("clockFace", "clockFaceId")
+        changes[label] = partial(panels.pixoo(request.panel, f"`{field}`").apply, command)
 
     if (level := request.brightness) is not None:
         changes[f"brightness:{level}"] = partial(panel().set_brightness, level)

@@ -22,6 +22,7 @@ class Delivery:
     pushed: Pushed | None
     notify: Notify | None
     over_playlist: bool
+    process_name: str
 
     def outcome(self, length: str) -> str:
         where = name_panel(self.panel)
@@ -36,6 +37,11 @@ class Delivery:
         if self.pushed is None:
             return [f"A notification has the panel. This shows after it; {_DISMISS} ends it now."]
         notices = [*self.pushed.notices, *visibility_notices(self.pushed.state, self.panel)]
+        if self.pushed.needs_sender and not self.notify:
+            notices.append(
+                f"The display stores no animation: it moves while {self.process_name} runs. For "
+                "longer, save it with `saveAs` and start a playlist with `keep: true`."
+            )
         if self.notify:
             seconds = self.notify.seconds
             until = f"after {duration(seconds)}" if seconds else f"on {_DISMISS}"
@@ -62,4 +68,6 @@ async def deliver(
         pushed = await scheduler.notify(playable, notify, summary, brightness, call.progress)
     else:
         pushed = await scheduler.push(playable, brightness, call.progress)
-    return Delivery(panel, pushed, notify, scheduler.playlist_role.taken())
+    return Delivery(
+        panel, pushed, notify, scheduler.playlist_role.taken(), call.services.process_name
+    )

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from pixelwright.addresses import USUAL_SIZE
 from pixelwright.html.find_browser import RendererStatus, install_advice, renderer_status
 from pixelwright.models import CamelRequest, CamelResult, JsonObject
 from pixelwright.panel.state import DIM_BRIGHTNESS, DeviceState
+from pixelwright.pixels.size import Size
 from pixelwright.scene.icons.catalog import names_by_category
 from pixelwright.scene.themes import THEMES
 from pixelwright.tools.declaration import Call, Reply, Tool
@@ -27,7 +29,10 @@ class BriefRequest(CamelRequest):
 
 
 class DeviceContext(CamelResult):
+    # The width.
     display_size: int
+    display_width: int
+    display_height: int
     reachable: bool
     channel: str | None = None
     brightness: int | None = None
@@ -113,21 +118,24 @@ class _Adviser:
 
 async def _brief(request: BriefRequest, call: Call) -> Reply[Brief]:
     panels = call.services.panels
-    size, panel = panels.size(request.panel).width, panels.find(request.panel)
+    size, panel = await panels.size(request.panel), panels.find(request.panel)
     state = await panel.read_state() if panel else DeviceState(reachable=False)
     renderer = renderer_status(call.settings)
+    adviser = _Adviser(request.panel, min(size), state, renderer)
     brief = Brief(
         topic=request.topic,
         craft_guidance=_guidance(request.topic, size),
         device_context=DeviceContext(
-            display_size=size,
+            display_size=size.width,
+            display_width=size.width,
+            display_height=size.height,
             reachable=state.reachable,
             channel=state.channel,
             brightness=state.brightness,
             screen_on=state.screen_on,
         ),
         html_renderer=renderer,
-        next_tool_suggestions=_Adviser(request.panel, size, state, renderer).suggest(request.topic),
+        next_tool_suggestions=adviser.suggest(request.topic),
         available_themes=list(THEMES),
         icon_categories=names_by_category(),
         viewer_url=panel.viewer_url if panel else None,
@@ -135,18 +143,19 @@ async def _brief(request: BriefRequest, call: Call) -> Reply[Brief]:
     return Reply(brief, _markdown(brief, state.describe() if panel else "none configured"))
 
 
-def _guidance(topic: Topic, size: int) -> str:
+def _guidance(topic: Topic, size: Size) -> str:
     guidance = read_guide(topic, "elements") if topic in _NEED_ELEMENTS else read_guide(topic)
-    if size == 64 or topic == "troubleshooting":
+    if size == USUAL_SIZE or topic == "troubleshooting":
         return guidance
     return (
-        f"{guidance}\n\nThis panel is {size}×{size}, and the figures above are for 64. Coordinates "
-        f"do not scale: a line holds {(size + 1) // 6} characters, or {size // 4} in compact."
+        f"{guidance}\n\nThis panel is {size}, and the figures above are for 64. Coordinates "
+        f"do not scale: a line holds {(size.width + 1) // 6} characters, or "
+        f"{size.width // 4} in compact."
     )
 
 
 def _markdown(brief: Brief, condition: str) -> str:
-    size = brief.device_context.display_size
+    size = Size(brief.device_context.display_width, brief.device_context.display_height)
     emulated = f" It is emulated; watch it at {brief.viewer_url} ." if brief.viewer_url else ""
     calls = (
         f"`{call.tool_name}`: {call.reason}\n\n```json\n{compact_json(call.args)}\n```"
@@ -155,7 +164,7 @@ def _markdown(brief: Brief, condition: str) -> str:
     icons = (f"- {group}: {', '.join(names)}" for group, names in brief.icon_categories.items())
     return "\n\n".join(
         [
-            f"Brief on {brief.topic}. Panel: {size}×{size}, {condition}.{emulated} "
+            f"Brief on {brief.topic}. Panel: {size}, {condition}.{emulated} "
             f"HTML renderer: {brief.html_renderer}.",
             brief.craft_guidance,
             "## Try next",

@@ -1,8 +1,10 @@
 """`pixoo://device/status`"""
 
+import asyncio
 from collections.abc import Mapping
 
 from pixelwright.panel.state import DeviceState
+from pixelwright.pixels.size import Size
 from pixelwright.tools.declaration import Call, Resource
 from pixelwright.wording import compact_json
 
@@ -13,17 +15,23 @@ async def read_status(values: Mapping[str, str], call: Call) -> str:
     state = await panel.read_state() if panel else DeviceState(reachable=False)
     status = {
         **state.to_json(),
-        "displaySize": panels.size().width,
+        **_sizes(await panels.size()),
         "configuredIp": call.settings.pixoo_ip or (panel and panel.address.given),
     }
     if panel and panel.viewer_url:
         status["viewerUrl"] = panel.viewer_url
     if call.settings.named_panels:
+        named = call.settings.panels
+        sizes = await asyncio.gather(*(panels.size(each.name) for each in named))
         status["panels"] = [
-            {"name": named.name, "address": named.given, "displaySize": named.size.width}
-            for named in call.settings.panels
+            {"name": each.name, "address": each.given, **_sizes(size)}
+            for each, size in zip(named, sizes, strict=True)
         ]
     return compact_json(status)
+
+
+def _sizes(size: Size) -> dict[str, int]:
+    return {"displaySize": size.width, "displayWidth": size.width, "displayHeight": size.height}
 
 
 DEVICE_STATUS = Resource(

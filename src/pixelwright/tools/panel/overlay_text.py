@@ -48,7 +48,9 @@ class OverlayResult(CamelResult):
 async def overlay_text(request: OverlayRequest, call: Call) -> Reply[OverlayResult]:
     panels = call.services.panels
     setting = request.mode == "set"
-    size = panels.size(request.panel).width
+    if panels.address(request.panel):
+        panels.pixoo(request.panel, "An overlay")
+    size = (await panels.size(request.panel)).width
     command = _text_command(request, size) if setting else commands.clear_text(request.id)
     panel = panels.pixoo(request.panel)
     await panel.apply(command)

@@ -88,7 +88,7 @@ async def _render(
     from pixelwright.tools.panel import previews
 
     services, name = call.services, request.save_as
-    size = services.panels.size(request.panel)
+    size = await services.panels.size(request.panel)
     given_output = request.output if isinstance(request, OutputRequest) else None
     output = previews.check_output(given_output, call.settings)
     drawn = await kind.draw(request, size, services, call.progress)

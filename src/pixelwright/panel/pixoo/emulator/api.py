@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pixelwright.addresses import PANEL_SIZES
+from pixelwright.addresses import PIXOO_SIZES
 from pixelwright.errors import InvalidColor
 from pixelwright.models import JsonObject
 from pixelwright.panel.pixoo.dialects import SECOND
@@ -114,7 +114,7 @@ class Api:
             data = base64.b64decode(message.get("PicData", ""))
         except (ValueError, TypeError):
             raise Refused("PicData is not base64") from None
-        if width not in PANEL_SIZES or len(data) != width * width * 3:
+        if (width, width) not in PIXOO_SIZES or len(data) != width * width * 3:
             raise Refused(f"PicData is not a frame of {width}x{width}")
         if count > 40 and self._has(DeviceFault.FRAME_LIMIT):
             return self._crash("more than 40 frames")

@@ -1,17 +1,9 @@
 """Behaviour that only some owners report, or that they disagree on. Each is off until asked for."""
 
-from enum import StrEnum
+from pixelwright.panel.emulator.faults import DescribedFault
 
 
-class DeviceFault(StrEnum):
-    description: str
-
-    def __new__(cls, name: str, description: str = "") -> "DeviceFault":
-        fault = str.__new__(cls, name)
-        fault._value_ = name
-        fault.description = description
-        return fault
-
+class DeviceFault(DescribedFault):
     HANG = "hang", "Takes connections and never answers."
     FREEZE = "freeze", "Hangs after 300 pictures without a reset of the picture id."
     IDLE_HANG = "idle-hang", "Hangs when a picture comes 12 s or more after the last."

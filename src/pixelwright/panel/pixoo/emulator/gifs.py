@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from pixelwright.addresses import PANEL_SIZES
+from pixelwright.addresses import PIXOO_SIZES
 from pixelwright.panel.exchange import NotHttp, exchange
 from pixelwright.panel.network import authority, is_loopback
 from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
@@ -62,7 +62,7 @@ def _decode(data: bytes, size: int, flashes: bool) -> Clip:
     patches = patches[:_MOST_FRAMES]
     right = max([width, *(patch.left + patch.width for patch in patches)])
     bottom = max([height, *(patch.top + patch.height for patch in patches)])
-    if (right, bottom) != (width, width) or height != width or width not in PANEL_SIZES:
+    if (right, bottom) != (width, width) or (width, height) not in PIXOO_SIZES:
         raise _WrongSize(f"{right}x{bottom}")
     frames: list[Pixels] = []
     for patch, shown in zip(patches, animation(width, height, patches).frames(), strict=True):

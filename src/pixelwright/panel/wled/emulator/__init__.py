@@ -1,0 +1,1 @@
+"""An emulated WLED matrix, which follows the firmware's source. No device was tried."""
