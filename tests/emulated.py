@@ -6,6 +6,7 @@ import time
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 
+import numpy as np
 from mcp import Client
 
 from pixelwright.panel.pixoo.dialects import DIALECTS
@@ -13,6 +14,9 @@ from pixelwright.panel.pixoo.emulator.device import EmulatedPixoo
 from pixelwright.panel.pixoo.emulator.server import Emulator
 from pixelwright.panel.registry import Panels
 from pixelwright.panel.timing import Timing
+from pixelwright.panel.wled.emulator.device import EmulatedWled
+from pixelwright.panel.wled.emulator.server import WledEmulator
+from pixelwright.pixels.size import Size
 from pixelwright.server.handlers import build_server
 from pixelwright.services import Services
 from pixelwright.tools.toolbox import Toolbox
@@ -30,9 +34,8 @@ IMPATIENT = replace(QUICK, reply=0.5, gif_fetch=0.5)
 
 
 class EmulatedPanel:
-    def __init__(self, device):
-        self.device = device
-        self.server = Emulator(device)
+    def __init__(self, server):
+        self.device, self.server = server.device, server
 
     @property
     def address(self):
@@ -56,7 +59,9 @@ class EmulatedPanel:
         """Block until `condition(device)` is true, and return its value."""
         deadline = time.monotonic() + seconds
         while not (value := condition(self.device)):
-            assert time.monotonic() < deadline, f"still false; got {self.device.commands[-20:]}"
+            assert time.monotonic() < deadline, (
+                f"still false; got {list(self.device.records)[-20:]}"
+            )
             time.sleep(0.005)
         return value
 
@@ -64,9 +69,28 @@ class EmulatedPanel:
         return await asyncio.to_thread(self.wait, condition, seconds)
 
 
-@contextmanager
+class EmulatedMatrix(EmulatedPanel):
+    @property
+    def env(self):
+        return {"PIXOO_IP": self.address}
+
+    async def shows(self, frame):
+        """Wait until the stream's last frame is this one."""
+        await self.until(lambda device: np.array_equal(device.streamed, frame))
+
+
 def emulator(size=64, dialect="classic", faults=(), latency=False, host="127.0.0.1", port=0):
-    panel = EmulatedPanel(EmulatedPixoo(size, DIALECTS[dialect], faults, latency))
+    device = EmulatedPixoo(size, DIALECTS[dialect], faults, latency)
+    return _serving(EmulatedPanel(Emulator(device)), host, port)
+
+
+def wled_emulator(size=(32, 8), faults=(), now=time.monotonic):
+    device = EmulatedWled(Size(*size), faults, now)
+    return _serving(EmulatedMatrix(WledEmulator(device)), "127.0.0.1", 0)
+
+
+@contextmanager
+def _serving(panel, host, port):
     with loop_in_thread() as run:
         run(panel.server.start(host, port))
         try:
