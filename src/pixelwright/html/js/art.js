@@ -58,14 +58,38 @@ function parseInk(color, palette) {
 const runsOf = (rows) =>
   rows.map((row) => [...row.matchAll(/#+/g)].map((m) => [m.index, m[0].length]));
 
-// One glyph for each character of each line.
+const SHAPED = new RegExp(panel.shaped, "u");
+const linesMet = new Map();
+const hex = (character) => character.codePointAt(0).toString(16);
+const readied = ([top, width, rows]) => ({ top, width, rows: runsOf(rows) });
+
+// Joined or reordered text, as one wide glyph.
+function shapedLine(line, fontName) {
+  const path = `line/${fontName}/${line.map(hex)},`;
+  if (!linesMet.has(path)) linesMet.set(path, askFor(path).map(readied));
+  return linesMet.get(path);
+}
+
+// How far a line's accents reach above the font's cell.
+function accentHeight(line, fontName) {
+  const isAccented = (character) => {
+    const code = character.codePointAt(0);
+    return panel.accented.some(([from, to]) => from <= code && code < to);
+  };
+  const [glyphs] = glyphsOf([line.filter(isAccented)], fontName);
+  return Math.max(0, ...glyphs.map((glyph) => -glyph.top));
+}
+
+// The glyphs of each line.
 function glyphsOf(lines, fontName) {
   const { glyphs, only } = panel.fonts[fontName];
-  const hex = (character) => character.codePointAt(0).toString(16);
-  const unmet = new Set(lines.flat().filter((character) => !(character in glyphs)));
+  const isShaped = (line) => !only && SHAPED.test(line.join(""));
+  const plain = lines.filter((line) => !isShaped(line)).flat();
+  const unmet = new Set(plain.filter((character) => !(character in glyphs)));
   if (unmet.size) Object.assign(glyphs, askFor(`glyphs/${fontName}/${[...unmet].map(hex)},`));
-  return lines.map((line) =>
-    line.map((character) => {
+  return lines.map((line) => {
+    if (isShaped(line)) return shapedLine(line, fontName);
+    return line.map((character) => {
       if (only && !glyphs[character]) {
         const code = hex(character).toUpperCase().padStart(4, "0");
         throw new Error(
@@ -73,10 +97,9 @@ function glyphsOf(lines, fontName) {
         );
       }
       const glyph = glyphs[character] ?? glyphs["?"];
-      const [top, width, rows] = glyph;
-      return (glyph.ready ??= { top, width, rows: runsOf(rows) });
-    }),
-  );
+      return (glyph.ready ??= readied(glyph));
+    });
+  });
 }
 
 const iconsMet = new Map();

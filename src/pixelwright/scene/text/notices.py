@@ -14,4 +14,15 @@ def missing_characters(missing: Mapping[int, str]) -> str | None:
         return None
     if len(parts) > _ELEMENTS_NAMED:
         parts[_ELEMENTS_NAMED:] = [f"and some in {len(parts) - _ELEMENTS_NAMED} more elements"]
-    return f'No font has these characters, so each is drawn as "?": {"; ".join(parts)}.'
+    notice = f'No font has these characters, so each is drawn as "?": {"; ".join(parts)}.'
+    return notice + _fonts_to_install("".join(missing.values()))
+
+
+def _fonts_to_install(lost: str) -> str:
+    from pixelwright.scene.text.installed import script_of
+
+    scripts = dict.fromkeys(filter(None, map(script_of, lost)))
+    if not scripts:
+        return ""
+    fonts = ", ".join(f"Noto Sans {script}" for script in scripts)
+    return f" Install {fonts} (Debian and Ubuntu: fonts-noto-core), or give a `fontFile`."
