@@ -4,7 +4,7 @@ import asyncio
 import ipaddress
 import socket
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 
@@ -25,6 +25,11 @@ class _Refusal(AssetNotFound):
     hint = "Check the address, and that it answers from this machine."
 
 
+class Download(NamedTuple):
+    body: bytes
+    content_type: str
+
+
 def is_link_local(address: str) -> bool:
     """Whether an IP address is link-local, where cloud machines keep their credentials."""
     ip = ipaddress.ip_address(address)
@@ -40,14 +45,26 @@ async def download(
     max_bytes: int = MAX_BYTES,
     seconds: float = MAX_SECONDS,
 ) -> bytes:
-    """The body at `url`, or `AssetNotFound`.
+    """The body at `url`, or `AssetNotFound`."""
+    return (await exchange(url, headers=headers, max_bytes=max_bytes, seconds=seconds)).body
 
-    `headers`, and the address's query and user, may hold secrets: no error repeats them, and the
-    headers are sent to the first origin alone.
+
+async def exchange(
+    url: str,
+    *,
+    headers: Mapping[str, str] | None = None,
+    body: bytes | None = None,
+    max_bytes: int = MAX_BYTES,
+    seconds: float = MAX_SECONDS,
+) -> Download:
+    """The reply to a GET or, with a `body`, to a POST.
+
+    `headers`, `body`, and the address's query and user, may hold secrets: no error repeats them,
+    and the headers and body are sent to the first origin alone.
     """
     try:
         async with asyncio.timeout(seconds):
-            return await _follow(httpx2.URL(url), headers or {}, max_bytes)
+            return await _follow(httpx2.URL(url), headers or {}, body, max_bytes)
     except _Refusal as error:
         refusal = error
     except TimeoutError:
@@ -67,7 +84,9 @@ def without_secrets(url: str) -> str:
     return f"{scheme}{separator}{host.rpartition('@')[2]}{slash}{path}"[:300]
 
 
-async def _follow(url: httpx2.URL, private: Mapping[str, str], max_bytes: int) -> bytes:
+async def _follow(
+    url: httpx2.URL, private: Mapping[str, str], body: bytes | None, max_bytes: int
+) -> Download:
     _check_scheme(url)
     origin = url.origin
     # Making a client reads every trusted certificate.
@@ -76,10 +95,17 @@ async def _follow(url: httpx2.URL, private: Mapping[str, str], max_bytes: int) -
         for _ in range(MAX_REDIRECTS + 1):
             await _check_host(url.raw_host.decode("ascii"))
             private = private if url.origin == origin else {}
-            extensions = {"trace": _check_peer}
-            async with client.stream("GET", url, headers=private, extensions=extensions) as reply:
+            if body is not None and url.origin != origin:
+                raise _Refusal("it redirects the POST to another server", hint="Use that address.")
+            method, extensions = "GET" if body is None else "POST", {"trace": _check_peer}
+            async with client.stream(
+                method, url, headers=private, content=body, extensions=extensions
+            ) as reply:
                 if not reply.has_redirect_location:
-                    return await _read(reply, max_bytes)
+                    kind = reply.headers.get("Content-Type", "")
+                    return Download(await _read(reply, max_bytes), kind)
+                # Only these two ask for the same request again.
+                body = body if reply.status_code in (307, 308) else None
                 url = url.join(reply.headers["Location"])
             _check_scheme(url)
     raise _Refusal(f"it redirects more than {MAX_REDIRECTS} times")

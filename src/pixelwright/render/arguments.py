@@ -5,17 +5,21 @@ import contextlib
 import json
 import re
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_json
 
-from pixelwright.errors import InvalidArguments
+from pixelwright.errors import InvalidArguments, RequestError
 from pixelwright.models import JsonObject
 from pixelwright.progress import Work
 from pixelwright.render.kind import Kind, RenderRequest, RenderRequestT, RenderServices
 from pixelwright.render.picture_secrets import check_secrets_are_written
+from pixelwright.render.sources.requests import Source
 from pixelwright.schema.advertise import input_schema
 from pixelwright.schema.repair import parse_arguments
+
+if TYPE_CHECKING:
+    from pixelwright.render.templates.blanks import Blanks
 
 TEMPLATE = re.compile(r"\{\{[^{}]+\}\}")
 # Longer arguments, such as many SVG paths, are checked in a thread.
@@ -23,34 +27,74 @@ _QUICK_BYTES = 32_000
 _FROM_TEMPLATE = "A template gave this value."
 
 
+def sources_of(arguments: JsonObject) -> dict[str, Source]:
+    """The sources in a render tool's arguments."""
+    return parse_arguments(RenderRequest, {"data": arguments.get("data")}).data or {}
+
+
 async def read_request(
-    kind: Kind[Any], model: type[RenderRequestT], arguments: JsonObject, services: RenderServices
+    kind: Kind[Any],
+    model: type[RenderRequestT],
+    arguments: JsonObject,
+    services: RenderServices,
+    *,
+    saved: bool = False,
 ) -> RenderRequestT:
-    """`model` is the kind's request, or extends it with fields that are never templates."""
+    """`model` is the kind's request, or extends it with fields that are never templates.
+
+    A `saved` request has been drawn before, so a field that its data lacks is no mistake.
+    """
     if arguments.get("data") is None:
         if _is_long(arguments):
             return await asyncio.to_thread(parse_arguments, model, arguments)
         return parse_arguments(model, arguments)
-    sources = parse_arguments(RenderRequest, {"data": arguments["data"]}).data or {}
+    sources = sources_of(arguments)
     templates, schema = services.templates, _schema(kind)
     keys = schema["properties"].keys() - model.code_keys - {"data"}
     templated = {key: value for key, value in arguments.items() if key in keys}
 
-    def fill(values: dict[str, Any], work: Work) -> RenderRequestT:
+    def fill(values: dict[str, Any], blanks: "Blanks", work: Work) -> RenderRequestT:
         filled = arguments | templates.expand(
-            templated, schema, values, services.clock.now(), work.check
+            templated, schema, values, services.clock.now(), work.check, blanks
         )
         # Parsed here, since a value that makes the request invalid is not a good one either.
         try:
-            request = parse_arguments(model, filled)
+            request = _parse_filled(model, filled, blanks, work)
         except InvalidArguments as error:
             if (issues := error.data.get("issues")) and _is_template(templated, issues[0]["path"]):
-                error.hint = _hint(_value_at(filled, issues[0]["path"], read_json=True))
+                value = _value_at(filled, issues[0]["path"], read_json=True)
+                error.hint = _hint(value)
+                if value is None:
+                    error.data["valueMissing"] = True
             raise
+        request.note_blanks(blanks.reasons)
         check_secrets_are_written(request, arguments)
         return request
 
-    return await services.live_data.use(sources, fill)
+    return await services.live_data.use(sources, fill, saved=saved)
+
+
+def _parse_filled(
+    model: type[RenderRequestT], filled: JsonObject, blanks: "Blanks", work: Work
+) -> RenderRequestT:
+    """An element that its data leaves without a value does not cost the others their turn."""
+    from pixelwright.render.mending import mend_elements
+
+    def is_valid(element: Any) -> bool:
+        work.check()
+        try:
+            parse_arguments(model, {"background": "black", "elements": [element]})
+        except RequestError:
+            return False
+        return True
+
+    try:
+        return parse_arguments(model, filled)
+    except RequestError:
+        if not (filled["data"] and "elements" in filled):
+            raise
+    elements = mend_elements(filled["elements"], is_valid, blanks.reasons)
+    return parse_arguments(model, filled | {"elements": elements})
 
 
 def _is_long(arguments: JsonObject) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
-from pydantic import Field, WithJsonSchema
+from pydantic import Field, PrivateAttr, WithJsonSchema
 
 from pixelwright.clock import Clock
 from pixelwright.models import CamelRequest
@@ -48,9 +48,19 @@ class RenderRequest(CamelRequest):
 
     data: Annotated[Sources, WithJsonSchema({"type": "object"})] | None = Field(
         None,
-        description="{name: JSON file path | {url, headers, cacheSeconds}}; {} for just `now`. "
-        'Turns on Jinja in any value: "{{ name.temp|round|int }}". Secrets: ${PIXOO_SECRET_X}.',
+        description="{name: path | URL | mqtt://HOST/TOPIC | {url|path|value, format, headers, "
+        "body, cacheSeconds, maxAgeSeconds}}; {} for just `now`. "
+        'Turns on Jinja in any value: "{{ name.temp|round }}". Secrets: ${PIXOO_SECRET_X}.',
     )
+    _blanks: dict[str, str] | None = PrivateAttr(None)
+
+    @property
+    def blanks(self) -> Mapping[str, str]:
+        """Why each field that the data left without a value has none, by its dotted path."""
+        return self._blanks or {}
+
+    def note_blanks(self, reasons: dict[str, str]) -> None:
+        self._blanks = reasons
 
 
 @dataclass(frozen=True)

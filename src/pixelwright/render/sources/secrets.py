@@ -12,8 +12,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote, urlsplit
 
-from pixelwright.pixels.read.sources import WebAddress
-from pixelwright.render.sources.requests import SECRET
+from pixelwright.render.sources.requests import SECRET, sent_texts
 
 # Ordinary data holds shorter texts by chance.
 _SHORTEST = 4
@@ -25,8 +24,8 @@ _JSON_TEXT_OR_NUMBER = re.compile(r'"(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*')
 class SecretFilter:
     """Puts a variable's name in place of its value."""
 
-    def __init__(self, source: str | WebAddress, environment: Mapping[str, str]) -> None:
-        web = [source.url, *source.headers.values()] if isinstance(source, WebAddress) else []
+    def __init__(self, source: object, environment: Mapping[str, str]) -> None:
+        web = sent_texts(source)
         sent = {found[1] or found[2] for text in web for found in SECRET.finditer(text)}
         names = {
             spelling: name
@@ -52,7 +51,7 @@ class SecretFilter:
             return value
         document = json.dumps(value, ensure_ascii=False)
         folded = document.lower()
-        if not any(_in_json(spelling).lower() in folded for spelling, _ in self._names):
+        if not any(in_json(spelling).lower() in folded for spelling, _ in self._names):
             return value
         return json.loads(_JSON_TEXT_OR_NUMBER.sub(self._token, document))
 
@@ -74,7 +73,7 @@ def _spellings(secret: str) -> Iterator[str]:
             quote(data),
             quote_plus(data),
         )
-        yield from (_in_json(part), html.escape(part), base64.b64encode(data).decode().rstrip("="))
+        yield from (in_json(part), html.escape(part), base64.b64encode(data).decode().rstrip("="))
 
 
 def _basic_credentials(url: str, environment: Mapping[str, str]) -> dict[str, str]:
@@ -93,5 +92,6 @@ def _pattern(spelling: str) -> str:
     return group if len(spelling) >= _SHORTEST_INSIDE_A_WORD else rf"(?<![^\W_]){group}(?![^\W_])"
 
 
-def _in_json(text: str) -> str:
+def in_json(text: str) -> str:
+    """As it stands between JSON's quotes."""
     return json.dumps(text, ensure_ascii=False)[1:-1]

@@ -29,7 +29,7 @@ def refuse_bare_secrets(arguments: JsonObject) -> None:
                 url=str(given.get("url")), headers=written
             )
     for field, source in addresses.items():
-        if isinstance(source, WebAddress) and (place := bare_secret(source)):
+        if place := bare_secret(source):
             raise InvalidArguments(
                 f"{field}: {place} looks like a secret, which saveAs would store.",
                 hint="Set PIXOO_SECRET_NAME in the server's environment, and write "
