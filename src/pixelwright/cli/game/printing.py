@@ -6,7 +6,7 @@ import shlex
 import shutil
 
 from pixelwright.cli.output import say
-from pixelwright.game.contract.results import RunResult, SnapshotResult
+from pixelwright.game.contract.results import ImageCall, ProfileResult, RunResult, SnapshotResult
 from pixelwright.game.search.contract import ExploreResult
 from pixelwright.tools.declaration import Reply
 
@@ -38,7 +38,32 @@ def _lines_of(snapshot: SnapshotResult) -> list[str]:
         return values + [f"  {name}: {kind}" for name, kind in (snapshot.names or {}).items()]
     if snapshot.kind == "video" or (snapshot.kind == "screen_image" and not snapshot.inline):
         return [*getattr(snapshot, "warnings", ()), f"Saved {snapshot.path}"]
-    return []
+    if snapshot.kind == "draws":
+        lines = []
+        for call in snapshot.calls:
+            lines += [_call(call), *(f"  {_call(each)}" for each in call.source_calls or ())]
+        return [*lines, *(snapshot.warnings or ())]
+    if snapshot.kind == "text":
+        return [
+            f"{_json(item.text)} at {item.x},{item.y}"
+            + ("" if item.visible is None else f": {item.visible:.0%} visible")
+            for item in snapshot.items
+        ] + (snapshot.warnings or [])
+    return _profile(snapshot) if snapshot.kind == "profile" else []
+
+
+def _call(call: ImageCall) -> str:
+    place = f"{call.path}:{call.line}" if call.line else "The mouse cursor"
+    return f"{place}: {call.call}({', '.join(map(_json, call.args))}), {call.visible} px visible"
+
+
+def _profile(profile: ProfileResult) -> list[str]:
+    return [
+        f"A frame takes {profile.median_ms:g} ms, {profile.budget_share:.1%} of its budget. "
+        f"99% take up to {profile.p99_ms:g} ms, and frame {profile.worst_frame} "
+        f"took {profile.worst_ms:g} ms.",
+        *(f"{f.share:6.1%} {f.function} ({f.path}:{f.line})" for f in profile.functions),
+    ]
 
 
 def _json(value: object) -> str:

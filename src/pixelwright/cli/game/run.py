@@ -9,6 +9,7 @@ from pixelwright.cli.options import JsonFlag, absolute, json_argument
 from pixelwright.errors import InvalidArguments
 
 Several = Annotated[list[str] | None, Parameter(negative=())]
+Switch = Annotated[bool, Parameter(negative=())]
 
 
 def run(
@@ -26,6 +27,11 @@ def run(
     screenshot: str | None = None,
     video: str | None = None,
     scale: int = 1,
+    speed: float | None = None,
+    bbox: str | None = None,
+    draws: Switch = False,
+    text: Switch = False,
+    profile: Switch = False,
     seed: int | None = None,
     python: str | None = None,
     keep_files: Annotated[bool, Parameter(negative="--no-keep-files")] = True,
@@ -64,6 +70,16 @@ def run(
         Save every frame in this .gif or .mp4 file.
     scale
         Enlarge the screenshot and the video.
+    speed
+        The video's pace: 1 is the game's own. Without it, 30 frames play in a second.
+    bbox
+        X,Y,W,H: the part of the screen for --screenshot and --draws.
+    draws
+        List the calls that drew the last frame, with their lines.
+    text
+        List the last frame's text, and how much of it can be seen.
+    profile
+        Time the frames, and name the costliest functions.
     seed
         Replay the run that had this seed.
     python
@@ -80,13 +96,15 @@ def run(
     from pixelwright.cli.game.printing import print_run
     from pixelwright.cli.invoke import command_settings, invoke
 
-    picture = {"kind": "screen_image", "frame": "end", "scale": scale}
+    picture = {"kind": "screen_image", "frame": "end", "scale": scale, "bbox": _box(bbox)}
     snapshots: list[dict[str, Any]] = [{"kind": "state", "frame": "end", "attrs": show}]
     if screenshot:
         snapshots.append({**picture, "output": absolute(screenshot)})
     if video:
-        span = {"start_frame": 0, "end_frame": frames}
+        span = {"start_frame": 0, "end_frame": frames, "speed": speed}
         snapshots.append({"kind": "video", **span, "output": absolute(video), "scale": scale})
+    snapshots += [{"kind": "text", "frame": "end"}] * text + [{"kind": "profile"}] * profile
+    snapshots += [{"kind": "draws", "frame": "end", "bbox": _box(bbox)}] * draws
     if sys.stdout.isatty() and not json:
         snapshots.append({**picture, "scale": 1, "inline": True})
     arguments = {
@@ -106,6 +124,15 @@ def run(
         "golden": golden or None,
     }
     invoke(command_settings("game"), "run", arguments, json=json, show=print_run)
+
+
+def _box(given: str | None) -> list[int] | None:
+    if given is None:
+        return None
+    numbers = given.strip("[] ").replace(",", " ").split()
+    if len(numbers) != 4 or not all(each.isdecimal() for each in numbers):
+        raise InvalidArguments(f"--bbox: `{given}` should be X,Y,W,H, such as 0,0,32,16.")
+    return [int(each) for each in numbers]
 
 
 def _events(hold: list[str], taps: list[str], inputs: str | None) -> list[Any]:

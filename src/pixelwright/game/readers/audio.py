@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 
 from pixelwright.game.contract.results import unwritten
-from pixelwright.game.process.pool import Games
 from pixelwright.game.readers.audio_picture import PlayedNote, draw_audio
-from pixelwright.game.readers.fetch import Bank, fetch
-from pixelwright.game.readers.models import MOST_SECONDS, AudioRequest, AudioResult, Note
+from pixelwright.game.readers.fetch import Bank, Banks
+from pixelwright.game.readers.models import MOST_SECONDS, AudioRequest, AudioResult, Note, Track
 from pixelwright.game.readers.outputs import BankReading, checked_path, save
 
 MOST_NOTES = 2000
+_NOTES_A_CHANNEL = 500
 _ENDLESS_SECONDS = 10
 _SECONDS_TO_RENDER = 60
 _TICKS_A_SECOND = 120
@@ -29,6 +29,7 @@ _FULL_VOLUME = 7
 
 @dataclass(frozen=True)
 class Sound:
+    number: int
     notes: Sequence[int]
     tones: Sequence[int]
     volumes: Sequence[int]
@@ -46,24 +47,27 @@ class Sound:
     def volume(self, step: int) -> int:
         return _repeating(self.volumes, step, _FULL_VOLUME)
 
-    def note(self, step: int) -> Note:
+    def pitch(self, step: int) -> str:
         octave, pitch = divmod(self.notes[step], 12)
+        return "rest" if octave < 0 else f"{_PITCHES[pitch]}{octave}"
+
+    def note(self, step: int) -> Note:
         return Note(
             frame=step,
-            note="rest" if octave < 0 else f"{_PITCHES[pitch]}{octave}",
+            note=self.pitch(step),
             tone=_letter(_TONES, _repeating(self.tones, step, 0)),
             volume=self.volume(step),
             effect=_letter(_EFFECTS, _repeating(self.effects, step, 0)),
         )
 
 
-async def read_audio(request: AudioRequest, games: Games) -> BankReading[AudioResult]:
-    path = checked_path(request.output_path, "output_path", (".wav",), games.settings)
+async def read_audio(request: AudioRequest, banks: Banks) -> BankReading[AudioResult]:
+    path = checked_path(request.output_path, "output_path", (".wav",), banks.games.settings)
     target = request.target
     kind, index = ("music", target.music) if target.sound is None else ("sound", target.sound)
     limits = {"endless_seconds": _ENDLESS_SECONDS, "most_seconds": MOST_SECONDS}
     wanted = {"bank": kind, "index": index, "seconds": request.seconds, **limits}
-    bank = await fetch(games, request.script, request, "audio", wanted, _SECONDS_TO_RENDER)
+    bank = await banks.fetch(request, "audio", wanted, _SECONDS_TO_RENDER)
     name = f"{kind.capitalize()} {index}"
     if "problem" in bank.fields:
         raise unwritten(f"Pyxel cannot render {name.lower()}: {bank.fields['problem']}.", path)
@@ -90,12 +94,33 @@ def _read(request: AudioRequest, name: str, bank: Bank, path: Path) -> BankReadi
         notes=[sound.note(step) for step in range(len(sound.notes))[:MOST_NOTES]] if sound else [],
         warnings=[*_warnings(request, name, sound, seconds, peak)],
     )
+    if sound is None:
+        result.tracks = [_track(channel, track) for channel, track in enumerate(tracks) if track]
+    if drift := bank.fields["drift"]:
+        result.warnings.insert(0, f"If it loops, its channels drift apart: {drift}")
+        result.add(result.warnings[0])
     reading = BankReading(result)
     if request.inline:
         notes = [*_played(tracks, seconds)] if peak else []
         reading.show(draw_audio(samples[::channels].astype(np.float32), rate, notes))
     reading.add_fault(bank.late_fault)
     return reading
+
+
+def _track(channel: int, sounds: Sequence[Sound]) -> Track:
+    notes, room = {}, _NOTES_A_CHANNEL
+    for number, sound in {sound.number: sound for sound in sounds}.items():
+        steps = range(len(sound.notes))[:room]
+        words = [*map(sound.pitch, steps), *["…"] * (len(steps) < len(sound.notes))]
+        notes[str(number)] = " ".join(words) if sound.plays_its_notes else "(MML or a sample)"
+        room -= len(steps)
+    lengths = [sound.seconds for sound in sounds]
+    return Track(
+        channel=channel,
+        seconds=None if None in lengths else round(sum(filter(None, lengths)), 4),
+        sounds=[sound.number for sound in sounds[:_NOTES_A_CHANNEL]],
+        notes=notes,
+    )
 
 
 def _warnings(

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from pixelwright.game.contract.results import GameFailure, Region, invalid, unwritten
 from pixelwright.game.process.connection import Event
 from pixelwright.game.process.outcome import Screen
-from pixelwright.game.process.pool import Games
-from pixelwright.game.readers.fetch import Bank, fetch
+from pixelwright.game.readers.fetch import Bank, Banks
 from pixelwright.game.readers.models import (
     ImageBankRequest,
     ImageBankResult,
@@ -45,8 +44,8 @@ PictureT = TypeVar("PictureT", ImageBankResult, TilemapResult)
 Tiles = NDArray[np.uint16]
 
 
-async def read_palette(request: PaletteRequest, games: Games) -> BankReading[PaletteResult]:
-    bank = await fetch(games, request.script, request, "palette", {})
+async def read_palette(request: PaletteRequest, banks: Banks) -> BankReading[PaletteResult]:
+    bank = await banks.fetch(request, "palette", {})
     colors = bank.fields["colors"]
     pixels = np.frombuffer(bank.blobs["pixels"].blob, np.uint8)
     used = np.flatnonzero(np.bincount(pixels)).tolist()
@@ -65,9 +64,9 @@ async def read_palette(request: PaletteRequest, games: Games) -> BankReading[Pal
     return reading
 
 
-async def read_image(request: ImageBankRequest, games: Games) -> BankReading[ImageBankResult]:
-    path = _render_path(request, games)
-    bank = await fetch(games, request.script, request, "image", {"index": request.image})
+async def read_image(request: ImageBankRequest, banks: Banks) -> BankReading[ImageBankResult]:
+    path = _render_path(request, banks)
+    bank = await banks.fetch(request, "image", {"index": request.image})
 
     def read() -> BankReading[ImageBankResult]:
         whole = _pixels(bank.blobs["pixels"])
@@ -84,7 +83,7 @@ async def read_image(request: ImageBankRequest, games: Games) -> BankReading[Ima
             pixels=pixels.tolist() if pixels.size <= MOST_LISTED else None,
             color_count=counts,
         )
-        return _with_picture(result, request, bank, lambda: pixels, path, games)
+        return _with_picture(result, request, bank, lambda: pixels, path, banks)
 
     return await asyncio.to_thread(read)
 
@@ -99,9 +98,9 @@ def _describe_image(index: int, pixels: Pixels, region: Region, colors: int) -> 
     return f"{place} has {colors} colours{within}{unlisted}."
 
 
-async def read_tilemap(request: TilemapRequest, games: Games) -> BankReading[TilemapResult]:
-    path = _render_path(request, games)
-    bank = await fetch(games, request.script, request, "tilemap", {"index": request.tilemap})
+async def read_tilemap(request: TilemapRequest, banks: Banks) -> BankReading[TilemapResult]:
+    path = _render_path(request, banks)
+    bank = await banks.fetch(request, "tilemap", {"index": request.tilemap})
 
     def read() -> BankReading[TilemapResult]:
         sent = bank.blobs["tiles"]
@@ -127,7 +126,7 @@ async def read_tilemap(request: TilemapRequest, games: Games) -> BankReading[Til
         patterned = len(np.unique(source[:_TILE, :_TILE])) > 1
         result.summary = _describe_tilemap(result, floods=result.zero_tile_used and patterned)
         shown = _shown(tiles, request, window, result.region)
-        return _with_picture(result, request, bank, lambda: _paint(shown, source), path, games)
+        return _with_picture(result, request, bank, lambda: _paint(shown, source), path, banks)
 
     return await asyncio.to_thread(read)
 
@@ -174,7 +173,7 @@ def _with_picture(
     bank: Bank,
     draw: Callable[[], Pixels],
     path: Path | None,
-    games: Games,
+    banks: Banks,
 ) -> BankReading[PictureT]:
     reading = BankReading(result)
     try:
@@ -184,7 +183,7 @@ def _with_picture(
             height, width = pixels.shape
             screen = Screen(None, width, height, pixels.tobytes(), tuple(bank.fields["colors"]))
             png = encode_png(screen.indexed(), request.scale)
-            result.rendered = str(save_picture(png, path, games.scratch, "bank"))
+            result.rendered = str(save_picture(png, path, banks.games.scratch, "bank"))
             if request.inline:
                 reading.show(png)
     except GameFailure as failure:
@@ -199,10 +198,10 @@ def _check_size(pixels: int) -> None:
         raise unwritten("The picture would be over 64 megapixels.", None, hint)
 
 
-def _render_path(request: Window, games: Games) -> Path | None:
+def _render_path(request: Window, banks: Banks) -> Path | None:
     if request.render_path is None:
         return None
-    return checked_path(request.render_path, "render_path", PICTURE_SUFFIXES, games.settings)
+    return checked_path(request.render_path, "render_path", PICTURE_SUFFIXES, banks.games.settings)
 
 
 def _pixels(sent: Event) -> Pixels:

@@ -16,10 +16,24 @@ Length = Annotated[int, Field(ge=1, lt=2**31)]
 
 
 class _Script(Request):
-    script: Word = Field(description="Path of a game, or of a .pyxres.")
+    script: Word | None = Field(None, description="Path of a game or a .pyxres.")
+    game: Word | None = Field(None, description="Or a live one.")
 
 
-class PaletteRequest(LaunchOptions, _Script):
+class BankRequest(LaunchOptions, _Script):
+    """Whose banks are read."""
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        if (self.script is None) == (self.game is None):
+            raise ValueError("give exactly one of `script`, a path, and `game`, from `play`")
+        for name in LaunchOptions.model_fields if self.game else ():
+            if getattr(self, name) is not None:
+                raise ValueError(f"`{name}` is for starting a game: give it with `script`")
+        return self
+
+
+class PaletteRequest(BankRequest):
     pass
 
 
@@ -37,7 +51,7 @@ class _Image(_Script):
     image: Index = Field(description="Bank number.")
 
 
-class ImageBankRequest(LaunchOptions, Window, _Image):
+class ImageBankRequest(BankRequest, Window, _Image):
     pass
 
 
@@ -45,7 +59,7 @@ class _Tilemap(_Script):
     tilemap: Index = Field(description="Tilemap number.")
 
 
-class TilemapRequest(LaunchOptions, Window, _Tilemap):
+class TilemapRequest(BankRequest, Window, _Tilemap):
     pass
 
 
@@ -69,7 +83,7 @@ class _Audio(_Script):
     inline: bool = Field(False, description="Return a picture of waveform and notes.")
 
 
-class AudioRequest(LaunchOptions, _Audio):
+class AudioRequest(BankRequest, _Audio):
     pass
 
 
@@ -117,6 +131,17 @@ class Note(Result):
     effect: str
 
 
+class Track(Result):
+    """What one channel of a music plays."""
+
+    channel: int
+    # None if it never ends.
+    seconds: float | None
+    sounds: list[int]
+    # Of each of those sounds, such as "C2 E2 rest G2".
+    notes: dict[str, str]
+
+
 class AudioResult(Observed):
     path: str | None = None
     duration_seconds: float = 0.0
@@ -125,3 +150,4 @@ class AudioResult(Observed):
     peak_amplitude: float = 0.0
     warnings: list[str] = Field(default_factory=list)
     notes: list[Note] = Field(default_factory=list)
+    tracks: list[Track] | None = optional()

@@ -1,11 +1,28 @@
 """`read_palette`, `read_image`, `read_tilemap` and `read_audio`"""
 
-from collections.abc import Awaitable
+import contextlib
+from collections.abc import AsyncIterator, Awaitable
+from typing import TYPE_CHECKING
 
 from pixelwright.game.contract.results import GameFailure
 from pixelwright.game.readers import models
 from pixelwright.game.readers.outputs import BankReading, ResultT
 from pixelwright.tools.declaration import Call, Reply, Tool
+
+if TYPE_CHECKING:
+    from pixelwright.game.process.session import GameSession
+    from pixelwright.game.readers.fetch import Banks
+
+
+def _banks(call: Call) -> "Banks":
+    from pixelwright.game.readers.fetch import Banks
+
+    @contextlib.asynccontextmanager
+    async def live(handle: str) -> AsyncIterator["GameSession"]:
+        async with call.services.live_games.use(handle, call.owner) as game:
+            yield game.session
+
+    return Banks(call.services.games, live)
 
 
 async def _answer(kind: type[ResultT], work: Awaitable[BankReading[ResultT]]) -> Reply[ResultT]:
@@ -19,27 +36,27 @@ async def _answer(kind: type[ResultT], work: Awaitable[BankReading[ResultT]]) ->
 async def read_palette(request: models.PaletteRequest, call: Call) -> Reply[models.PaletteResult]:
     from pixelwright.game.readers import graphics
 
-    return await _answer(models.PaletteResult, graphics.read_palette(request, call.services.games))
+    return await _answer(models.PaletteResult, graphics.read_palette(request, _banks(call)))
 
 
 async def read_image(request: models.ImageBankRequest, call: Call) -> Reply[models.ImageBankResult]:
     from pixelwright.game.readers import graphics
 
-    work = graphics.read_image(request, call.services.games)
+    work = graphics.read_image(request, _banks(call))
     return await _answer(models.ImageBankResult, work)
 
 
 async def read_tilemap(request: models.TilemapRequest, call: Call) -> Reply[models.TilemapResult]:
     from pixelwright.game.readers import graphics
 
-    work = graphics.read_tilemap(request, call.services.games)
+    work = graphics.read_tilemap(request, _banks(call))
     return await _answer(models.TilemapResult, work)
 
 
 async def read_audio(request: models.AudioRequest, call: Call) -> Reply[models.AudioResult]:
     from pixelwright.game.readers import audio
 
-    return await _answer(models.AudioResult, audio.read_audio(request, call.services.games))
+    return await _answer(models.AudioResult, audio.read_audio(request, _banks(call)))
 
 
 READ_PALETTE = Tool(
@@ -47,7 +64,7 @@ READ_PALETTE = Tool(
     title="Read a Pyxel game's palette",
     description=(
         "The palette, and the indices that the image banks use. Every read_ tool looks at the "
-        "moment the game calls pyxel.run."
+        "moment a `script` calls pyxel.run, or at a `game` of `play` as it is now."
     ),
     request=models.PaletteRequest,
     result=models.PaletteResult,
@@ -80,7 +97,7 @@ READ_TILEMAP = Tool(
 READ_AUDIO = Tool(
     name="read_audio",
     title="Render a Pyxel sound or music",
-    description="Render a sound or a music to a WAV file; gives length, peak and a sound's notes.",
+    description="Render a sound or a music to a WAV file; gives peak, notes and lengths.",
     request=models.AudioRequest,
     result=models.AudioResult,
     handler=read_audio,

@@ -26,11 +26,12 @@ RUN = Tool(
         '[{"kind":"screen_image","frame":"end","inline":true,"scale":3},'
         '{"kind":"state","frame":"end"}].\n'
         "Snapshots taken at `frame` or `frames`: state (attrs), screen_image, screen_grid (palette "
-        "indices), text (what pyxel.text drew). Of the whole run: sheet (frames in one picture), "
-        "trace (changes of attrs), sounds, video (start_frame, end_frame, output, fps).\n"
+        "indices), text (what pyxel.text drew), draws (which lines drew `bbox`). Of the whole "
+        "run: sheet (frames in one picture), trace (changes of attrs), sounds, profile, video "
+        "(start_frame, end_frame, output, fps, speed).\n"
         "attrs, until, expect and invariants are Python expressions over the App's attributes, the "
-        "game's variables and modules, pyxel, frame and screen_text: `player.x > 100`, "
-        "`len(enemies)`, `'GAME OVER' in screen_text`.\n"
+        "game's variables and modules, pyxel, frame, screen_text and visible_text (what can be "
+        "read): `player.x > 100`, `len(enemies)`, `'GAME OVER' in visible_text`.\n"
         "Clocks and sound follow game time; the same seed and input give the same frames. Use "
         "`play` to go step by step."
     ),

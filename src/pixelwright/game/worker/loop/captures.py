@@ -201,7 +201,7 @@ class _Text(Capturer):
     def report(self, frame: int | None, reading: Any) -> None:
         texts, drawn = reading
         items = self.game.text.items(texts)
-        if drawn:
+        if drawn and drawn.frame == frame:
             shares = self.game.sight.legibility(drawn).shares(texts, len(items))
             items = [{**item, "visible": share} for item, share in zip(items, shares, strict=True)]
         self.send(frame, items=items, count=len(texts))

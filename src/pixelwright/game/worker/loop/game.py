@@ -430,7 +430,7 @@ class Game:
     def _watch_frame(self) -> None:
         self.sight.begin_frame(self.frame)
         for profile in self.profiles:
-            profile.begin(self.frame)
+            profile.begin(self.frame, recorded=self.sight.recorder.entries is not None)
 
     def _note_slow_frame(self, now: float) -> None:
         slow = self.timer.overrun(now, self.fps, self.sight.overhead())

@@ -42,8 +42,6 @@ class Lookout:
         self._sight, self._recorder = game.sight, game.sight.recorder
         self._extra, self._counted = float(_MOST_EXTRA), game.frame
         self._judging = False
-        # Recording would be counted in the frames' times.
-        self._sampling = all(each["kind"] != "profile" for each in request["captures"])
         self._aim()
 
     def _aim(self) -> None:
@@ -69,9 +67,10 @@ class Lookout:
     def _cannot_foresee(self) -> bool:
         """Whether the last frame's drawing is wanted, and any frame may be the last."""
         request = self._request
-        if any(each["end"] and each["kind"] in _NEED_DRAWING for each in request["captures"]):
-            return True
         stopping = [request["until"], *request["invariants"]] if request["frames"] else []
+        if any(each["end"] and each["kind"] in _NEED_DRAWING for each in request["captures"]):
+            # The game may quit or crash, but a profile should not pay for that chance.
+            return any(stopping) or all(each["kind"] != "profile" for each in request["captures"])
         checks = filter(None, (*stopping, *request["expect"]))
         asked_later = request.get("live") or any("screen_text" in each for each in checks)
         return any(stopping) and bool(asked_later)
@@ -86,8 +85,8 @@ class Lookout:
         earned = (frame - self._counted) / _FRAMES_FOR_AN_EXTRA
         self._extra, self._counted = min(_MOST_EXTRA, self._extra + earned), frame
         shown = self._shown.from_frame(frame) == frame and self._extra > _KEPT_BACK
-        self._judging = frame == self._last or (self._sampling and frame >= sight.next_sample)
-        wanted = self._sampling and (shown or frame >= sight.second_look)
+        self._judging = frame == self._last or frame >= sight.next_sample
+        wanted = shown or frame >= sight.second_look
         if wanted and not self._judging and self._extra >= 1:
             self._judging, self._extra = True, self._extra - 1
         if self._judging or sight.every_frame or self._needed.from_frame(frame) == frame:
@@ -105,12 +104,15 @@ class Lookout:
         if sight.every_frame:
             return
         self._recorder.rest()
-        dues = [sight.next_sample, self._last, self._needed.from_frame(following)]
-        if self._sampling:
-            spare = following if self._extra >= 1 else frame + _FRAMES_FOR_AN_EXTRA
-            plenty = following if self._extra > _KEPT_BACK else frame + _FRAMES_FOR_AN_EXTRA
-            dues += [max(sight.second_look, spare), max(self._shown.from_frame(following), plenty)]
-        sight.due = min(dues)
+        spare = following if self._extra >= 1 else frame + _FRAMES_FOR_AN_EXTRA
+        plenty = following if self._extra > _KEPT_BACK else frame + _FRAMES_FOR_AN_EXTRA
+        sight.due = min(
+            sight.next_sample,
+            self._last,
+            self._needed.from_frame(following),
+            max(sight.second_look, spare),
+            max(self._shown.from_frame(following), plenty),
+        )
 
     def conclude(self, result: Json) -> None:
         """Raise the warnings. `result` is the stretch's."""

@@ -1,7 +1,8 @@
 """The `profile` snapshot: how long frames take, and which functions the time goes to.
 
-Python's profiler slows what it measures. So it runs on few frames, whose times are scaled back,
-and a frame that is long enough to be sampled is divided by its samples instead.
+Python's profiler slows what it measures, as does recording a frame's drawing. So each runs on few
+frames, from whose times its usual cost is taken. A frame that is long enough to be sampled is
+divided among functions by its samples instead.
 """
 
 import contextlib
@@ -21,6 +22,9 @@ from .slow_frames import FrameTimer
 _PROFILED_EVERY = 7
 _SAMPLE_SECONDS = 0.005
 _MOST_FUNCTIONS = 8
+_RECORDED, _PROFILED = 1, 2
+# Times a usual frame.
+_MOST_ADDED = 20
 # Windows counts CPU time in ticks of 16 ms.
 _clock = perf_counter if sys.platform == "win32" else thread_time
 
@@ -32,11 +36,13 @@ class FrameProfile:
         self._program, self._timer, self._wanted, self._next = program, timer, frames, -1.0
         self._profiler = cProfile.Profile(builtins=False)
         self._frames, self._seconds = array("q"), array("d")
-        self._profiled: set[int] = set()
+        # For each frame, the sum of the flags of what slowed it.
+        self._burdens = bytearray()
+        self._burden = 0
         self._samples: dict[int, list[CodeType]] = {}
         self._began: float | None = None
 
-    def begin(self, frame: int) -> None:
+    def begin(self, frame: int, *, recorded: bool) -> None:
         while self._next < frame:
             self._next = next(self._wanted, float("inf"))
         if self._next != frame:
@@ -44,8 +50,9 @@ class FrameProfile:
         if not self._frames:
             self._timer.sample_every(_SAMPLE_SECONDS)
         self._timer.functions = []
+        self._burden = _RECORDED * recorded
         if len(self._frames) % _PROFILED_EVERY == 1 and sys.getprofile() is None:
-            self._profiled.add(len(self._frames))
+            self._burden += _PROFILED
             self._timer.read_at = 0.0
             # From Python 3.12, this is how one learns that another profiler is running.
             with contextlib.suppress(ValueError):
@@ -56,11 +63,12 @@ class FrameProfile:
         if self._began is None:
             return
         seconds, number, self._began = _clock() - self._began, len(self._frames), None
-        if number in self._profiled:
+        if self._burden & _PROFILED:
             self._profiler.disable()
         if seconds >= _SAMPLE_SECONDS and self._timer.functions:
             self._samples[number] = self._timer.functions
         self._frames.append(frame)
+        self._burdens.append(self._burden)
         self._seconds.append(seconds)
 
     def summary(self, fps: int) -> Json:
@@ -70,7 +78,7 @@ class FrameProfile:
         self._timer.start_sampling(fps)
         if not self._frames:
             return {}
-        seconds = self._without_the_profiler()
+        seconds = self._unburdened()
         ranked = sorted(seconds)
         median, p99 = ranked[len(ranked) // 2], ranked[len(ranked) * 99 // 100]
         return {
@@ -84,14 +92,14 @@ class FrameProfile:
             "functions": self._functions(seconds),
         }
 
-    def _without_the_profiler(self) -> list[float]:
-        slowed = sorted(s for n, s in enumerate(self._seconds) if n in self._profiled)
-        plain = sorted(s for n, s in enumerate(self._seconds) if n not in self._profiled)
-        added = max(0, slowed[(len(slowed) - 1) // 2] - plain[len(plain) // 2]) if slowed else 0
-        return [
-            max(each - added, min(each, plain[0])) if n in self._profiled else each
-            for n, each in enumerate(self._seconds)
-        ]
+    def _unburdened(self) -> list[float]:
+        pairs = list(zip(self._burdens, self._seconds, strict=True))
+        alike = {one: sorted(s for b, s in pairs if b == one) for one in set(self._burdens)}
+        usual = {burden: times[(len(times) - 1) // 2] for burden, times in alike.items()}
+        least = min(alike)
+        # A frame that has few like it may be slow in its own right.
+        added = {b: min(max(0, usual[b] - usual[least]), _MOST_ADDED * usual[least]) for b in alike}
+        return [max(s - added[burden], min(s, alike[least][0])) for burden, s in pairs]
 
     def _functions(self, seconds: list[float]) -> list[Json]:
         """Each has its own time, and that of what it calls in Pyxel and in libraries."""

@@ -1,4 +1,4 @@
-"""Commands that read Pyxel's banks once the script has reached `pyxel.run`.
+"""Commands that read Pyxel's banks once the script has reached `pyxel.run`, or later.
 
 Bulk travels as events. An index that is out of range gives only the bank's `count`.
 """
@@ -9,6 +9,8 @@ import sys
 from typing import Any
 
 from ..loop.game import Game, Steps
+from ..pyxel.music import describe_drift
+from ..pyxel.playback import length_of
 from ..wire import Json
 
 _real: Any = sys.modules["pyxel.pyxel_binding"]
@@ -66,8 +68,13 @@ def audio(game: Game, request: Json) -> Steps[Json]:
         return {"problem": str(error)}
     sequences = [[index]] if is_sound else [list(sequence) for sequence in bank[index].seqs]
     known = {number for numbers in sequences for number in numbers if number < len(_real.sounds)}
-    sounds = {number: _describe(_real.sounds[number]) for number in known}
-    return {"tracks": [[sounds[n] for n in numbers if n in known] for numbers in sequences]}
+    sounds = {number: {**_describe(_real.sounds[number]), "number": number} for number in known}
+    sequences = [[number for number in numbers if number in known] for numbers in sequences]
+    lengths = (sum(length_of(_real.sounds[n]) for n in numbers) for numbers in sequences)
+    return {
+        "tracks": [[sounds[number] for number in numbers] for numbers in sequences],
+        "drift": describe_drift(dict(enumerate(lengths))),
+    }
 
 
 def _send(game: Game, name: str, grid: Any) -> None:
