@@ -18,6 +18,11 @@ Seed = Annotated[int, Field(ge=0, lt=2**128)]
 Coordinate = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 
 
+def is_playtest(script: str | None) -> bool:
+    """Whether a `script` names a playtest, which stands for its game, seed and input."""
+    return (script or "").lower().endswith(".playtest.json")
+
+
 def _check_files(files: dict[str, Any]) -> dict[str, Any]:
     for name, text in files.items():
         parts = name.replace("\\", "/").split("/")
@@ -220,13 +225,22 @@ class Steps(Request):
 
 
 class _Frames(Request):
-    frames: Positive = Field(description="The most frames to play; they count from 0.")
+    frames: Positive = Field(
+        default_factory=int,
+        description="The most to play; they count from 0. Required, but for a playtest.",
+    )
 
 
 class RunRequest(LaunchOptions, Steps, _Frames, ScriptRequest):
     stall_window_frames: Positive | None = Field(
         None, description="Stop when this many successive state or screen_grid captures are equal."
     )
+
+    @model_validator(mode="after")
+    def _check_frames(self) -> Self:
+        if not (self.frames or is_playtest(self.script)):
+            raise ValueError("`frames` is required: give the most to play, such as 60")
+        return self
 
 
 SaveName = Annotated[str, Field(min_length=1, max_length=100)]

@@ -16,7 +16,7 @@ from pixelwright.game.play.run import advance, extend_history
 from pixelwright.game.play.validation import make_plan, plan_warnings
 from pixelwright.game.process.launch import make_launch
 from pixelwright.game.process.outcome import PlayOutcome
-from pixelwright.game.process.plan import Capture, Plan
+from pixelwright.game.process.plan import Capture, Change, GameCall, Plan
 from pixelwright.game.report.reporter import Report, make_report, refusal
 from pixelwright.progress import Progress, ignore_progress
 
@@ -26,16 +26,22 @@ async def play_game(
     live: LiveGames,
     owner: str | None,
     *,
+    changes: Sequence[Change | GameCall] = (),
     extra: Sequence[Capture] = (),
     progress: Progress = ignore_progress,
 ) -> Report[PlayResult]:
-    """`extra` captures come last in the report's outcome."""
+    """`changes` may fall on any frame. `extra` captures come last in the report's outcome."""
+
+    def plan() -> Plan:
+        made = make_plan(request, request.frames, live.games.settings, changes=changes, extra=extra)
+        return replace(made, live=True)
+
     try:
         if request.script is None:
             held = live.use(request.game or "", owner)
         else:
             # Refuse a bad request before a game starts.
-            _plan(request, live, extra)
+            plan()
             settings, seed = live.games.settings, request.random_seed
             launch = make_launch(
                 request.script, request, settings, seed=seed, keep_files=False, files=request.files
@@ -43,7 +49,7 @@ async def play_game(
             held = live.start(launch, owner)
         async with held as game:
             try:
-                report = await _steps(request, live, game, _plan(request, live, extra), progress)
+                report = await _steps(request, live, game, plan(), progress)
             except NotReloaded as failure:
                 report = _not_reloaded(failure)
             except GameFailure as failure:
@@ -60,11 +66,6 @@ async def play_game(
             return report
     except GameFailure as failure:
         return refusal(PlayResult, failure.fault)
-
-
-def _plan(request: PlayRequest, live: LiveGames, extra: Sequence[Capture]) -> Plan:
-    plan = make_plan(request, request.frames, live.games.settings, extra=extra)
-    return replace(plan, live=True)
 
 
 async def _steps(

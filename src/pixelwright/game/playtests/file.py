@@ -36,7 +36,7 @@ class Assignment(Request):
     value: Any
 
 
-class Statement(Request):
+class StoredCall(Request):
     """A `call`, run just before `frame` is played, and after that frame's `set`s."""
 
     frame: Frame
@@ -73,7 +73,7 @@ class Playtest(Request):
     # These may be long, and a report on every bad item would take gigabytes.
     set: list[Assignment] = Field(default_factory=list, fail_fast=True)
     # An assignment here is one that was made after a statement of the same frame.
-    call: list[Statement | Assignment] = Field(default_factory=list, fail_fast=True)
+    call: list[StoredCall | Assignment] = Field(default_factory=list, fail_fast=True)
     files: dict[Word, str | Binary | None] = Field(default_factory=dict)
     inputs: list[InputEvent] = Field(default_factory=list, fail_fast=True)
 

@@ -1,31 +1,28 @@
 """Playing a playtest, and saying what went wrong."""
 
 import asyncio
-import os
 import time
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from pixelwright.errors import PixelwrightError
 from pixelwright.files import Scratch, confine, write_output
-from pixelwright.game.contract.requests import InputEvent, RunRequest
-from pixelwright.game.contract.results import Check, RunResult, describe_fault, listed
-from pixelwright.game.installation import pyxel_folder
+from pixelwright.game.contract.requests import RunRequest
+from pixelwright.game.contract.results import Check, GameFailure, RunResult, describe_fault, listed
 from pixelwright.game.play.run import run_game
+from pixelwright.game.playtests.as_script import Opening, with_opening
 from pixelwright.game.playtests.file import Playtest, read_playtest
+from pixelwright.game.playtests.history import folder_of, history_of, within
 from pixelwright.game.process.outcome import PlayOutcome, Screen
-from pixelwright.game.process.plan import Capture, Change
+from pixelwright.game.process.plan import Capture
 from pixelwright.game.process.pool import Games
 from pixelwright.game.report.regions import bounds
-from pixelwright.game.report.reporter import Report
+from pixelwright.game.report.reporter import Report, refusal
 from pixelwright.pixels.compare import compare, opaque, read_picture
 from pixelwright.pixels.write.png import encode_png
 
 _SHOWN_SIDE = 400
-_BUNDLED = "/pyxel/examples/"
 _TO_RENEW = "If the new picture is right, renew it: action `update`, or `game test --update`."
 
 
@@ -64,11 +61,6 @@ class Verdict:
         return "\n".join([*self.problems, *picture, *self.details])
 
 
-def folder_of(path: Path) -> Path:
-    """What a playtest's paths start from."""
-    return Path(os.path.realpath(path)).parent
-
-
 async def run_playtest(
     path: Path, games: Games, *, update: bool = False, instead: Playtest | None = None
 ) -> Verdict:
@@ -81,7 +73,7 @@ async def run_playtest(
         playtest = instead or read_playtest(confine(path, games.settings.roots, "playtest"))
         report = await replay(playtest, folder_of(path), games)
         judge(playtest, report, verdict)
-        golden = playtest.golden and _within(folder_of(path), playtest.golden)
+        golden = playtest.golden and within(folder_of(path), playtest.golden)
         checked = confine(golden, games.settings.roots, "golden") if golden else None
         await asyncio.to_thread(_look, last_screen(report), checked, verdict, update=update)
     except PixelwrightError as error:
@@ -92,31 +84,13 @@ async def run_playtest(
 
 
 async def replay(playtest: Playtest, folder: Path, games: Games) -> Report[RunResult]:
-    # A bare name, such as `python3.12`, is looked for on PATH.
-    python = playtest.python
-    if python and ("/" in python or os.path.exists(folder / python)):
-        python = _within(folder, python)
-    # Unchecked, since a live game may be saved before its first frame.
-    request = RunRequest.model_construct(
-        script=_script(folder, playtest.script),
-        frames=playtest.frames,
-        inputs=with_drops(playtest.inputs, partial(_within, folder)),
-        python=python,
-        random_seed=playtest.seed,
-        **playtest.model_dump(
-            include={"args", "keep_files", "timeout", "until", "expect", "invariants"}
-        ),
-    )
-    changes = [Change(each.frame, each.target, each.value) for each in playtest.set]
+    try:
+        opening = Opening(playtest, history_of(playtest, folder, games.settings))
+    except GameFailure as failure:
+        return refusal(RunResult, failure.fault)
+    checks = RunRequest.model_construct(expect=playtest.expect, invariants=playtest.invariants)
+    request, changes = with_opening(checks, opening, games.settings)
     return await run_game(request, games, changes=changes, extra=[Capture("screen", end=True)])
-
-
-def with_drops(events: Iterable[InputEvent], respell: Callable[[str], str]) -> list[InputEvent]:
-    """The same events, with the path of each dropped file respelt."""
-    return [
-        event.model_copy(update={"drop": [*map(respell, event.drop)]}) if event.drop else event
-        for event in events
-    ]
 
 
 def last_screen(report: Report[RunResult]) -> Screen | None:
@@ -192,16 +166,3 @@ def _against(golden: Path, screen: Screen) -> tuple[str | None, bytes | None]:
     legend = "The picture shows golden, actual and changes."
     problem = f"{difference.count} pixels differ from {golden.name}, within {box}. {legend}"
     return problem, difference.picture()
-
-
-def _within(folder: Path, name: str) -> str:
-    return os.path.normpath(folder / os.path.expanduser(name.replace("\\", "/")))
-
-
-def _script(folder: Path, name: str) -> str:
-    path = _within(folder, name)
-    # One of Pyxel's own games does not move with the project.
-    _, bundled, example = Path(path).as_posix().rpartition(_BUNDLED)
-    return (
-        str(pyxel_folder() / "examples" / example) if bundled and not os.path.exists(path) else path
-    )

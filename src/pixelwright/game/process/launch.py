@@ -88,7 +88,7 @@ def make_launch(
         seed=SEEDS.choose() if seed is None else seed,
         seeded=seed is not None,
         args=tuple(options.args or ()),
-        python=_find_python(options.python, settings) if options.python else None,
+        python=find_python(options.python, settings) if options.python else None,
         keep_files=keep_files if options.keep_files is None else options.keep_files,
         files=files or {},
     )
@@ -138,7 +138,7 @@ def output_path(given: str, field: str, settings: Settings) -> Path:
     return confine(expanded, settings.roots, field)
 
 
-def _find_python(given: str, settings: Settings) -> Path | None:
+def find_python(given: str, settings: Settings) -> Path | None:
     expanded = os.path.expanduser(given)
     path = confine(shutil.which(expanded) or expanded, (), "python")
     if os.path.isdir(path):

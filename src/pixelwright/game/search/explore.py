@@ -3,9 +3,10 @@
 import time
 from dataclasses import replace
 
-from pixelwright.game.contract.requests import LaunchOptions
+from pixelwright.game.contract.requests import LaunchOptions, is_playtest
 from pixelwright.game.contract.results import GameFailure, GameWarning, invalid
 from pixelwright.game.play.live_games import LiveGames
+from pixelwright.game.playtests.as_script import open_playtest
 from pixelwright.game.playtests.save import playtest_path
 from pixelwright.game.process.launch import make_launch
 from pixelwright.game.process.plan import History
@@ -58,6 +59,10 @@ async def _origin(
     if request.keep_files:
         message = "`keep_files` is ignored: a search never keeps the game's files."
         warnings.append(GameWarning(kind="files_not_kept", message=message))
+    if request.script and is_playtest(request.script):
+        opening = open_playtest(request.script, games.settings)
+        launch = replace(opening.launch(request, games.settings), keep_files=False)
+        return replace(opening.history, launch=launch), warnings
     if request.script:
         options, seed = LaunchOptions(args=request.args, python=request.python), request.random_seed
         settings, files = games.settings, request.files

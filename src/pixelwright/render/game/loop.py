@@ -1,10 +1,11 @@
 """A Pyxel game's play, as a loop on the panel."""
 
-from pixelwright.game.contract.requests import (
-    LaunchOptions,
-)
+from dataclasses import replace
+
+from pixelwright.game.contract.requests import LaunchOptions, is_playtest
 from pixelwright.game.play.validation import check_expressions, check_inputs, plan_warnings
-from pixelwright.game.process.launch import make_launch
+from pixelwright.game.playtests.as_script import open_playtest
+from pixelwright.game.process.launch import Launch, make_launch
 from pixelwright.game.process.plan import Plan
 from pixelwright.pixels.size import Size
 from pixelwright.progress import Progress
@@ -12,6 +13,7 @@ from pixelwright.render.game.camera import Camera
 from pixelwright.render.game.recording import Recording, as_tool_errors, record
 from pixelwright.render.game.request import GameLoopRequest, choose_fit
 from pixelwright.render.kind import Rendering, RenderServices
+from pixelwright.settings import Settings
 from pixelwright.wording import counted
 
 DEFAULT_FRAMES = 120
@@ -22,26 +24,12 @@ _WARNINGS_TOLD = ("input_past_end", "unresolved_name", "cut")
 async def draw_game(
     request: GameLoopRequest, size: Size, services: RenderServices, progress: Progress
 ) -> Rendering:
-
     fit = choose_fit(request.fit, request.follow_x, request.follow_y)
     camera = Camera(fit, size, (request.follow_x, request.follow_y))
     with as_tool_errors():
         check_expressions("until", [request.until] if request.until else [])
         check_expressions("followX or followY", camera.expressions)
-        options = LaunchOptions(args=request.args, python=request.python)
-        launch = make_launch(
-            request.script,
-            options,
-            services.settings,
-            seed=request.random_seed,
-            keep_files=request.keep_files,
-        )
-        plan = Plan(
-            request.frames or request.start_frame + DEFAULT_FRAMES,
-            check_inputs(request.inputs or (), services.settings),
-            until=request.until,
-            timeout=request.timeout,
-        )
+        launch, plan = _play_of(request, services.settings)
         start, most = request.start_frame, request.max_frames
         recording = await record(
             services.games, launch, plan, camera, start=start, most=most, progress=progress
@@ -68,8 +56,28 @@ async def draw_game(
     )
 
 
-def _notices(recording: Recording, plan: Plan) -> list[str]:
+def _play_of(request: GameLoopRequest, settings: Settings) -> tuple[Launch, Plan]:
+    inputs = check_inputs(request.inputs or (), settings)
+    frames = request.frames or request.start_frame + DEFAULT_FRAMES
+    plan = Plan(frames, inputs, until=request.until, timeout=request.timeout)
+    if not is_playtest(request.script):
+        options = LaunchOptions(args=request.args, python=request.python)
+        seed, keep = request.random_seed, request.keep_files
+        return make_launch(request.script, options, settings, seed=seed, keep_files=keep), plan
+    opening = open_playtest(request.script, settings)
+    history = opening.history
+    frames = request.frames or history.frames
+    launch = replace(opening.launch(request, settings), keep_files=request.keep_files)
+    return launch, replace(
+        plan,
+        frames=frames,
+        inputs=[*(event for event in history.inputs if event.frame < frames), *inputs],
+        changes=history.changes,
+        until=request.until or opening.playtest.until,
+    )
 
+
+def _notices(recording: Recording, plan: Plan) -> list[str]:
     outcome, clip = recording.outcome, recording.clip
     warnings = [*plan_warnings(plan), *outcome.warnings]
     notices = [warning.message for warning in warnings if warning.kind in _WARNINGS_TOLD]

@@ -14,7 +14,9 @@ async def play(request: PlayRequest, call: Call) -> Reply[PlayResult]:
         PlayResult,
         request,
         live.games,
-        lambda: play_game(request, live, call.owner, progress=call.progress),
+        lambda asked, changes: play_game(
+            asked, live, call.owner, changes=changes, progress=call.progress
+        ),
     )
     return Reply.of_json(report.result, report.images)
 

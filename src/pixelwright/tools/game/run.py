@@ -11,7 +11,10 @@ async def run(request: RunRequest, call: Call) -> Reply[RunResult]:
 
     games = call.services.games
     report = await played_and_saved(
-        RunResult, request, games, lambda: run_game(request, games, progress=call.progress)
+        RunResult,
+        request,
+        games,
+        lambda asked, changes: run_game(asked, games, changes=changes, progress=call.progress),
     )
     return Reply.of_json(report.result, report.images)
 
