@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pixelwright.screens.schedule.schedulers import Schedulers
 
 # Each comes before those that it uses, or it would start them up again.
-_CLOSING_ORDER = ("schedulers", "live_games", "games", "browser", "decoders", "panels")
+_CLOSING_ORDER = ("schedulers", "live_games", "games", "browser", "decoders", "live_data", "panels")
 
 
 class Services:
@@ -69,7 +69,7 @@ class Services:
     def live_data(self) -> "LiveData":
         from pixelwright.render.sources.live_data import LiveData
 
-        return LiveData(self.settings, self.clock)
+        return LiveData(self.settings, self.clock, self.templates)
 
     @cached_property
     def store(self) -> ScreenStore:

@@ -27,6 +27,8 @@ class Call:
     progress: Progress = ignore_progress
     # The signed-in subject over HTTP.
     owner: str | None = None
+    # Whether the arguments are a saved screen's, which has been drawn before.
+    is_saved: bool = False
 
     @property
     def settings(self) -> Settings:

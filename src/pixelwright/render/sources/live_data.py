@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import hashlib
+import math
 from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -27,8 +29,8 @@ from pixelwright.render.sources.requests import (
     MAX_SOURCE_BYTES,
     MAX_SOURCES,
     Source,
-    TopicSource,
     ValueSource,
+    WebSource,
 )
 from pixelwright.render.sources.secrets import SecretFilter
 from pixelwright.render.sources.values import SourceValues
@@ -46,6 +48,7 @@ KEPT_BYTES = MAX_SOURCES * MAX_SOURCE_BYTES
 # Without `maxAgeSeconds`, a source may fail for this long before its screen is marked.
 SECONDS_UNMARKED = 600
 _PROBLEM_LENGTH, _PROBLEMS_KEPT = 600, 1024
+_reused_seconds: ContextVar[float] = ContextVar("reused_seconds", default=0)
 
 
 @dataclass(frozen=True)
@@ -67,17 +70,16 @@ class SourceState:
 
 
 class LiveData:
-    def __init__(
-        self, settings: Settings, clock: Clock, templates: Templates | None = None
-    ) -> None:
+    def __init__(self, settings: Settings, clock: Clock, templates: Templates) -> None:
         self._settings = settings
         self._clock = clock
-        self._reader = SourceReader(settings, clock, templates or Templates())
+        self._reader = SourceReader(settings, clock, templates)
         self._documents = Documents()
         self._last_good: LRUCache[bytes, Reading] = LRUCache(
             KEPT_BYTES, lambda reading: max(len(reading.content.data), _LEAST_BYTES)
         )
         self._problems: LRUCache[bytes, str | None] = LRUCache(_PROBLEMS_KEPT)
+        self._asked: LRUCache[bytes, datetime] = LRUCache(_PROBLEMS_KEPT)
 
     async def use(
         self,
@@ -130,19 +132,30 @@ class LiveData:
 
     @contextlib.contextmanager
     def follow(self, sources: Mapping[str, Source], wake: Callable[[], None]) -> Iterator[None]:
-        """Stay subscribed to the topics among these, and call `wake` when one of them changes."""
+        """Stay subscribed to the topics among these. Call `wake` when one, or a file, changes."""
         with contextlib.ExitStack() as following:
             for source in sources.values():
-                if isinstance(source, TopicSource):
-                    # Reading the source tells what is wrong with it.
-                    with contextlib.suppress(PixelwrightError):
-                        following.enter_context(self._reader.follow(source, wake))
+                # Reading the source tells what is wrong with it.
+                with contextlib.suppress(PixelwrightError):
+                    following.enter_context(self._reader.follow(source, wake))
             yield
+
+    @contextlib.contextmanager
+    def reusing(self, seconds: float) -> Iterator[None]:
+        """Inside, an address is not asked again within `seconds`, whether or not it answered.
+
+        So a topic that changes every second does not have a weather service asked as often.
+        """
+        token = _reused_seconds.set(seconds)
+        try:
+            yield
+        finally:
+            _reused_seconds.reset(token)
 
     def states(self, sources: Mapping[str, Source]) -> list[SourceState]:
         """How each source fared when it was last read. Data given in place has no state."""
         return [
-            SourceState(name, good and good.at, self._problems.get(_key(source)))
+            SourceState(name, good.at if good else None, self._problems.get(_key(source)))
             for name, source in sources.items()
             if not isinstance(source, ValueSource)
             for good in [self._last_good.get(_key(source))]
@@ -191,7 +204,16 @@ class LiveData:
         return readings
 
     async def _read(self, name: str, source: Source) -> Reading:
-        last = self._last_good.get(_key(source))
+        key = _key(source)
+        last, problem = self._last_good.get(key), self._problems.get(key)
+        if isinstance(source, WebSource):
+            age = self._age(self._asked[key]) if key in self._asked else math.inf
+            if 0 <= age < _reused_seconds.get():
+                if problem:
+                    return self._stand_in(name, source, DataUnavailable(problem))
+                if last and self._age(last.at) < (source.max_age_seconds or math.inf):
+                    return last
+            self._asked[key] = self._clock.now()
         try:
             reading = await self._reader.read(f"data.{name}", source, last)
         except (AssetNotFound, InvalidArguments) as error:

@@ -14,6 +14,7 @@ from pixelwright.clock import Clock
 from pixelwright.errors import AssetNotFound, DataUnavailable
 from pixelwright.files import confine
 from pixelwright.render.sources.fetch import fetch_reply, with_secrets
+from pixelwright.render.sources.file_changes import FileChanges
 from pixelwright.render.sources.formats.choice import likely_format, text_or_json
 from pixelwright.render.sources.formats.documents import Content
 from pixelwright.render.sources.requests import (
@@ -51,6 +52,7 @@ class SourceReader:
     def __init__(self, settings: Settings, clock: Clock, templates: Templates) -> None:
         self._settings, self._clock, self._templates = settings, clock, templates
         self._topics = Topics(clock)
+        self._files = FileChanges()
 
     async def read(self, field: str, source: Source, last: Reading | None) -> Reading:
         """`last` is the source's last good reading. A failure is an `AssetNotFound`."""
@@ -64,10 +66,14 @@ class SourceReader:
         return await self._open(field, file, last)
 
     def follow(
-        self, source: TopicSource, wake: Callable[[], None]
+        self, source: Source, wake: Callable[[], None]
     ) -> contextlib.AbstractContextManager[None]:
-        """As `Topics.follow`."""
-        return self._topics.follow(self._topic_address("data", source), wake)
+        """Call `wake` when a topic or a file changes. Other sources give no sign."""
+        if isinstance(source, TopicSource):
+            return self._topics.follow(self._topic_address("data", source), wake)
+        if isinstance(source, str | FileSource):
+            return self._files.follow(source if isinstance(source, str) else source.path, wake)
+        return contextlib.nullcontext()
 
     def close(self) -> None:
         self._topics.close()

@@ -341,7 +341,8 @@ class _Meter(NodeTransformer):
             return node
         self._descend(node)
         if isinstance(node, nodes.Compare) and all(each.op in _ORDERINGS for each in node.ops):
-            for side in (node, *node.ops):
+            node.expr = apply_filter("_ordered", node.expr)
+            for side in node.ops:
                 side.expr = apply_filter("_ordered", side.expr)
         unpaid = isinstance(node, nodes.Slice | nodes.NSRef | nodes.Filter) or _makes_helper(node)
         if not isinstance(node, nodes.Expr) or unpaid or getattr(node, "ctx", "load") != "load":

@@ -9,13 +9,14 @@ from pixelwright.errors import DeviceError, NoDeviceConfigured, PanelBusy
 from pixelwright.models import CamelResult, JsonObject
 from pixelwright.panel.state import DeviceState
 from pixelwright.render.arguments import read_request
+from pixelwright.render.drawing import draw
 from pixelwright.render.kind import Kind, RenderRequest
 from pixelwright.screens.saved.format import ScreenName
 from pixelwright.screens.schedule.requests import Notify
 from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel.delivery import deliver
 from pixelwright.tools.panel.save_as import refuse_bare_secrets, save_screen
-from pixelwright.wording import counted, duration, escape_markdown
+from pixelwright.wording import counted, escape_markdown
 
 PanelName = Annotated[str | None, Field(description="A name from PIXOO_PANELS.")]
 
@@ -66,7 +67,7 @@ def render_tool(
 
     async def parse(arguments: JsonObject, call: Call) -> PushRequestT:
         refuse_bare_secrets(arguments)
-        return await read_request(kind, request, arguments, call.services)
+        return await read_request(kind, request, arguments, call.services, saved=call.is_saved)
 
     return Tool(
         name=kind.name,
@@ -91,11 +92,11 @@ async def _render(
     size = await services.panels.size(request.panel)
     given_output = request.output if isinstance(request, OutputRequest) else None
     output = previews.check_output(given_output, call.settings)
-    drawn = await kind.draw(request, size, services, call.progress)
+    drawn = await draw(kind, request, size, services, call.progress)
     preview = await previews.make_preview(
         drawn.clip, output, call.settings.output_dir, prefix, services.scratch
     )
-    notices = [*drawn.notices, *_stale_notices(request, call), *preview.notices]
+    notices = [*drawn.notices, *preview.notices]
     if name:
         notices += await save_screen(name, kind.name, request, call)
 
@@ -133,14 +134,6 @@ async def _render(
         f"Saved: {escape_markdown(files[0])}" if files else "",
     )
     return Reply(answer, "\n\n".join(filter(None, paragraphs)), [preview.png], notices, clip)
-
-
-def _stale_notices(request: PushRequest, call: Call) -> list[str]:
-    now = call.services.clock.now()
-    return [
-        f"data.{old.name} is {duration((now - old.read_at).total_seconds())} old. {old.problem}"
-        for old in (call.services.live_data.stale(request.data) if request.data else ())
-    ]
 
 
 def _describe(kind: Kind[Any], request: PushRequest) -> str:

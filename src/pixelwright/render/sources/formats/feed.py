@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from html.parser import HTMLParser
 from typing import Any
 
-import feedparser
+import feedparser  # type: ignore[import-untyped]
 
 from pixelwright.errors import InvalidArguments
 
