@@ -127,11 +127,7 @@ async def test_only_the_recorded_quit_passes(record, game, file, games):
 
 
 async def test_a_replay_that_fails_is_told_at_once(record, game):
-    edit(
-        game,
-        "self.typed, self.dropped = ",
-        "self.new = open('save', 'x'); self.typed, self.dropped = ",
-    )
+    edit(game, "self.typed, self.dropped = ", "open('a.png', 'x'); self.typed, self.dropped = ")
     result = await record(expect=["x == 10"])
     assert "Replayed, it fails" in result["summary"]
     assert "FileExistsError" in result["summary"]
@@ -152,7 +148,7 @@ async def test_a_test_of_a_bundled_game_can_move(record, file, games, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["my notes", '{"format": 1}', '{"format": 2, "script": "a.py", "frames": 1}']
+    "text", ["my notes", '{"format": 1}', '{"format": 3, "script": "a.py", "frames": 1}']
 )
 async def test_only_a_playtest_is_replaced(record, file, text):
     await record()

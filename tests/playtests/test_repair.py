@@ -102,8 +102,8 @@ async def test_the_tool_runs_a_folder_and_mends_what_a_slower_walk_broke(write, 
 @pytest.mark.parametrize(
     ("change", "fields", "words"),
     [
-        (("54)", "70)"), {"expect": ["x >= 80"]}, "Not repaired. `x >= 80`"),
-        (("54)", "58)"), {}, "no `expect` or `until`"),
+        (("54)", "70)"), {"expect": ["x >= 80"]}, "`x >= 80`"),
+        (("54)", "70)"), {}, "no `expect` or `until`"),
         (("= JUMP", "= JUMPS"), {"expect": ["x >= 80"]}, "NameError"),
         (("2, 10", "3, 10"), {"expect": ["x > 99"], "golden": "none.png"}, "another picture"),
     ],

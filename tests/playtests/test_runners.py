@@ -26,7 +26,7 @@ def call(*command):
 
 @pytest.fixture
 def project(tmp_path):
-    """One playtest that passes, one whose check fails, and one that is cut short."""
+    """Two playtests that pass, one whose check fails, and one that is cut short."""
     folder = shutil.copytree(FROZEN, tmp_path / "project")
     wrong = json.loads(TEXT) | {"expect": ["x == 99"]}
     (folder / "wrong.playtest.json").write_text(json.dumps(wrong), encoding="utf-8")
@@ -35,8 +35,9 @@ def project(tmp_path):
     return folder
 
 
-def test_the_frozen_sample_is_written_as_it_is_read():
-    assert read_playtest(SAMPLE).to_text() == TEXT
+@pytest.mark.parametrize("sample", [SAMPLE, FROZEN / "format2.playtest.json"])
+def test_a_frozen_sample_is_written_as_it_is_read(sample):
+    assert read_playtest(sample).to_text() == sample.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -48,7 +49,10 @@ def test_an_editor_may_save_it_in_its_own_way(encoding, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"format": 1', '"format": 2, "novelty": 0', "in format 2, and this Pixelwright reads"),
+        ('"format": 1', '"format": 3, "novelty": 0', "in format 3, and this Pixelwright reads"),
+        ('"seed": 7', '"files": {"a": null}', '`call` and `files` need "format": 2.'),
+        ('"seed": 7', '"files": {"a": {"base64": "?"}}', "`files[a]` should be text, null, or"),
+        ('"seed": 7', '"call": [{"frame": 1}]', '`call[0]` should be like {"frame": 0, "statem'),
         ('"format": 1,', "", "is not a playtest"),
         ('"expect"', '"expects"', "`expects` is not a field. Did you mean `expect`?"),
         ('"buttons"', '"button"', "`inputs[0].button` is not a field. Did you mean `buttons`?"),
@@ -71,7 +75,7 @@ def test_the_command_reports_each_file(project):
     assert f"PASS project{os.sep}format1.playtest.json (12 frames" in output
     assert "`x == 99` failed on frame 11: x = 24." in output
     assert "cut.playtest.json is not valid JSON" in output
-    assert output.endswith("1 passed, 2 failed.\n")
+    assert output.endswith("2 passed, 2 failed.\n")
     assert "Traceback" not in output
 
 
@@ -97,7 +101,7 @@ def test_pytest_collects_them_beside_other_tests(project, options):
     (project / "format1.playtest.png").unlink()
     status, output = call(*PYTEST, "--playtest-update", "--strict-markers", "-W", "error", *options)
     assert status == 1
-    assert "2 failed, 2 passed" in output, output
+    assert "2 failed, 3 passed" in output, output
     assert "`x == 99` failed on frame 11: x = 24." in output
     assert (project / "format1.playtest.png").exists()
 
