@@ -30,7 +30,7 @@ async def read_source(source: str | WebAddress, settings: Settings, field: str) 
     if isinstance(source, str) and not is_url(source):
         if is_data(source):
             return await in_thread(ignore_progress, lambda work: _read_data_uri(source, work))
-        return await asyncio.to_thread(_find_file, source, settings.roots, field)
+        return await asyncio.to_thread(_stored_file, source, settings.roots, field)
     from pixelwright.downloads import MAX_BYTES, MAX_SECONDS
 
     # A malformed address is the download's to report.
@@ -73,22 +73,36 @@ def _read_data_uri(uri: str, work: Work) -> StoredPicture:
         raise InvalidImage("The data: URI is not whole base64.", source=name) from None
 
 
-def _find_file(given: str, roots: Sequence[Path], field: str) -> StoredPicture:
+def _stored_file(given: str, roots: Sequence[Path], field: str) -> StoredPicture:
+    path = find_file(given, roots, field, MAX_FILE_BYTES)
+    try:
+        return StoredPicture(path, given, field, _palette_beside(path, roots, field))
+    except OSError as error:
+        raise unreadable(given, error.strerror) from None
+
+
+def find_file(given: str, roots: Sequence[Path], field: str, most_bytes: int) -> Path:
+    """The path, once it is known to be a plain file inside `roots` that is not too large."""
     path = confine(given, roots, field)
     try:
         facts = path.stat()
         # Opening a pipe would wait for ever.
         if not stat.S_ISREG(facts.st_mode):
             problem = "it is a folder" if stat.S_ISDIR(facts.st_mode) else "it is not a plain file"
-        elif facts.st_size > MAX_FILE_BYTES:
-            problem = f"it is over {MAX_FILE_BYTES // 2**20} MiB"
+        elif facts.st_size > most_bytes:
+            problem = f"it is over {most_bytes // 2**20} MiB"
         else:
-            return StoredPicture(path, given, field, _palette_beside(path, roots, field))
+            return path
     except OSError as error:
         problem = str(error.strerror)
     except UnicodeEncodeError:
         problem = "the system's locale cannot encode its name"
-    raise AssetNotFound(f"Cannot read {given[:300]}: {problem}.", path=given[:4096])
+    raise unreadable(given, problem)
+
+
+def unreadable(given: str, problem: str | None) -> AssetNotFound:
+    """The error for a local file that cannot be read."""
+    return AssetNotFound(f"Cannot read {given[:300]}: {problem}.", path=given[:4096])
 
 
 def _palette_beside(path: Path, roots: Sequence[Path], field: str) -> str | None:

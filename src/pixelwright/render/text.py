@@ -1,6 +1,7 @@
 """A few lines of text, fitted, styled and perhaps moving."""
 
 import asyncio
+import os
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -14,15 +15,17 @@ from pixelwright.render.layout_table import layout_table
 from pixelwright.scene.anchors import Box, X, Y
 from pixelwright.scene.background import BackgroundColor, Fill, LinearGradient, flat_fill
 from pixelwright.scene.layout import Action, LayoutBox, LayoutEntry
-from pixelwright.scene.text.fonts import FontName
+from pixelwright.scene.text.characters import needs_shaping
+from pixelwright.scene.text.fonts import FontName, load_font
 from pixelwright.scene.text.layout import TextBlock
 from pixelwright.scene.text.notices import missing_characters
 from pixelwright.scene.text.pace import readable_step, too_fast
-from pixelwright.scene.text.style import MAX_CHARACTERS, Text, TextStyle
+from pixelwright.scene.text.style import MAX_CHARACTERS, FontPath, FontSize, Text, TextStyle
 from pixelwright.scene.themes import THEMES, ThemeName
-from pixelwright.wording import counted
+from pixelwright.wording import counted, escape_markdown
 
 if TYPE_CHECKING:
+    from pixelwright.scene.text.font_file import FontFile
     from pixelwright.scene.text.sign import Rise, Scroll
 
 _MOST_FRAMES = 800
@@ -43,7 +46,7 @@ class GradientBackground(CamelRequest):
 
 class TextRequest(RenderRequest):
     text: Text | Annotated[list[Text], Field(max_length=MAX_CHARACTERS)] = Field(
-        description="One string or a list of lines. A newline breaks a line."
+        description="A string or a list of lines; newlines break too."
     )
     theme: ThemeName | None = Field(None, description="Background, text palette and shadow.")
     background: BackgroundColor | GradientBackground | None = Field(
@@ -55,6 +58,8 @@ class TextRequest(RenderRequest):
         description="standard 5x7, small 5 tall, compact 3x5, numerals 11x18 (only 0-9 :.-+/%°?). "
         "Unset: standard, or compact if a lone line needs it.",
     )
+    font_file: FontPath | None = Field(None, description="BDF, TTF or OTF path.")
+    font_size: FontSize | None = None
     position: Position | None = Field(None, description="Top left LED or anchor; default center.")
     align: Literal["left", "center", "right"] | None = Field(
         None, description="Lines within the widest."
@@ -64,7 +69,7 @@ class TextRequest(RenderRequest):
         "none", description="auto scrolls only what is too wide or tall."
     )
     max_frames: int = Field(
-        40, ge=1, le=_MOST_FRAMES, description="1-800, default 40. More make a long scroll slower."
+        40, ge=1, le=_MOST_FRAMES, description="1-800, default 40. More slow a scroll."
     )
     speed: int = Field(150, ge=10, le=2000, description="ms a frame, 10-2000, default 150.")
     brightness: int | None = Field(None, ge=0, le=100, description="0-100, set before the push.")
@@ -92,27 +97,39 @@ class TextRequest(RenderRequest):
 async def _draw(
     request: TextRequest, size: Size, services: RenderServices, progress: Progress
 ) -> Rendering:
+    if request.font_file:
+        from pixelwright.render.font_files import read_font
+
+        file = await read_font(request.font_file, request.font_size, services.settings, "fontFile")
+        return await asyncio.to_thread(draw_text, request, size, file)
     characters = sum(len(text) + 1 for text in request.texts)
-    if request.effect == "none" and characters < _QUICK_CHARACTERS:
+    quick = characters < _QUICK_CHARACTERS and not any(map(needs_shaping, request.texts))
+    if request.effect == "none" and quick:
         return draw_text(request, size)
     return await asyncio.to_thread(draw_text, request, size)
 
 
-def draw_text(request: TextRequest, size: Size) -> Rendering:
+def draw_text(request: TextRequest, size: Size, file: "FontFile | None" = None) -> Rendering:
     from pixelwright.scene.text.sign import LOOP_FRAMES, Rise, Scroll, Sign, letter, place_lines
 
     style, at = request.style or TextStyle(), request.position or Position()
     may_scroll = request.effect in ("auto", "scroll")
-    block, font = letter(
-        request.texts, request.font, style.scale, size, wrap=request.wrap, may_scroll=may_scroll
+    asked = load_font(request.font or "standard").behind(file) if file else request.font
+    block, shrunk = letter(
+        request.texts, asked, style.scale, size, wrap=request.wrap, may_scroll=may_scroll
     )
+    font = "compact" if shrunk else request.font or "standard"
+    if request.font_file:
+        font = os.path.basename(request.font_file)
     effect = _effect(request, block, size)
     boxes = place_lines(block, at.x, "top" if effect == "rise" else at.y, request.align, size)
     look = style.look(theme=THEMES[request.theme] if request.theme else None)
     sign = Sign(block.lines, boxes, look, request.fill, size)
 
     notices = [missing_characters({k: line.missing for k, line in enumerate(block.lines)})]
-    action: Action = "none" if font == (request.font or "standard") else "shrunk-to-compact"
+    if request.font_size and not file:
+        notices.append("`fontSize` sizes only a `fontFile`. Built-in fonts take `style.scale`.")
+    action: Action = "shrunk-to-compact" if shrunk else "none"
     if effect == "scroll":
         scroll = Scroll.within(request.max_frames, block.width + size.width)
         frames, action = sign.scrolling(scroll, rtl=block.rtl), "scrolling"
@@ -144,7 +161,7 @@ def draw_text(request: TextRequest, size: Size) -> Rendering:
     ]
     return Rendering(
         Clip(frames, request.speed),
-        _summary(boxes, font, font != (request.font or "standard"), effect, size),
+        _summary(boxes, font, shrunk, effect, size),
         fields={"layout": layout},
         notices=[notice for notice in notices if notice],
         details=layout_table(layout),
@@ -197,7 +214,7 @@ def _summary(boxes: list[Box], font: str, shrunk: bool, effect: _Effect, size: S
         return "Drew the background only."
     lines = counted(len(boxes), "line")
     did = {"scroll": f"Scrolled {lines}", "rise": f"Scrolled {lines} upward"}
-    drew = f"{did.get(effect, f'Drew {lines}')} in the {font} font"
+    drew = f"{did.get(effect, f'Drew {lines}')} in the {escape_markdown(font)} font"
     if shrunk and effect != "scroll":
         drew += ", since standard was too wide"
     if effect == "scroll":

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from pixelwright.cli.options import without_unset
+from pixelwright.cli.options import absolute, without_unset
 from pixelwright.cli.panel.render_flags import RenderFlags, render
 from pixelwright.errors import InvalidArguments
 from pixelwright.files import decode_text
@@ -19,6 +19,8 @@ def text(
     color: str | None = None,
     palette: str | None = None,
     font: str | None = None,
+    font_file: str | None = None,
+    font_size: int | None = None,
     scale: int | None = None,
     shadow: Annotated[bool | None, Parameter(negative="--no-shadow")] = None,
     outline: bool = False,
@@ -48,6 +50,10 @@ def text(
         A ramp down the text: ember, ice, neon, fire, lavender, claude or mono.
     font
         standard, small, compact or numerals.
+    font_file
+        A BDF, TTF or OTF file to draw with.
+    font_size
+        The size of a TTF or OTF font, in LEDs.
     scale
         1 to 8.
     shadow
@@ -78,6 +84,8 @@ def text(
         "background": background,
         "style": without_unset({**style, "outline": outline}),
         "font": font,
+        "fontFile": font_file and absolute(font_file),
+        "fontSize": font_size,
         "position": without_unset({"x": x, "y": y}),
         "align": align,
         "wrap": wrap,

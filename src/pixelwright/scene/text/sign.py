@@ -15,7 +15,7 @@ from pixelwright.scene.background import Fill
 from pixelwright.scene.canvas import Canvas
 from pixelwright.scene.motion import Effect
 from pixelwright.scene.stamp import Stamp
-from pixelwright.scene.text.fonts import FontName
+from pixelwright.scene.text.fonts import Font, FontName
 from pixelwright.scene.text.layout import Line, TextBlock, lay_out
 from pixelwright.scene.text.paint import paint_line
 from pixelwright.scene.text.style import Look
@@ -30,7 +30,8 @@ _SMALL_PANEL = 32
 
 class Lettering(NamedTuple):
     block: TextBlock
-    font: FontName
+    # Whether it is in the compact font, for want of room.
+    shrunk: bool
 
 
 class Scroll(NamedTuple):
@@ -76,7 +77,7 @@ class Rise(NamedTuple):
 
 def letter(
     texts: Sequence[str],
-    font: FontName | None,
+    font: FontName | Font | None,
     scale: int,
     size: Size,
     *,
@@ -88,23 +89,23 @@ def letter(
     On a small panel, a line that will be cut either way takes compact too, which loses less.
     """
 
-    def set_in(face: FontName) -> Lettering:
+    def set_in(face: FontName | Font) -> TextBlock:
         blocks = (lay_out(text, face, scale, size.width if wrap else None) for text in texts)
-        return Lettering(TextBlock([line for block in blocks for line in block.lines]), face)
+        return TextBlock([line for block in blocks for line in block.lines])
 
     chosen = set_in(font or "standard")
-    count = len(chosen.block.lines)
+    count = len(chosen.lines)
     if count > MAX_LINES:
         raise InvalidArguments(
             f"`text` makes {count} lines; the most is {MAX_LINES}.",
             hint="A panel shows ten at best. Shorten the text, or scroll it as one line.",
         )
-    if font is None and count == 1 and chosen.block.width > size.width:
+    if font is None and count == 1 and chosen.width > size.width:
         compact = set_in("compact")
         cut = size.width <= _SMALL_PANEL and not may_scroll
-        if compact.block.width <= size.width or (cut and compact.block.width < chosen.block.width):
-            return compact
-    return chosen
+        if compact.width <= size.width or (cut and compact.width < chosen.width):
+            return Lettering(compact, shrunk=True)
+    return Lettering(chosen, shrunk=False)
 
 
 def place_lines(

@@ -1,9 +1,10 @@
 """How a request asks for text and its look."""
 
+import os
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import WHITE, Color, Rgb, parse_color
@@ -13,6 +14,18 @@ from pixelwright.scene.themes import PALETTES, PaletteName, Theme
 MAX_CHARACTERS = 10_000
 
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+
+
+def _check_font_path(path: str) -> str:
+    if not os.path.isabs(path):
+        raise ValueError(
+            f'should be the absolute path of a BDF, TTF or OTF file, not "{path[:80]}"'
+        )
+    return path
+
+
+FontPath = Annotated[str, AfterValidator(_check_font_path)]
+FontSize = Annotated[int, Field(ge=4, le=64)]
 
 
 @dataclass(frozen=True)

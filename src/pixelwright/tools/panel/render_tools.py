@@ -69,8 +69,8 @@ DISPLAY_TEXT = render_tool(
     title="Display text",
     description=(
         "Show text on the LED panel. Returns a preview and each line's box. A 64-LED line holds "
-        "10 characters in standard, 16 in compact. Draws Latin, Greek, Cyrillic, Chinese, "
-        "Japanese, Korean and common emoji. For shapes or mixed styles use pixoo_compose_scene."
+        "10 characters in standard, 16 in compact. Draws most scripts, right to left too, "
+        "and common emoji. For shapes or mixed styles use pixoo_compose_scene."
     ),
     file_prefix="display-text",
 )
