@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from pixelwright.models import Request
 
 MOST_FRAMES = 10**9
+MOST_TRIALS = 10_000
 MOST_FILES, MOST_FILE_CHARACTERS = 500, 2**23
 
 Word = Annotated[str, Field(min_length=1)]
@@ -209,6 +210,7 @@ class Steps(Request):
     set: dict[Source, Any] | None = Field(None, description='Assign: {"player.x":900}')
     call: list[Source] | None = Field(None, description="Statements, after set: self.load(2)")
     inputs: list[InputEvent] | None = Field(None, fail_fast=True)
+    policy: Word | None = Field(None, description="A .py file whose act(game) gives input.")
     until: Source | None = Field(None, description="Stop after the first frame where this holds.")
     snapshots: list[Annotated[Snapshot, Field(discriminator="kind")]] | None = Field(
         None, max_length=1000
@@ -233,8 +235,23 @@ class _Frames(Request):
 
 class RunRequest(LaunchOptions, Steps, _Frames, ScriptRequest):
     stall_window_frames: Positive | None = Field(
-        None, description="Stop when this many successive state or screen_grid captures are equal."
+        None, description="Stop when this many state or screen_grid captures in a row are equal."
     )
+    trials: int | None = Field(None, ge=1, le=MOST_TRIALS, description="Play this many seeds.")
+    jitter: Frame | None = Field(None, description="Trials move inputs by up to N frames instead.")
+    trial: Frame | None = Field(None, description="Replay only this one.")
+
+    @model_validator(mode="after")
+    def _check_trials(self) -> Self:
+        if self.jitter is not None and not self.in_trials:
+            raise ValueError("`jitter` needs `trials`, the number of times to play")
+        if self.in_trials and self.keep_files:
+            raise ValueError("trials would see one another's files, so leave out `keep_files`")
+        return self
+
+    @property
+    def in_trials(self) -> bool:
+        return self.trials is not None or self.trial is not None
 
     @model_validator(mode="after")
     def _check_frames(self) -> Self:

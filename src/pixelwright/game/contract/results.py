@@ -11,7 +11,14 @@ from pixelwright.files import Scratch
 from pixelwright.models import JsonObject, Result, is_empty
 
 Phase = Literal[
-    "validation", "script_import", "asset_load", "game_loop", "until", "artifact", "script_exit"
+    "validation",
+    "script_import",
+    "asset_load",
+    "game_loop",
+    "until",
+    "policy",
+    "artifact",
+    "script_exit",
 ]
 ExitStatus = Literal["ok", "crashed", "timeout", "stalled", "invalid", "failed"]
 
@@ -36,7 +43,7 @@ class Fault(Result):
 def describe_fault(fault: Fault, *, hang: bool = False) -> str:
     """One sentence: what, when and where."""
     message = fault.message.partition("\n")[0][:240]
-    if fault.phase in ("validation", "artifact", "until"):
+    if fault.phase in ("validation", "artifact", "until", "policy"):
         return message
     place = f" at {PurePath(fault.path).name}:{fault.line}" if fault.path and fault.line else ""
     when = "while closing" if fault.phase == "script_exit" else "while starting"
@@ -280,6 +287,38 @@ SnapshotResult = (
 )
 
 
+class Spread(Result):
+    """Numbers have the figures, with the first trial at each extreme. Other values are counted."""
+
+    min: int | float | None = optional()
+    median: int | float | None = optional()
+    mean: float | None = optional()
+    max: int | float | None = optional()
+    min_trial: int | None = optional()
+    max_trial: int | None = optional()
+    counts: dict[str, int] | None = optional()
+
+
+class FailedTrial(Result):
+    trial: int
+    seed: int
+    frame: int
+    why: str
+    # Its last `state` values, and its input after `jitter`, as far as there is room.
+    values: JsonObject | None = optional()
+    inputs: list[JsonObject] | None = optional()
+
+
+class Trials(Result):
+    count: int
+    passed: int
+    # The trial that the rest of the result tells of.
+    shown: int
+    failed: list[FailedTrial]
+    frames: Spread
+    state: dict[str, Spread]
+
+
 class RunResult(Summarized):
     ok: bool
     exit_status: ExitStatus
@@ -288,6 +327,7 @@ class RunResult(Summarized):
     checks: list[Check] = Field(default_factory=list)
     warnings: list[GameWarning] = Field(default_factory=list)
     until_met: bool | None = None
+    trials: Trials | None = optional()
     # Why the game ended by itself, if it did so without a fault.
     ended: str | None = optional()
     exit_code: int | None = optional()

@@ -83,6 +83,10 @@ class LiveGame:
             if save.waiting:
                 await save.waiting.close()
 
+    async def revive(self) -> list[GameWarning]:
+        """Replay a game whose process has ended through no fault of its own."""
+        return await self._return_to(_Save(self.history), None, "the game")
+
     async def save(self, name: str) -> None:
         save = await self._as_it_stands()
         await self._dismiss_standby()

@@ -117,6 +117,8 @@ async def _play(game: LiveGame, plan: Plan, progress: Progress) -> PlayOutcome:
     outcome = await advance(game.session, plan, progress)
     if not was_over:
         game.history = extend_history(game.history, plan, outcome)
+    if outcome.fault and outcome.fault.phase == "policy" and not game.session.alive:
+        outcome.warnings += await game.revive()
     return outcome
 
 

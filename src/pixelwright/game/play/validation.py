@@ -8,20 +8,22 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from pixelwright.errors import did_you_mean
-from pixelwright.files import confine
+from pixelwright.errors import PixelwrightError, did_you_mean
+from pixelwright.files import confine, read_text
 from pixelwright.game.contract import requests
 from pixelwright.game.contract.requests import InputEvent, Snapshot, Steps
 from pixelwright.game.contract.results import GameWarning, invalid
 from pixelwright.game.installation import stubs_path
 from pixelwright.game.parsing import parse_expression, parse_module
-from pixelwright.game.process.plan import Capture, Change, GameCall, Plan
+from pixelwright.game.process.plan import Capture, Change, GameCall, Plan, Policy
 from pixelwright.game.report.snapshots import DEFAULT_TILES, MOST_TILES, spread_to_last
 from pixelwright.settings import Settings
 
 _SPAN = re.compile(r"\s*(\d{0,10})\s*:\s*(\d{0,10})\s*(?::\s*(\d{0,10})\s*)?")
 # They are parsed in the server, which answers nothing else meanwhile.
 _MOST_EXPRESSIONS, _MOST_EXPRESSION_CHARACTERS = 5000, 100_000
+_MOST_POLICY_CHARACTERS = 100_000
+_NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 _OTHER_NAMES = {
     "KEY_ENTER": "KEY_RETURN",
     "KEY_ESC": "KEY_ESCAPE",
@@ -70,7 +72,34 @@ def make_plan(
         steps.invariants or (),
         stall_window,
         steps.timeout,
+        policy=_read_policy(steps.policy, settings) if steps.policy else None,
     )
+
+
+def _read_policy(given: str, settings: Settings) -> Policy:
+    hint = 'Give a file with `def act(game): return {"tap": ["KEY_SPACE"]}`.'
+    if "\n" in given or given.startswith(("def ", "lambda ")) or len(given) > 4000:
+        raise invalid("`policy` is a path, not source code.", hint=hint)
+    path = Path(os.path.abspath(confine(os.path.expanduser(given), settings.roots, "policy")))
+    if not os.path.isfile(path):
+        raise invalid(f"policy: there is no file at {path}.", path=path, hint=hint)
+    try:
+        source = read_text(path)
+        if len(source) > _MOST_POLICY_CHARACTERS:
+            limit = f"policy: the limit is {_MOST_POLICY_CHARACTERS:,} characters."
+            raise invalid(limit, path=path, hint="Move the rest to a module, and import it.")
+        parse_module(source, path)
+    except PixelwrightError as error:
+        raise invalid(f"policy: {error.message}", path=path, hint=error.hint) from None
+    except _NOT_PYTHON as error:
+        line = getattr(error, "lineno", None)
+        place = path.name + (f":{line}" if line else "")
+        failure = invalid(
+            f"policy: {place} is not Python: {getattr(error, 'msg', error)}.", path=path
+        )
+        failure.fault.line = line
+        raise failure from None
+    return Policy(str(path), source)
 
 
 def plan_warnings(plan: Plan) -> list[GameWarning]:
@@ -104,7 +133,7 @@ def _check_statements(sources: Iterable[str]) -> None:
     for source in _within_limits("call", sources):
         try:
             parse_module(source)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        except _NOT_PYTHON as error:
             failure = invalid(
                 f"call: `{source[:200]}` is not a statement: {getattr(error, 'msg', error)}.",
                 hint="Write it in Python, such as `self.load(2)` or `enemies.clear()`.",
@@ -117,7 +146,7 @@ def check_expressions(field: str, sources: Iterable[str]) -> None:
     for source in _within_limits(field, sources):
         try:
             parse_expression(source)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        except _NOT_PYTHON as error:
             raise invalid(
                 f"{field}: `{source[:200]}` is not an expression: {getattr(error, 'msg', error)}.",
                 hint="Write it in Python, such as `player.x >= 100 and lives == 3`.",

@@ -1,9 +1,11 @@
 """What a stretch of play showed, gathered from the worker's events as they come."""
 
+import os
 from collections import deque
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from pixelwright.game.contract.requests import InputEvent
 from pixelwright.game.contract.results import Check, Fault, GameWarning, describe_fault
 from pixelwright.game.process.connection import Event
 from pixelwright.game.process.game_files import FileRead
@@ -96,6 +98,8 @@ class PlayOutcome:
     warnings: list[GameWarning] = field(default_factory=list)
     # For each of the plan's captures.
     captured: list[deque[Observation]] = field(default_factory=list)
+    # The input that the policy chose. Its frames count from `first_frame`, as a plan's do.
+    chosen: list[InputEvent] = field(default_factory=list)
     # Since the game began, in the order that it asked for them.
     files_read: list[FileRead] = field(default_factory=list)
     # What this stretch made, changed or removed on the disk.
@@ -129,19 +133,31 @@ class Collector:
         self.outcome = PlayOutcome(frame, frame, captured=captured)
         self._room = MOST_CAPTURED_BYTES
         self._calling: str | None = None
+        self._policy = plan.policy
 
     def blame_caller(self) -> None:
         """The process has died. If the caller's code was running, that is no end of the game's."""
         outcome = self.outcome
-        if self._calling and outcome.ending and (fault := outcome.ending.fault):
+        if not (outcome.ending and (fault := outcome.ending.fault)):
+            return
+        if self._calling:
             message = f"call `{self._calling[:100]}` failed: {fault.message}"
             outcome.fault = fault.model_copy(update={"phase": "validation", "message": message})
             outcome.stopped, outcome.ending = "call", None
+        elif self._policy and f'"{self._policy.path}"' in (fault.traceback or ""):
+            hung = outcome.ending.kind == "hang"
+            place = f"{os.path.basename(fault.path or '')}:{fault.line}"
+            what = f"The policy {'hung' if hung else 'failed'} before frame {outcome.frame}"
+            message = f"{what} at {place}: {fault.message}"
+            outcome.fault = fault.model_copy(update={"phase": "policy", "message": message})
+            outcome.stopped, outcome.ending = "timeout" if hung else "policy", None
 
     def take(self, event: Event) -> None:
         outcome, fields = self.outcome, event.fields
         if event.name == "capture":
             self._keep(event)
+        elif event.name == "chosen":
+            outcome.chosen.append(InputEvent.model_validate(fields["input"], strict=False))
         elif event.name == "calling":
             self._calling = fields["source"]
         elif event.name == "began":

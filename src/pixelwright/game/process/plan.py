@@ -48,6 +48,14 @@ class GameCall:
 
 
 @dataclass(frozen=True)
+class Policy:
+    """A file whose `act(game)` chooses input, as it was when the call began."""
+
+    path: str
+    source: str
+
+
+@dataclass(frozen=True)
 class Plan:
     """Frames count from where the game stands. Check names with `validation.check_inputs` first."""
 
@@ -63,12 +71,14 @@ class Plan:
     timeout: float = 10
     # Whether a later call may ask about the frame that this one stops on.
     live: bool = False
+    policy: Policy | None = None
 
     def to_json(self) -> Json:
         return {
             **vars(self),
             "inputs": [event.model_dump(exclude_none=True) for event in self.inputs],
             "changes": [vars(change) for change in self.changes],
+            "policy": self.policy and vars(self.policy),
             "captures": [capture.to_json() for capture in self.captures],
         }
 

@@ -189,7 +189,7 @@ def _status(outcome: PlayOutcome, errors: list[Fault]) -> ExitStatus:
     if outcome.stopped == "timeout" or (outcome.ending and outcome.ending.kind == "hang"):
         return "timeout"
     if errors:
-        return "invalid" if errors[0].phase == "validation" else "crashed"
+        return "invalid" if errors[0].phase in ("validation", "policy") else "crashed"
     if outcome.stopped == "stalled":
         return "stalled"
     return "ok" if all(check.passed for check in outcome.checks) else "failed"

@@ -27,6 +27,10 @@ _Node = TypeVar("_Node", bound=ast.AST)
 Watch = Callable[[str, int, Any], Any]
 
 
+class Overdue(Exception):
+    """Raised inside an expression, a statement or a policy that outlasts the time limit."""
+
+
 class Expression:
     """`evaluate()` gives the value now, and raises whatever the expression raises."""
 

@@ -60,6 +60,15 @@ class GameClock:
         """By the game, in this frame."""
         return self._reads > 0
 
+    @property
+    def lateness(self) -> tuple[float, int]:
+        """What sleeping and waiting have added to this frame."""
+        return self._late, self._reads
+
+    @lateness.setter
+    def lateness(self, earlier: tuple[float, int]) -> None:
+        self._late, self._reads = earlier
+
     def set_fps(self, fps: int, *, catches_up: bool = False) -> None:
         """Frames are due from now on. `catches_up` under `pyxel.run`, and not with `flip`."""
         self._slip, self._first_frame, self._fps = self.elapsed, self._frame, fps

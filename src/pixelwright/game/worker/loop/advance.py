@@ -12,6 +12,7 @@ from .captures import NEVER, Capturer, make_capture
 from .changes import make_changes
 from .game import Game, GameOver, Steps
 from .lookout import Lookout
+from .policy.player import PolicyFailure, PolicyPlayer
 from .schedule import Schedule
 
 # "end" is the last completed frame, so its values are copied after every frame in case the next
@@ -36,7 +37,8 @@ def _advance(game: Game, request: Json, lookout: Lookout) -> Steps[Json]:
         if capture["kind"] == "sounds"
     ]
     try:
-        if not request["frames"] or any(change["frame"] == 0 for change in request["changes"]):
+        changes_first = any(change["frame"] == 0 for change in request["changes"])
+        if not request["frames"] or changes_first or request["policy"]:
             yield from game.load()
     except GameOver:
         pass
@@ -71,6 +73,7 @@ class _Stretch:
         self._game, self._first = game, game.frame
         self._stop = game.frame + request["frames"]
         self._schedule = Schedule(request["inputs"], game.frame)
+        self._policy = PolicyPlayer(game, request["policy"]) if request["policy"] else None
         self._changes: dict[int, list[Json]] = {}
         for change in request["changes"]:
             self._changes.setdefault(game.frame + change["frame"], []).append(change)
@@ -103,6 +106,8 @@ class _Stretch:
             if deadline.expired:
                 self._result["stopped"] = "timeout"
                 return
+            if self._policy and not self._consult(self._policy, frame):
+                return
             if self._at_end and frame:
                 self._hold()
             yield input_at(frame)
@@ -119,6 +124,17 @@ class _Stretch:
         failure = make_changes(self._game, self._changes[self._game.frame])
         self._result.update(failure or {})
         return failure is None
+
+    def _consult(self, policy: PolicyPlayer, frame: int) -> bool:
+        try:
+            event = policy.choose(alone=not self._schedule.is_due(frame))
+        except PolicyFailure as failure:
+            self._result.update(failure.result)
+            return False
+        if event:
+            self._schedule.add(frame, event)
+            self._game.send("chosen", input={**event, "frame": frame - self._first})
+        return True
 
     def _hold(self) -> None:
         self._allowance += _ALLOWANCE_A_FRAME

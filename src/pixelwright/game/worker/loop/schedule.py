@@ -1,6 +1,7 @@
 """A request's input events, frame by frame. Repeats are unrolled only as they fall due."""
 
 import heapq
+import itertools
 
 import pyxel
 
@@ -15,6 +16,14 @@ class Schedule:
         # The frame, the order in the request, the event, and how often it has happened.
         self._queue = [(first_frame + e["frame"], n, e, 0) for n, e in enumerate(events)]
         heapq.heapify(self._queue)
+        self._order = itertools.count(len(events))
+
+    def is_due(self, frame: int) -> bool:
+        return bool(self._queue) and self._queue[0][0] <= frame
+
+    def add(self, frame: int, event: Json) -> None:
+        """It comes after the other events of its frame."""
+        heapq.heappush(self._queue, (frame, next(self._order), event, 0))
 
     def at(self, frame: int) -> Input | None:
         """The change on this frame. Ask for frames in order."""

@@ -2,14 +2,11 @@
 
 from types import FrameType
 
+from ..inspect.expressions import FILENAME, Overdue
 from ..inspect.faults import Ending
 from ..loop.game import Game
 from ..process.program import is_ours
 from ..wire import GRACE_SECONDS
-
-
-class Overdue(Exception):
-    """Raised inside an expression that outlasts the time limit."""
 
 
 def ring(game: Game, _signal: int, stack: FrameType | None) -> None:
@@ -44,7 +41,7 @@ def ring(game: Game, _signal: int, stack: FrameType | None) -> None:
 
 
 def _in_expression(stack: FrameType | None) -> bool:
-    while stack and stack.f_code.co_filename != "<expression>":
+    while stack and stack.f_code.co_filename != FILENAME:
         if stack.f_code.co_name == "ring" and is_ours(stack.f_code.co_filename):
             return False
         stack = stack.f_back

@@ -1,0 +1,1 @@
+"""`policy`: Python code that looks at the game before each frame, and chooses the input."""
