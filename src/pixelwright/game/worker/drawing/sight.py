@@ -85,11 +85,11 @@ class Sight:
             self._legibility = Legibility(drawn)
         return self._legibility
 
-    def judge(self, frame: int) -> None:
+    def judge(self, frame: int, fps: int) -> None:
         """Look for faults in a frame, if it was recorded, and plan a second look at any."""
         self.second_look = NOT_SOON
         if frame > self.judged and (drawn := self.recorder.of_frame(frame)):
-            self.judged, began = frame, self.unseen.judge(drawn)
+            self.judged, began = frame, self.unseen.judge(drawn, fps)
             if began is not None and frame - began < _FOLLOWED_FRAMES:
                 self.second_look = frame + 1 + (frame - began) * 2 // 3
 

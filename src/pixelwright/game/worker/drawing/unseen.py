@@ -37,10 +37,13 @@ class Suspicion:
     pose: object = None
     # Whether it might be a blink, and so must last.
     may_blink: bool = False
+    # Whether one frame is proof enough, if the run ends on it.
+    plain: bool = False
     # It ends if this is ever seen.
     unless_seen: Hashable = None
     first: int = 0
     last: int = 0
+    lasted: bool = False
 
 
 class Unseen:
@@ -49,9 +52,12 @@ class Unseen:
         self._suspicions: dict[Hashable, Suspicion] = {}
         self._apart: set[Hashable] = set()
         self._told: set[Hashable] = set()
+        # The last two frames that were judged.
+        self._previous = self._latest = -1
 
-    def judge(self, drawn: DrawnFrame) -> int | None:
+    def judge(self, drawn: DrawnFrame, fps: int) -> int | None:
         """Gives the frame on which the newest suspicion that this frame bears out began."""
+        self._previous, self._latest = self._latest, drawn.frame
         if len(self._seen) + len(self._apart) + len(self._suspicions) > _MOST_REMEMBERED:
             self._seen, self._apart, self._suspicions = set(), set(), {}
         sprites: dict[int, Hashable] = {}
@@ -76,24 +82,33 @@ class Unseen:
         if not overlaps:
             self._apart.add(hash(tuple(layout)))
         found = dict([*frame.hidden_texts(), *overlaps, *frame.invisible_sprites(sprites)])
-        began = [self._note(key, each, drawn.frame) for key, each in found.items()]
+        began = [self._note(key, each, fps) for key, each in found.items()]
         return max((first for first in began if first is not None), default=None)
 
-    def _note(self, key: Hashable, suspicion: Suspicion, frame: int) -> int | None:
+    def _note(self, key: Hashable, suspicion: Suspicion, fps: int) -> int | None:
         if key in self._seen or suspicion.unless_seen in self._seen or key in self._told:
             return None
-        known = self._suspicions.get(key)
-        suspicion.first = known.first if known and known.pose == suspicion.pose else frame
+        known, frame = self._suspicions.get(key), self._latest
+        if known and known.lasted and known.unless_seen not in self._seen:
+            return None
+        paused = known and suspicion.may_blink and known.last != self._previous
+        same = known and known.pose == suspicion.pose and not paused
+        suspicion.first = known.first if known and same else frame
+        suspicion.lasted = frame - suspicion.first >= _LASTING_SECONDS * fps
+        suspicion.plain &= not known
         suspicion.last, self._suspicions[key] = frame, suspicion
         return suspicion.first
 
-    def verdicts(self, last_frame: int, fps: int) -> Iterator[Suspicion]:
+    def verdicts(self) -> Iterator[Suspicion]:
+        """The suspicions that have lasted, or that stand on the last frame. Each is given once."""
+        last_frame = self._latest
         for key, each in list(self._suspicions.items()):
-            lasted = each.last - each.first >= _LASTING_SECONDS * fps
-            stands = each.last == last_frame and (each.first < each.last or not last_frame)
+            stands = each.last == last_frame and (
+                each.first < each.last or each.plain or not last_frame
+            )
             if key in self._seen or each.unless_seen in self._seen:
                 del self._suspicions[key]
-            elif lasted or (stands and not each.may_blink):
+            elif each.lasted or (stands and not each.may_blink):
                 self._told.add(key)
                 yield self._suspicions.pop(key)
 
@@ -140,13 +155,17 @@ class _Frame:
         if self._legibility.standing_out(call).size < (1 - READABLE) * drawn:
             suspicion = hidden(f"is in the colour of its background, {call['col']}")
             line = linecache.getline(*call.place) if call.place else ""
-            suspicion.may_blink = not _FIXED_COLOR.search(line)
+            suspicion.may_blink, suspicion.plain = not _FIXED_COLOR.search(line), True
             return suspicion
         cover = self._cover(call)
         if cover is None or (cover.mask & call.mask).size <= (1 - READABLE) * drawn:
             return None
-        how = "partly covered" if self._legibility.seen(call) else "covered"
-        return hidden(f"is {how} by the {_named(cover, call)}", (call.bounds, cover.bounds))
+        partly = "partly " if self._legibility.seen(call) else ""
+        suspicion = hidden(
+            f"is {partly}covered by the {_named(cover, call)}", (call.bounds, cover.bounds)
+        )
+        suspicion.plain = not partly
+        return suspicion
 
     def _fades(self, call: DrawCall) -> bool:
         palette = self.redraw.screen.palette
@@ -219,20 +238,20 @@ class _Frame:
 
     def invisible_sprites(self, keys: dict[int, Hashable]) -> Iterator[tuple[Hashable, Suspicion]]:
         calls = self.redraw.calls
-        backdrops = [c for c in calls if c.name in ("cls", "bltm") and c.target == SCREEN]
-        backdrop = max((c.index for c in backdrops if self._fills_screen(c)), default=-1)
         for index, key in keys.items():
             call = calls[index]
             if key in self._seen or not call.bounds[2]:
                 continue
             changed = call.under != call.after
-            if changed and (index > backdrop or self._legibility.seen(call)):
+            if changed and self._legibility.seen(call):
                 self._seen.update((key, call.place))
             elif not self._fades(call) and self._is_whole(call):
                 if not changed and self._legibility.standing_out(call):
                     self._seen.add(key)
                 elif suspicion := self._why_invisible(call, changed):
-                    yield key, suspicion
+                    # By its line, since each picture of an animation has a key of its own.
+                    suspicion.unless_seen = suspicion.unless_seen or key
+                    yield ("sprite", call.place), suspicion
 
     def _is_whole(self, call: DrawCall) -> bool:
         x, y = call["x"] - call.pen.camera[0], call["y"] - call.pen.camera[1]
@@ -247,10 +266,13 @@ class _Frame:
         size = f"{abs(call['w']):g}x{abs(call['h']):g}"
         name = f"The {size} sprite at {call['u']:g},{call['v']:g}{bank}"
         if changed:
-            if not (cover := self._cover(call)) or not self._fills_screen(cover):
+            # A thing of its own size, such as a lid or a bush, is meant to hide it.
+            if not (cover := self._cover(call)) or cover.mask.size < 4 * abs(call["w"] * call["h"]):
                 return None
             message = f"{name} is covered by the {_named(cover, call)}."
-            return Suspicion("sprite_invisible", message, call.place, unless_seen=call.place)
+            return Suspicion(
+                "sprite_invisible", message, call.place, cover.bounds, unless_seen=call.place
+            )
         siblings = [c for c in self.redraw.calls if c.place == call.place and c is not call]
         # A layer may be empty for now, and a row of tiles or letters has its blank ones.
         if call.source is not None or any(_adjoin(call, each) for each in siblings):
@@ -261,7 +283,9 @@ class _Frame:
             why = "is blank: check `u`, `v` and `colkey`, and that the image is loaded"
         # One picture of an animation may be blank.
         may_blink = call.place in self._seen or bool(call.pen.pal)
-        return Suspicion("sprite_invisible", f"{name} {why}.", call.place, may_blink=may_blink)
+        return Suspicion(
+            "sprite_invisible", f"{name} {why}.", call.place, may_blink=may_blink, plain=True
+        )
 
 
 def _adjoin(first: DrawCall, second: DrawCall) -> bool:

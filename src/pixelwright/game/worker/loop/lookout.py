@@ -16,6 +16,8 @@ _MOST_EXTRA = 24
 _FRAMES_FOR_AN_EXTRA = 40
 # Captured frames leave this much of it for suspicions.
 _KEPT_BACK = 12
+# For a picture at the end of a run that may stop on any frame, until so many calls are recorded.
+_CALLS_IN_CASE = 15_000
 _NEED_DRAWING = ("draws", "text")
 _SHOW_THE_SCREEN = ("screen", "grid")
 
@@ -42,7 +44,13 @@ class Lookout:
         self._sight, self._recorder = game.sight, game.sight.recorder
         self._extra, self._counted = float(_MOST_EXTRA), game.frame
         self._judging = False
+        self._stopping = [*filter(None, [request["until"], *request["invariants"]])]
+        shown_last = self._captures_end(_SHOW_THE_SCREEN) and self._stopping
+        self._calls_left = _CALLS_IN_CASE if shown_last else 0
         self._aim()
+
+    def _captures_end(self, kinds: tuple[str, ...]) -> bool:
+        return any(each["end"] and each["kind"] in kinds for each in self._request["captures"])
 
     def _aim(self) -> None:
         first, request = self._game.frame, self._request
@@ -66,12 +74,11 @@ class Lookout:
 
     def _cannot_foresee(self) -> bool:
         """Whether the last frame's drawing is wanted, and any frame may be the last."""
-        request = self._request
-        stopping = [request["until"], *request["invariants"]] if request["frames"] else []
-        if any(each["end"] and each["kind"] in _NEED_DRAWING for each in request["captures"]):
+        request, stopping = self._request, self._stopping
+        if self._captures_end(_NEED_DRAWING):
             # The game may quit or crash, but a profile should not pay for that chance.
             return any(stopping) or all(each["kind"] != "profile" for each in request["captures"])
-        checks = filter(None, (*stopping, *request["expect"]))
+        checks = (*stopping, *request["expect"])
         asked_later = request.get("live") or any("screen_text" in each for each in checks)
         return any(stopping) and bool(asked_later)
 
@@ -85,11 +92,13 @@ class Lookout:
         earned = (frame - self._counted) / _FRAMES_FOR_AN_EXTRA
         self._extra, self._counted = min(_MOST_EXTRA, self._extra + earned), frame
         shown = self._shown.from_frame(frame) == frame and self._extra > _KEPT_BACK
-        self._judging = frame == self._last or frame >= sight.next_sample
+        # Two frames at the end tell what stands from what moves.
+        self._judging = frame >= self._last - 1 or frame >= sight.next_sample
         wanted = shown or frame >= sight.second_look
         if wanted and not self._judging and self._extra >= 1:
             self._judging, self._extra = True, self._extra - 1
-        if self._judging or sight.every_frame or self._needed.from_frame(frame) == frame:
+        needed = sight.every_frame or self._needed.from_frame(frame) == frame
+        if self._judging or needed or self._calls_left > 0:
             self._recorder.begin()
         else:
             self._recorder.rest()
@@ -100,15 +109,20 @@ class Lookout:
             sight.next_sample = frame + (min(_LONGEST_GAP, _FIRST_GAP + frame // 4) | 1)
         if self._judging:
             self._judging = False
-            sight.judge(frame)
+            sight.judge(frame, self._game.fps)
         if sight.every_frame:
+            return
+        if self._calls_left > 0:
+            drawn = self._recorder.of_frame(frame)
+            self._calls_left -= len(drawn.entries) + 10 if drawn else _CALLS_IN_CASE
+            sight.due = following
             return
         self._recorder.rest()
         spare = following if self._extra >= 1 else frame + _FRAMES_FOR_AN_EXTRA
         plenty = following if self._extra > _KEPT_BACK else frame + _FRAMES_FOR_AN_EXTRA
         sight.due = min(
             sight.next_sample,
-            self._last,
+            self._last - 1,
             self._needed.from_frame(following),
             max(sight.second_look, spare),
             max(self._shown.from_frame(following), plenty),
@@ -118,8 +132,8 @@ class Lookout:
         """Raise the warnings. `result` is the stretch's."""
         game, sight = self._game, self._sight
         if game.frame:
-            sight.judge(game.frame - 1)
-        for each in sight.unseen.verdicts(sight.judged, game.fps):
+            sight.judge(game.frame - 1, game.fps)
+        for each in sight.unseen.verdicts():
             game.warn_at(each.kind, each.message, each.place, frame=each.first)
         for fault in game.music.verdicts():
             game.warn_at(fault.kind, fault.message, fault.place, frame=fault.frame)

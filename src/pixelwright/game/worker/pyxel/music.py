@@ -100,12 +100,12 @@ class MusicWatch:
         """The game itself has ended what this channel played, or all of them."""
         if channel is None or channel in self._parts:
             self._note_drift()
-        for each in {*self._parts, *self._cuts} if channel is None else (channel,):
-            cut = self._cuts.pop(each, None)
-            silence = self._now() - cut.at - cut.effect_seconds if cut else 0
-            if cut and silence > _LONGEST_SILENCE and self._others_of(cut.part):
+        for cut in self._cuts.values():
+            silence = self._now() - cut.at - cut.effect_seconds
+            if silence > _LONGEST_SILENCE and self._others_of(cut.part):
                 self._keep(cut.fault)
-        for each in list(self._parts) if channel is None else (channel,):
+        for each in {*self._parts, *self._cuts} if channel is None else (channel,):
+            self._cuts.pop(each, None)
             self._parts.pop(each, None)
 
     def polled(self, channel: int) -> None:
