@@ -38,6 +38,12 @@ class Showing:
     # Why the device could not be asked.
     problem: DeviceError | None = None
 
+    def or_raise(self) -> "Showing":
+        """Itself, if the device could be asked."""
+        if self.problem:
+            raise self.problem
+        return self
+
 
 class FrameStream(Protocol):
     """Stills, at the rate that a display can take them."""

@@ -24,6 +24,8 @@ class Playable:
     clip: Clip
     # Set when the clip travels as a GIF.
     indexed: Indexed | None = None
+    # Nobody waits for it, so it should come with no loading screen, and come somehow.
+    seamless: bool = False
 
     @cached_property
     def gif(self) -> bytes:
@@ -46,7 +48,7 @@ async def ready_to_send(picture: Clip | Playable) -> Playable:
         if len(picture) <= MOST_UPLOADED_FRAMES:
             return Playable(picture)
         picture = await asyncio.to_thread(make_playable, picture)
-    if picture.indexed is not None:
+    if picture.indexed is not None or (picture.seamless and len(picture.clip) > 1):
         await asyncio.to_thread(getattr, picture, "gif")
     return picture
 

@@ -6,6 +6,7 @@ from others, so what shows and what to go back to are kept in files.
 
 import asyncio
 import contextlib
+import functools
 import hashlib
 import os
 import re
@@ -22,7 +23,7 @@ from pydantic import ConfigDict, ValidationError
 from pixelwright.files import write_atomically
 from pixelwright.models import CamelResult
 from pixelwright.panel.locks import SharedLock
-from pixelwright.panel.state import DeviceState
+from pixelwright.panel.state import DeviceState, Light
 from pixelwright.pixels.clip import Clip
 
 Cover = Literal["playlist", "notification"]
@@ -65,9 +66,28 @@ class RecordEntry(StoredClip):
     base_mode: int | None = None
     # The base clip was pushed during a notification, and has not shown yet.
     base_waits: bool = False
+    # What to put back, while a cover or a schedule has changed it.
     brightness_due: int | None = None
+    screen_due: bool | None = None
+    # What was set in its place.
+    set_light: Light = Light()
+    # What the notification that shows asks for.
+    notification_light: Light = Light()
+    # What the owner chose while a schedule ran.
+    chosen_light: Light = Light()
     # Counts ordinary pushes.
     pushes: int = 0
+
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether there is anything to put back."""
+        return any(part is not None for part in (self.cover, self.brightness_due, self.screen_due))
+
+
+# A process that waits reads its records several times a second, and they seldom change.
+@functools.lru_cache(maxsize=16)
+def _parse_entry(data: bytes) -> RecordEntry:
+    return RecordEntry.model_validate_json(data)
 
 
 class DeviceRecord:
@@ -79,6 +99,8 @@ class DeviceRecord:
     def __init__(
         self, find_key: Callable[[], Awaitable[str]] | None, interval: float, patience: float
     ) -> None:
+        # Once it is open.
+        self.key: str | None = None
         self._find_key = find_key
         self._interval = interval
         self._patience = patience
@@ -92,9 +114,15 @@ class DeviceRecord:
     async def open(self) -> None:
         async with self._opening:
             if self._stem is None:
-                self._stem = self._locate(await self._find_key() if self._find_key else None)
+                self.key = await self._find_key() if self._find_key else None
+                self._stem = self._locate(self.key)
                 self._turn = SharedLock(self.path("-talk"), self._patience)
                 self._line = SharedLock(self.path("-pace"), _SECONDS_IN_LINE + self._interval)
+
+    async def has_moved(self) -> bool:
+        """Whether other processes would now find it under another key, as a name may resolve."""
+        await self.open()
+        return self._find_key is not None and await self._find_key() != self.key
 
     def close(self) -> None:
         self._private.close()
@@ -130,9 +158,7 @@ class DeviceRecord:
 
     def read(self) -> RecordEntry:
         try:
-            return self._unwritten or RecordEntry.model_validate_json(
-                self.path(".json").read_bytes()
-            )
+            return self._unwritten or _parse_entry(self.path(".json").read_bytes())
         except (OSError, ValidationError):
             return RecordEntry()
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import ConfigDict
+
 from pixelwright.models import CamelResult
 
 Channel = Literal["faces", "cloud", "visualizer", "custom"]
@@ -27,3 +29,22 @@ class DeviceState(CamelResult):
             self.clock_id is not None and f"clock face {self.clock_id}",
         )
         return ", ".join(["reachable", *(fact for fact in facts if fact)])
+
+
+class Light(CamelResult):
+    """A brightness and an on/off switch, either of which may be left unsaid."""
+
+    model_config = ConfigDict(frozen=True)
+
+    brightness: int | None = None
+    screen_on: bool | None = None
+    # The local time of the schedule's entry that it belongs to, if any.
+    since: str | None = None
+
+    def over(self, other: "Light") -> "Light":
+        """`other` fills in what this leaves unsaid."""
+        return other.model_copy(update={key: value for key, value in self if value is not None})
+
+    def without(self, other: "Light") -> "Light":
+        """What `other` speaks of is left unsaid."""
+        return self.model_copy(update={key: None for key, value in other if value is not None})

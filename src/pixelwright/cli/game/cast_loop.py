@@ -82,12 +82,12 @@ async def _display(
     panel = panels.get(casting.panel)
     scheduler = call.services.schedulers.of(panel)
     await panel.record.open()
-    if scheduler.notifications.role.taken():
+    if scheduler.notifications.have_the_panel():
         say("Waiting for a notification to end; `pixelwright panel playlist dismiss` ends it.")
-    async with scheduler.lend(f"the game {name}") as dismissed, panel.stream() as stream:
+    async with scheduler.lend(f"the game {name}") as loan:
         where = f"the emulated panel at {panel.viewer_url}" if panel.viewer_url else "the panel"
         say(f"Casting {name} to {where} from this keyboard. {_HOW_TO_END}")
-        yield stream, dismissed
+        yield loan, loan.held.dismissed
 
 
 class _Terminal:

@@ -3,14 +3,16 @@
 import asyncio
 import base64
 import contextlib
+import math
+import time
 
-from pixelwright.errors import DeviceError, DeviceRejected, DeviceUnreachable
+from pixelwright.errors import DeviceError, DeviceRejected, DeviceUnreachable, GifServeFailed
 from pixelwright.models import JsonObject
 from pixelwright.panel.pixoo import commands
 from pixelwright.panel.pixoo.client import DeviceClient, DeviceSilent, integer_in
 from pixelwright.panel.pixoo.commands import BLACK_INDEX, CUSTOM_INDEX, Command
 from pixelwright.panel.pixoo.gif_host import GifHost
-from pixelwright.panel.playable import Playable
+from pixelwright.panel.playable import MOST_UPLOADED_FRAMES, Playable
 from pixelwright.panel.record import DeviceRecord
 from pixelwright.pixels.clip import Clip, Pixels
 from pixelwright.progress import Progress
@@ -20,6 +22,9 @@ STILL_SPEED_MS = 100
 IDS_BETWEEN_RESETS = 32
 _RESET = "Draw/ResetHttpGifId"
 _GIF_BY_URL = 2
+# Finding that a panel will not fetch a GIF can take 10 s, so it is not tried again for this long.
+SECONDS_WITHOUT_GIFS = 3600
+_SECONDS_TO_END_AN_UPLOAD = 2
 
 
 class Uploader:
@@ -34,17 +39,32 @@ class Uploader:
         self._record = record
         self._gif_host = gif_host
         self._last_id = 0
+        self._gifs_again_at = -math.inf
 
     async def push(
         self, playable: Playable, brightness: int | None, progress: Progress
     ) -> list[str]:
         """Send the picture, and return notices of what else failed."""
         clip = playable.clip
-        if playable.indexed is None:
-            with self._record.sending(clip):
-                notices, awake = await self._prepare(clip, brightness)
-                await self._upload(clip, progress, retry=awake)
-            return notices
+        if not playable.seamless and playable.indexed is not None:
+            return await self._push_gif(playable, brightness)
+        if playable.seamless and len(clip) > 1 and time.monotonic() >= self._gifs_again_at:
+            try:
+                return await self._push_gif(playable, brightness)
+            except (DeviceRejected, GifServeFailed):
+                self._gifs_again_at = time.monotonic() + SECONDS_WITHOUT_GIFS
+        with self._record.sending(clip):
+            notices, awake = await self._prepare(clip, brightness)
+            try:
+                await self._upload(_thinned(clip), progress, retry=awake)
+            except asyncio.CancelledError:
+                if len(clip) > 1:
+                    await self._end_upload()
+                raise
+        return notices
+
+    async def _push_gif(self, playable: Playable, brightness: int | None) -> list[str]:
+        clip = playable.clip
         async with contextlib.AsyncExitStack() as stack:
             offer = await stack.enter_async_context(
                 self._gif_host.offer(self._client.host, playable.gif)
@@ -119,10 +139,14 @@ class Uploader:
             retry = False
             await asyncio.sleep(timing.retry)
         if not isinstance(failure, DeviceSilent):
-            # Half an upload would leave the panel on its loading screen.
-            with contextlib.suppress(DeviceError):
-                await self._client.send_once(_RESET)
+            await self._end_upload()
         raise failure
+
+    async def _end_upload(self) -> None:
+        """Half an upload would leave the panel on its loading screen."""
+        with contextlib.suppress(DeviceError, TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_END_AN_UPLOAD):
+                await self._client.send_once(_RESET)
 
     async def _send_frames(self, clip: Clip, pause: float, progress: Progress) -> None:
         picture_id, count = self._next_id(), len(clip)
@@ -149,3 +173,9 @@ class Uploader:
     def _next_id(self) -> int:
         self._last_id = self._last_id % IDS_BETWEEN_RESETS + 1
         return self._last_id
+
+
+def _thinned(clip: Clip) -> Clip:
+    """With no more frames than a panel takes in an upload, and as long."""
+    step = math.ceil(len(clip) / MOST_UPLOADED_FRAMES)
+    return clip if step == 1 else Clip(clip.frames[::step], clip.delay_ms * step)

@@ -21,28 +21,21 @@ class Layers:
         self, picture: Playable | Clip, brightness: int | None, progress: Progress
     ) -> Pushed:
         """An ordinary push, which replaces any cover."""
-        entry = self._record.read()
-        level = entry.brightness_due if brightness is None else brightness
-        pushed = await self._panel.push(picture, brightness=level, progress=progress)
-        await self._drop_cover(brightness_due=None, pushes=entry.pushes + 1)
+        pushed = await self._panel.push(picture, brightness=brightness, progress=progress)
+        await self._drop_cover(pushes=self._record.read().pushes + 1)
         return pushed
 
-    async def push_later(self, playable: Playable, brightness: int | None) -> None:
-        level = self._record.read().brightness_due if brightness is None else brightness
-        await self._record.set_base(playable.clip, base_waits=True, brightness_due=level)
+    async def push_later(self, playable: Playable) -> None:
+        await self._record.set_base(playable.clip, base_waits=True)
 
     async def cover(
-        self,
-        cover: Cover,
-        playable: Playable,
-        brightness: int | None = None,
-        progress: Progress = ignore_progress,
+        self, cover: Cover, playable: Playable, progress: Progress = ignore_progress
     ) -> Pushed:
         if not cover == self._record.read().cover == "playlist":
-            await self.note_base(cover, changes_brightness=brightness is not None)
-        return await self._panel.push(playable, brightness=brightness, progress=progress)
+            await self.note_base(cover)
+        return await self._panel.push(playable, progress=progress)
 
-    async def note_base(self, cover: Cover, *, changes_brightness: bool = False) -> None:
+    async def note_base(self, cover: Cover) -> None:
         """Note what to go back to, ahead of a push that may get only half way."""
         showing = await self._look()
         entry = self._record.read()
@@ -50,14 +43,7 @@ class Layers:
             await self._record.set_base(
                 showing.clip, base_state=showing.state, base_mode=showing.mode
             )
-        if changes_brightness and entry.brightness_due is None:
-            await self._record.update(brightness_due=showing.state.brightness)
         await self._record.update(cover=cover, digest=None)
-
-    async def restore_brightness(self) -> None:
-        if (level := self._record.read().brightness_due) is not None:
-            await self._panel.set_brightness(level)
-            await self._record.update(brightness_due=None)
 
     async def uncover(self) -> None:
         """Go back to the base, unless someone has chosen something else meanwhile."""
@@ -74,19 +60,24 @@ class Layers:
             await self._panel.restore(Showing(state, clip, entry.base_mode))
         await self._drop_cover()
 
-    async def check(self) -> None:
+    async def show_own_face(self) -> None:
+        """Not the last push, which is often the very screen whose condition is now false."""
+        entry = self._record.read()
+        if entry.cover is None and entry.frames:
+            await self.note_base("playlist")
+        if self._record.read().base_clip:
+            await self._record.set_base(None, base_state=None, base_mode=None)
+        await self.uncover()
+
+    async def check(self) -> DeviceState:
         """Forget the cover's picture if the panel may have lost it, as it does on a restart."""
         showing = await self._panel.remember()
-        if showing.problem or self._panel.taken_over(showing):
+        if self._record.read().cover and (showing.problem or self._panel.taken_over(showing)):
             await self._record.update(digest=None)
-        if showing.problem:
-            raise showing.problem
+        return showing.or_raise().state
 
     async def _look(self) -> Showing:
-        showing = await self._panel.remember()
-        if showing.problem:
-            raise showing.problem
-        return showing
+        return (await self._panel.remember()).or_raise()
 
     async def _drop_cover(self, **changes: object) -> None:
         await self._record.set_base(None, cover=None, base_waits=False, **changes)

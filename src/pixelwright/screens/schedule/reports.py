@@ -2,15 +2,21 @@
 
 import logging
 from datetime import datetime
+from typing import Literal
 
 from pixelwright.clock import Clock
 from pixelwright.errors import PixelwrightError
 from pixelwright.models import CamelResult
+from pixelwright.panel.state import Light
+from pixelwright.screens.schedule.requests import ScheduleEntry
 
 logger = logging.getLogger("pixelwright.screens")
 
 PROBLEMS_KEPT = 10
 _LONGEST_MESSAGE = 400
+
+# Its condition is false, its data is too old, or it cannot be drawn.
+Skipped = Literal["when", "old", "failed"]
 
 
 class Problem(CamelResult):
@@ -32,6 +38,9 @@ class StaleSource(CamelResult):
 class TurnReport(CamelResult):
     name: str
     seconds: float
+    when: str | None = None
+    # Why, the last time that it was tried.
+    skipped: Skipped | None = None
 
 
 class RunningPlaylist(CamelResult):
@@ -40,11 +49,24 @@ class RunningPlaylist(CamelResult):
     current: str | None
     # The id of the process that runs it.
     process: int
+    schedule: list[ScheduleEntry] | None = None
+    kept: bool | None = None
 
 
 class PlaylistReport(RunningPlaylist):
     stale: list[StaleSource]
     errors: list[Problem]
+    revision: str | None = None
+    # Whether its first picture has been sent, or has failed.
+    begun: bool = False
+    # What its schedule says now.
+    light: Light | None = None
+
+    def summary(self) -> RunningPlaylist:
+        """The part that a status repeats."""
+        return RunningPlaylist(
+            **{name: getattr(self, name) for name in RunningPlaylist.model_fields}
+        )
 
 
 class NotificationReport(CamelResult):
@@ -52,6 +74,7 @@ class NotificationReport(CamelResult):
     # None if it is held.
     seconds: float | None = None
     ends_at: datetime | None = None
+    urgent: bool | None = None
 
 
 class InterruptionReport(CamelResult):

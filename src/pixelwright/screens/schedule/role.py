@@ -1,6 +1,11 @@
-"""Which of the processes that share a panel runs its playlist, or shows its notification."""
+"""Which of the user's processes runs a panel's playlist, shows its notification, or is the service.
 
+These files are the one way in which processes meet.
+"""
+
+import asyncio
 import contextlib
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -8,19 +13,24 @@ from typing import Generic, TypeVar
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
+from pixelwright.errors import PanelBusy
 from pixelwright.files import write_atomically
-from pixelwright.panel.record import Cover, DeviceRecord
 
 ReportT = TypeVar("ReportT", bound=BaseModel)
+
+# How often a holder looks for what others ask.
+SECONDS_BETWEEN_LOOKS = 0.2
+_SECONDS_FOR_AN_ANSWER = 20
 
 
 class Role(Generic[ReportT]):
     """A file lock, which the system releases however its holder ends, and its holder's report."""
 
-    def __init__(self, record: DeviceRecord, name: Cover, kind: type[ReportT]) -> None:
+    def __init__(self, path: Callable[[str], Path], name: str, kind: type[ReportT]) -> None:
+        """`path` gives the file whose name has a given ending."""
         self.name = name
         self.held = False
-        self._record = record
+        self._file = path
         self._kind = kind
         self._published: ReportT | None = None
 
@@ -61,18 +71,27 @@ class Role(Generic[ReportT]):
                 return self._kind.model_validate_json(self._path("json").read_bytes())
         return None
 
-    def ask_to_end(self) -> None:
+    async def ask_to_end(self) -> None:
+        """Returns once its holder, another process, has heard."""
         self._path("end").touch()
-
-    def asked_to_end(self) -> bool:
-        return self.taken() and self._path("end").exists()
+        for _ in range(int(_SECONDS_FOR_AN_ANSWER / SECONDS_BETWEEN_LOOKS * 4)):
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS / 4)
+            if not self._asked_to_end():
+                return
+        raise PanelBusy(
+            f"The process that runs the {self.name} does not answer.",
+            hint="End that process; `status` names it.",
+        )
 
     def take_request_to_end(self) -> bool:
         """Whether its holder, this process, has been asked to. The asker sees that it was heard."""
-        asked = self.held and self.asked_to_end()
+        asked = self.held and self._asked_to_end()
         if asked:
             self._path("end").unlink(missing_ok=True)
         return asked
+
+    def _asked_to_end(self) -> bool:
+        return self.taken() and self._path("end").exists()
 
     def _looking(self) -> BaseFileLock:
         """The only way to look at a lock is to take it, which nobody else must see."""
@@ -89,4 +108,4 @@ class Role(Generic[ReportT]):
         return self.held
 
     def _path(self, ending: str) -> Path:
-        return self._record.path(f"-{self.name}.{ending}")
+        return self._file(f"-{self.name}.{ending}")

@@ -18,8 +18,7 @@ from pixelwright.panel.pixoo.commands import (
     Command,
     StopwatchAction,
 )
-from pixelwright.panel.registry import Panels
-from pixelwright.panel.state import Channel, DeviceState
+from pixelwright.panel.state import Channel, DeviceState, Light
 from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel.render import PanelName
 from pixelwright.tools.panel.wording import name_panel
@@ -65,7 +64,7 @@ class ControlResult(DeviceState):
 async def control_device(request: ControlRequest, call: Call) -> Reply[ControlResult]:
     panels = call.services.panels
     panel = panels.find(request.panel)
-    changes = _changes(request, panels)
+    changes = _changes(request, call)
     if panel is None:
         result = ControlResult(reachable=False, applied=[])
         return Reply(result, "No panel is configured, so none is reachable.", notices=[_NO_PANEL])
@@ -100,8 +99,9 @@ async def _apply(
     return applied, failed, await panel.remember()
 
 
-def _changes(request: ControlRequest, panels: Panels) -> dict[str, _Change]:
+def _changes(request: ControlRequest, call: Call) -> dict[str, _Change]:
     """In the order in which they are applied, by their names in `applied`."""
+    panels = call.services.panels
     panel = partial(panels.get, request.panel)
     changes: dict[str, _Change] = {}
 
@@ -109,10 +109,13 @@ def _changes(request: ControlRequest, panels: Panels) -> dict[str, _Change]:
         field = label.partition(":")[0].replace("clockFace", "clockFaceId")
         changes[label] = partial(panels.pixoo(request.panel, f"`{field}`").apply, command)
 
+    def on_light(label: str, light: Light) -> None:
+        changes[label] = partial(call.services.schedulers.of(panel()).set_light, light)
+
     if (level := request.brightness) is not None:
-        changes[f"brightness:{level}"] = partial(panel().set_brightness, level)
+        on_light(f"brightness:{level}", Light(brightness=level))
     if request.screen:
-        changes[f"screen:{request.screen}"] = partial(panel().set_screen, request.screen == "on")
+        on_light(f"screen:{request.screen}", Light(screen_on=request.screen == "on"))
     if request.channel:
         on_pixoo(f"channel:{request.channel}", commands.channel(request.channel))
     if request.clock_face_id is not None:

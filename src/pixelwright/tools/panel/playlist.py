@@ -1,14 +1,20 @@
 """`pixoo_playlist`: saved screens, their rotation, and what a panel shows now."""
 
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from pixelwright.models import CamelRequest
+from pixelwright.models import CamelRequest, JsonObject
 from pixelwright.screens.saved.format import ScreenName
-from pixelwright.screens.schedule.requests import Seconds, Turn
+from pixelwright.screens.schedule.requests import (
+    Notify,
+    Programme,
+    ScheduleEntries,
+    Seconds,
+    Turn,
+    Turns,
+)
 from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.panel.playlist_status import PlaylistResult, status
 from pixelwright.tools.panel.render import PanelName
@@ -18,22 +24,23 @@ from pixelwright.wording import compact_json, escape_markdown
 if TYPE_CHECKING:
     from pixelwright.screens.schedule.scheduler import Scheduler
 
-MAX_TURNS = 100
 _NAMES_LISTED = 200
 _REQUEST_CHARACTERS_SHOWN = 4000
-
-_TurnOrName = Annotated[
-    Turn, BeforeValidator(lambda given: {"name": given} if isinstance(given, str) else given)
-]
 
 
 class PlaylistRequest(CamelRequest):
     action: Literal["status", "list", "show", "delete", "start", "stop", "dismiss"] = "status"
     name: ScreenName | None = Field(None, description="For show and delete.")
-    screens: Annotated[list[_TurnOrName], Field(max_length=MAX_TURNS)] | None = Field(
-        None, description="For start. seconds: default 15."
+    screens: Turns | None = Field(
+        None,
+        description="For start. seconds: default 15. when: skipped while this Jinja over its "
+        "data and `now` is false.",
     )
     refresh_seconds: Seconds = Field(30, description="For start: redraw this often. Default 30.")
+    schedule: ScheduleEntries | None = Field(
+        None, description='For start. From local time `at` ("22:30"); days: mon-sun.'
+    )
+    notify: Notify | None = Field(None, description="For show.")
     push: bool = Field(True, description="For show: false only previews.")
     panel: PanelName = None
 
@@ -45,8 +52,11 @@ class PlaylistRequest(CamelRequest):
             raise ValueError('`start` needs `screens`, such as [{"name": "clock", "seconds": 15}]')
         if self.action != "show" and not self.push:
             raise ValueError("only `show` takes `push: false`")
-        if self.action != "start" and self.screens:
-            raise ValueError('`screens` needs `action: "start"`')
+        for field in ("screens", "schedule"):
+            if self.action != "start" and getattr(self, field):
+                raise ValueError(f'`{field}` needs `action: "start"`')
+        if self.action != "show" and self.notify:
+            raise ValueError('`notify` needs `action: "show"`')
         return self
 
 
@@ -87,7 +97,10 @@ async def _show(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
 
     screen = await call.services.store.load(request.name or "")
     kind, arguments = open_screen(screen, call.settings)
-    tool, delivery = RENDER_TOOLS[kind.name], {"push": request.push, "panel": request.panel}
+    tool = RENDER_TOOLS[kind.name]
+    delivery: JsonObject = {"push": request.push, "panel": request.panel}
+    if request.notify:
+        delivery["notify"] = request.notify.model_dump(exclude_defaults=True)
     drawn = await tool.run(replace(call, arguments=arguments | delivery))
     result = PlaylistResult(
         action="show", name=screen.name, tool=tool.name, rendered=drawn.result.to_json()
@@ -103,17 +116,17 @@ async def _show(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
 
 
 async def _start(request: PlaylistRequest, call: Call, scheduler: "Scheduler") -> None:
-    from pixelwright.screens.redraw import open_screen, redraw
+    from pixelwright.screens.redraw import PlaylistScreens
     from pixelwright.screens.schedule.playlist import Playlist
 
-    store = call.services.store
-    turns = request.screens or [Turn(name=request.name or "")]
-    for name in dict.fromkeys(turn.name for turn in turns):
-        open_screen(await store.load(name), call.settings)
-    draw = partial(redraw, store, call.services, scheduler.panel.size)
-    await scheduler.start(
-        Playlist(turns, request.refresh_seconds, draw, scheduler.clock, scheduler.journal)
+    programme = Programme(
+        screens=request.screens or [Turn(name=request.name or "")],
+        refresh_seconds=request.refresh_seconds,
+        schedule=request.schedule or [],
     )
+    screens = PlaylistScreens(call.services.store, call.services, scheduler.panel)
+    await screens.check(programme.screens)
+    await scheduler.start(Playlist(programme, screens, scheduler.clock, scheduler.journal))
 
 
 PLAYLIST = Tool(

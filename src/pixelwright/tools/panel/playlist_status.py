@@ -57,7 +57,7 @@ async def status(scheduler: "Scheduler", action: str, lead: str) -> Reply[Playli
     result = PlaylistResult(
         action=action,
         showing=_kind(scheduler, showing),
-        playlist=report and RunningPlaylist(**report.model_dump(exclude={"stale", "errors"})),
+        playlist=report and report.summary(),
         notifications=scheduler.notifications.reports(),
         push_waits=scheduler.panel.record.read().base_waits or None,
         stale=[_aged(source, now) for source in report.stale] if report else [],
