@@ -31,9 +31,8 @@ async def run_game(
     """`changes` may fall on any frame. `extra` captures come last in the report's outcome."""
     settings, seed, stall = games.settings, request.random_seed, request.stall_window_frames
     try:
-        keeps = not request.in_trials
         launch = make_launch(
-            request.script, request, settings, seed=seed, keep_files=keeps, files=request.files
+            request.script, request, settings, seed=seed, keep_files=True, files=request.files
         )
         plan = make_plan(
             request, request.frames, settings, changes=changes, stall_window=stall, extra=extra
@@ -41,6 +40,8 @@ async def run_game(
         if request.jitter and not plan.inputs:
             hint = "A policy's play is not moved; leave out `jitter` to try it on many seeds."
             raise invalid("`jitter` moves `inputs`, and there are none.", hint=hint)
+        if request.in_trials:
+            launch = replace(launch, keep_files=False)
         play = partial(_play_once, games, plan_warnings(plan))
         if request.trial is not None:
             if not launch.seeded:

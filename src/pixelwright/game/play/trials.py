@@ -80,11 +80,7 @@ class _Series:
         self._launch, self._plan, self._play = launch, plan, play
         self._wanted, self._jitter = request.trials or 1, request.jitter
         self._snapshots = request.snapshots or ()
-        # Anything costlier is taken only of the trial that is shown, by playing it again.
-        self._cheap = all(each.kind == "state" and not each.frames for each in self._snapshots)
-        kinds = ("state", "grid") if plan.stall_window else ("state",)
-        captures = [replace(c, keep_last=1) for c in plan.captures if c.kind in kinds]
-        self._lean = plan if self._cheap else replace(plan, captures=captures)
+        self._lean = _lean(plan)
         self._began, self._next, self._refused = time.monotonic(), 0, False
         self._count = self._passed = 0
         self._failed: list[tuple[FailedTrial, Sequence[InputEvent]]] = []
@@ -102,7 +98,7 @@ class _Series:
                 return
             trial, self._next = self._next, self._next + 1
             launch, plan = await vary(self._launch, self._lean, trial, self._jitter)
-            report = await self._play(launch, plan, self._snapshots if self._cheap else ())
+            report = await self._play(launch, plan, ())
             self._note(trial, launch, plan, report)
 
     def _note(self, trial: int, launch: Launch, plan: Plan, report: Report[RunResult]) -> None:
@@ -137,7 +133,7 @@ class _Series:
     async def conclude(self) -> Report[RunResult]:
         assert self._shown is not None
         (_, shown), report = self._shown
-        if not self._cheap:
+        if self._snapshots or report.result.exit_status != "timeout":
             launch, plan = await vary(self._launch, self._plan, shown, self._jitter)
             report = await self._play(launch, plan, self._snapshots)
         result = report.result
@@ -188,6 +184,16 @@ class _Series:
             for trial, warning in sorted(found, key=lambda each: each[0])
             if warning.kind != "slow_frame"
         ][:_MOST_OTHER_WARNINGS]
+
+
+def _lean(plan: Plan) -> Plan:
+    """With only what a verdict and a spread need. The trial that is shown is played again whole."""
+    kinds = ("state", "grid") if plan.stall_window else ("state",)
+    captures = [replace(each, keep_last=1) for each in plan.captures if each.kind in kinds]
+    sources = [plan.until, plan.policy and plan.policy.source, *plan.expect, *plan.invariants]
+    sources += [source for each in captures for source in each.attrs or ()]
+    needs_drawing = any("visible_text" in source for source in sources if source)
+    return replace(plan, captures=captures, wary=needs_drawing)
 
 
 def _fitting(values: Json) -> Json:

@@ -72,6 +72,8 @@ class Plan:
     # Whether a later call may ask about the frame that this one stops on.
     live: bool = False
     policy: Policy | None = None
+    # Whether to follow the drawing, and look for the warnings that take time to find.
+    wary: bool = True
 
     def to_json(self) -> Json:
         return {

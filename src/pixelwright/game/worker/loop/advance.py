@@ -24,13 +24,15 @@ _TIMED_EVERY = 32
 
 def advance(game: Game, request: Json) -> Steps[Json]:
     """The request counts frames from here; the answers count them from the game's start."""
+    if not request["wary"]:
+        return (yield from _advance(game, request, None))
     with Lookout(game, request) as lookout:
         result = yield from _advance(game, request, lookout)
         lookout.conclude(result)
     return result
 
 
-def _advance(game: Game, request: Json, lookout: Lookout) -> Steps[Json]:
+def _advance(game: Game, request: Json, lookout: Lookout | None) -> Steps[Json]:
     sounds = [
         make_capture(game, number, capture, 0)
         for number, capture in enumerate(request["captures"])
@@ -42,8 +44,9 @@ def _advance(game: Game, request: Json, lookout: Lookout) -> Steps[Json]:
             yield from game.load()
     except GameOver:
         pass
-    lookout.begin()
-    game.watch = Watcher(game.scope, partial(_warn_of_change, game)).watched
+    if lookout:
+        lookout.begin()
+        game.watch = Watcher(game.scope, partial(_warn_of_change, game)).watched
     stretch = _Stretch(game, request, sounds)
     game.watch = None
     if edited := game.program.edited_source():

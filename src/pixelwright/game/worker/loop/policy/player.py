@@ -40,7 +40,7 @@ class PolicyPlayer:
     def __init__(self, game: Game, policy: Json) -> None:
         self._game, self._path, self._source = game, policy["path"], policy["source"]
         self._aside, self._view = Aside(game), _view_of(game)
-        self._watcher = Watcher(game.scope, self._warn_of_change)
+        self._watch = game.watch and Watcher(game.scope, self._warn_of_change).watched
         self._act: Callable[[Any], Any] | None = None
         self._moves: GeneratorType[Any, None, None] | None = None
         # The line that gave the last value.
@@ -54,7 +54,7 @@ class PolicyPlayer:
         `alone` says that the request has no input for that frame.
         """
         try:
-            event = self._watcher.watched(self._path, 0, self._ask)()
+            event = (self._watch(self._path, 0, self._ask) if self._watch else self._ask)()
         except BaseException as error:
             raise PolicyFailure(self._failure(error)) from None
         if not alone:
