@@ -126,7 +126,8 @@ def test_a_line_sparkline_stays_in_its_box():
     chart = {"type": "sparkline", "x": 1, "y": 1, "w": 5, "h": 3}
     assert_shows(draw({**chart, "data": [1, 9, 1]}), ". ...c ..c.c .c...c", c=CHART)
     assert_shows(draw({**chart, "data": [4, 4]}), ". . . .ccccc", c=CHART)
-    assert_shows(draw({**chart, "data": [-1e308, 1e308, -1e308]}), ". ...c ..c.c .c...c", c=CHART)
+    vast = draw({**chart, "data": [-1e308, 1e308, -1e308]})
+    assert_shows(vast, ". ...c .zczcz .c...c", c=CHART, z=(80, 80, 80))
 
 
 @pytest.mark.parametrize(

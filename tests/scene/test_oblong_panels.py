@@ -9,9 +9,10 @@ from pixelwright.pixels.colors import BLACK, WHITE
 from pixelwright.pixels.read.file import PictureFile
 from pixelwright.pixels.size import Size
 from pixelwright.pixels.write.png import encode_png
-from pixelwright.scene.assets import Assets
+from pixelwright.scene.arrange import arrange
+from pixelwright.scene.assets import Assets, Use
 from pixelwright.scene.background import Fill
-from pixelwright.scene.painter import paint
+from pixelwright.scene.painter import paint, paint_placed
 from pixelwright.scene.request import Scene
 from pixelwright.scene.text.sign import Scroll, Sign, letter, place_lines
 from pixelwright.scene.text.style import Look
@@ -71,8 +72,8 @@ def test_an_image_fills_the_panel_unless_told(size):
     elements = parsed({"type": "image", "source": "data:,", "fit": "fill"})
     file = PictureFile(io.BytesIO(encode_png(np.full((3, 3, 3), 255, np.uint8))), "white")
     assets = Assets(size, 1, 100)
-    assets.load(file, {0: elements[0]}, lambda: None)
-    painting = paint(UNLIT, elements, size, pictures=assets.pictures)
+    assets.load(file, {(0,): Use(elements[0], None)}, lambda: None)
+    painting = paint_placed(UNLIT, arrange(elements, size), size, 1, 100, assets.pictures)
     assert painting.layout[0].fits
     assert painting.clip.frames.all()
 

@@ -11,10 +11,13 @@ from pydantic_core import to_json
 
 from pixelwright.errors import InvalidArguments, RequestError
 from pixelwright.models import JsonObject
+from pixelwright.pixels.size import Size
 from pixelwright.progress import Work
 from pixelwright.render.kind import Kind, RenderRequest, RenderRequestT, RenderServices
 from pixelwright.render.picture_secrets import check_secrets_are_written
+from pixelwright.render.repeats import ELEMENTS, Repeats, implies_templates
 from pixelwright.render.sources.requests import Source
+from pixelwright.scene.tree import check_tree
 from pixelwright.schema.advertise import input_schema
 from pixelwright.schema.repair import parse_arguments
 
@@ -37,6 +40,7 @@ async def read_request(
     model: type[RenderRequestT],
     arguments: JsonObject,
     services: RenderServices,
+    size: Size,
     *,
     saved: bool = False,
 ) -> RenderRequestT:
@@ -44,28 +48,36 @@ async def read_request(
 
     A `saved` request has been drawn before, so a field that its data lacks is no mistake.
     """
+    check_tree(arguments.get(ELEMENTS))
     if arguments.get("data") is None:
-        if _is_long(arguments):
+        encoded = _encode(arguments)
+        if implies_templates(arguments, encoded):
+            arguments = {**arguments, "data": {}}
+        elif len(encoded) > _QUICK_BYTES:
             return await asyncio.to_thread(parse_arguments, model, arguments)
-        return parse_arguments(model, arguments)
+        else:
+            return parse_arguments(model, arguments)
     sources = sources_of(arguments)
     templates, schema = services.templates, _schema(kind)
     keys = schema["properties"].keys() - model.code_keys - {"data"}
     templated = {key: value for key, value in arguments.items() if key in keys}
 
     def fill(values: dict[str, Any], blanks: "Blanks", work: Work) -> RenderRequestT:
+        names, repeats = {"panel": size._asdict(), **values}, Repeats()
         filled = arguments | templates.expand(
-            templated, schema, values, services.clock.now(), work.check, blanks
+            templated, schema, names, services.clock.now(), work.check, blanks, repeats
         )
         # Parsed here, since a value that makes the request invalid is not a good one either.
         try:
             request = _parse_filled(model, filled, blanks, work)
-        except InvalidArguments as error:
-            if (issues := error.data.get("issues")) and _is_template(templated, issues[0]["path"]):
+        except RequestError as error:
+            issues = error.data.get("issues") if isinstance(error, InvalidArguments) else None
+            if issues and _is_template(templated, repeats.as_written(issues[0]["path"])):
                 value = _value_at(filled, issues[0]["path"], read_json=True)
                 error.hint = _hint(value)
                 if value is None:
                     error.data["valueMissing"] = True
+            repeats.rename(error)
             raise
         request.note_blanks(blanks.reasons)
         check_secrets_are_written(request, arguments)
@@ -97,12 +109,12 @@ def _parse_filled(
     return parse_arguments(model, filled | {"elements": elements})
 
 
-def _is_long(arguments: JsonObject) -> bool:
+def _encode(arguments: JsonObject) -> bytes:
     try:
-        return len(to_json(arguments)) > _QUICK_BYTES
+        return to_json(arguments)
     except ValueError:
         # Parsing says what is wrong.
-        return False
+        return b""
 
 
 def _hint(value: Any) -> str:
@@ -139,4 +151,9 @@ def _value_at(value: Any, field: str, read_json: bool) -> Any:
 
 @cache
 def _schema(kind: Kind[Any]) -> JsonObject:
-    return input_schema(kind.request)
+    schema = input_schema(kind.request)
+    element = schema["properties"].get(ELEMENTS, {}).get("items", {})
+    # Advertised as any objects, a container's children are elements again.
+    if children := element.get("properties", {}).get("children"):
+        children["items"] = element
+    return schema

@@ -10,7 +10,10 @@ from pixelwright.render.templates.blanks import DASHES, is_no_value
 from pixelwright.render.templates.expand import TEXT_KEYS
 
 # Where leaving the element out would leave no sign of what is missing.
-_EMPTY = {"progress": {"value": 0, "max": 1, "label": DASHES}}
+_EMPTY = {
+    "progress": {"value": 0, "max": 1, "label": DASHES},
+    "gauge": {"value": 0, "min": 0, "max": 1, "label": DASHES},
+}
 
 
 def mend_elements(
@@ -22,11 +25,17 @@ def mend_elements(
             elements = json.loads(elements)
     if not isinstance(elements, list):
         return elements
+
+    def is_valid_child(child: Any) -> bool:
+        return is_valid({"type": "box", "children": [child]})
+
     kept = []
     for index, element in enumerate(elements):
         field = f"{path}.{index}"
         if isinstance(element, dict) and "children" in element and not is_valid(element):
-            children = mend_elements(element["children"], is_valid, notes, f"{field}.children")
+            children = mend_elements(
+                element["children"], is_valid_child, notes, f"{field}.children"
+            )
             element = element | {"children": children}
         if not isinstance(element, dict) or not (keys := _lacking(element)) or is_valid(element):
             kept.append(element)

@@ -2,8 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from pixelwright.pixels.clip import Pixels
 from pixelwright.pixels.read.sources import WebAddress
@@ -11,16 +10,15 @@ from pixelwright.pixels.size import Size
 from pixelwright.progress import Progress, Work, in_thread
 from pixelwright.render.kind import Kind, Rendering, RenderRequest, RenderServices
 from pixelwright.render.layout_table import layout_table
-from pixelwright.scene.element import AssetElement
+from pixelwright.render.scene_report import scene_notices, some, summary
+from pixelwright.scene.arrange import Placed, arrange, every
+from pixelwright.scene.element import AssetElement, Element
+from pixelwright.scene.elements.container import Container
+from pixelwright.scene.marquee import MAX_FRAMES
 from pixelwright.scene.request import Scene
-from pixelwright.scene.text.notices import missing_characters
-from pixelwright.wording import counted
-
-if TYPE_CHECKING:
-    from pixelwright.scene.painter import Painting
+from pixelwright.scene.tree import TreePath, field_of
 
 _SOURCES_AT_ONCE = 4
-_ELEMENTS_NAMED = 8
 
 
 class SceneRequest(RenderRequest, Scene):
@@ -30,51 +28,74 @@ class SceneRequest(RenderRequest, Scene):
 async def _draw(
     scene: SceneRequest, size: Size, services: RenderServices, progress: Progress
 ) -> Rendering:
-    from pixelwright.scene.painter import paint
+    from pixelwright.scene.painter import paint_placed
 
-    pictures, picture_notices = await _load_pictures(scene, size, services, progress)
+    def plan(work: Work) -> tuple[list[Placed], int]:
+        placed = arrange(scene.elements, size, work.check)
+        return placed, _frames(scene, placed)
 
-    def job(work: Work) -> "Painting":
-        return paint(
-            scene.fill,
-            scene.elements,
-            size,
-            scene.frames,
-            scene.speed,
-            pictures=pictures,
-            on_step=lambda done: work.report(done, len(scene.elements), "Painting elements"),
+    planned = None
+    pictures: dict[TreePath, Sequence[Pixels]] = {}
+    notices: list[str] = []
+    # Pictures are loaded at their sizes. A scene with none is spared a second turn in a thread.
+    if _has_pictures(scene.elements):
+        planned = await in_thread(progress, plan)
+        pictures, notices = await _load_pictures(*planned, scene.speed, size, services, progress)
+
+    def job(work: Work) -> Rendering:
+        placed, frames = planned or plan(work)
+
+        def on_step(done: int) -> None:
+            work.report(done, len(placed), "Painting elements")
+
+        painting = paint_placed(scene.fill, placed, size, frames, scene.speed, pictures, on_step)
+        return Rendering(
+            painting.clip,
+            summary(placed, painting, size),
+            {"layout": painting.layout},
+            [*scene_notices(placed, painting), *notices],
+            details=layout_table(painting.layout),
         )
 
-    painting = await in_thread(progress, job)
-    notices = (missing_characters(painting.missing), _motionless(scene, painting), *picture_notices)
-    return Rendering(
-        painting.clip,
-        _summary(scene, painting, size),
-        {"layout": painting.layout},
-        [notice for notice in notices if notice],
-        details=layout_table(painting.layout),
+    return await in_thread(progress, job)
+
+
+def _frames(scene: Scene, placed: Sequence[Placed]) -> int:
+    if "frames" in scene.model_fields_set:
+        return scene.frames
+    wanted = (n.element.frames_wanted(n.slot, scene.speed) for n in every(placed) if n.slot)
+    return min(max(wanted, default=1), MAX_FRAMES)
+
+
+def _has_pictures(elements: Sequence[Element]) -> bool:
+    return any(
+        _has_pictures(each.children) if type(each) is Container else isinstance(each, AssetElement)
+        for each in elements
     )
 
 
 async def _load_pictures(
-    scene: Scene, size: Size, services: RenderServices, progress: Progress
-) -> tuple[Mapping[int, Sequence[Pixels]], list[str]]:
+    placed: Sequence[Placed],
+    frames: int,
+    speed: int,
+    size: Size,
+    services: RenderServices,
+    progress: Progress,
+) -> tuple[dict[TreePath, Sequence[Pixels]], list[str]]:
     """Each element's pictures, and any notices about them."""
-    by_source: dict[str | WebAddress, dict[int, AssetElement]] = defaultdict(dict)
-    for index, element in enumerate(scene.elements):
-        if isinstance(element, AssetElement):
-            by_source[element.origin.source][index] = element
-    if not by_source:
-        return {}, []
     from pixelwright.render.picture_sources import decode, read_source
-    from pixelwright.scene.assets import Assets
+    from pixelwright.scene.assets import Assets, Use
 
-    assets = Assets(size, scene.frames, scene.speed)
+    by_source: dict[str | WebAddress, dict[TreePath, Use]] = defaultdict(dict)
+    for element, path, slot, *_ in every(placed):
+        if isinstance(element, AssetElement):
+            by_source[element.origin.source][path] = Use(element, slot)
+    assets = Assets(size, frames, speed)
     # Downloads overlap. Decoding does not, so that one photo at most is in memory.
     opening, decoding = asyncio.Semaphore(_SOURCES_AT_ONCE), asyncio.Lock()
 
-    async def load(elements: dict[int, AssetElement]) -> None:
-        source, field, *_ = next(iter(elements.values())).origin
+    async def load(uses: dict[TreePath, Use]) -> None:
+        source, field, *_ = next(iter(uses.values())).element.origin
         async with opening:
             stored = await read_source(source, services.settings, field)
             async with decoding:
@@ -82,46 +103,19 @@ async def _load_pictures(
                     stored,
                     services,
                     progress,
-                    lambda file, work: assets.load(file, elements, work.check),
+                    lambda file, work: assets.load(file, uses, work.check),
                 )
 
-    loads = [asyncio.create_task(load(elements)) for elements in by_source.values()]
+    loads = [asyncio.create_task(load(uses)) for uses in by_source.values()]
     try:
         await asyncio.gather(*loads)
     finally:
         for task in loads:
             task.cancel()
     return assets.pictures, [
-        f"{_some([f'elements.{index}' for index in sorted(indices)])}: {notice}"
-        for notice, indices in assets.notices.items()
+        f"{some([field_of(path) for path in sorted(paths)])}: {notice}"
+        for notice, paths in assets.notices.items()
     ]
-
-
-def _summary(scene: Scene, painting: "Painting", size: Size) -> str:
-    drew = f"Drew {counted(len(scene.elements), 'element')} on {size}"
-    outside = [f"{entry.element} ({entry.type})" for entry in painting.layout if not entry.fits]
-    if not outside:
-        return f"{drew}, all inside the panel." if painting.layout else f"{drew}."
-    when = " on frame 0" if scene.frames > 1 else ""
-    return f"{drew}; past an edge{when}: {_some(outside)}."
-
-
-def _motionless(scene: Scene, painting: "Painting") -> str | None:
-    if scene.frames > 1:
-        return None
-    stuck = [
-        f"element {index}{' (not drawn)' if index in painting.unseen else ''}"
-        for index, element in enumerate(scene.elements)
-        if element.needs_frames
-    ]
-    if not stuck:
-        return None
-    return f"The scene has one frame, so nothing moves: {', '.join(stuck)}. Try `frames: 20`."
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _ELEMENTS_NAMED
-    return ", ".join(names[:_ELEMENTS_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 SCENE = Kind("pixoo_compose_scene", SceneRequest, _draw)

@@ -12,10 +12,13 @@ MAX_COORDINATE = 100_000
 Coordinate = Annotated[int, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Length = Annotated[int, Field(ge=1, le=MAX_COORDINATE)]
 # Of an icon or an image.
-Side = Annotated[int, Field(ge=1, le=256)]
+MAX_SIDE = 256
+Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
 Distance = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 X = Distance | Literal["left", "center", "right"]
 Y = Distance | Literal["top", "center", "bottom"]
+WholeX = Coordinate | Literal["left", "center", "right"]
+WholeY = Coordinate | Literal["top", "center", "bottom"]
 
 
 class Box(NamedTuple):

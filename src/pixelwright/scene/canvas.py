@@ -4,10 +4,12 @@ A stamp is laid on all the frames that show it in one place at once.
 """
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
 from pixelwright.pixels.clip import Array, Pixels
+from pixelwright.scene.anchors import Area
 from pixelwright.scene.element import Blend
 from pixelwright.scene.stamp import WORD, Stamp
 
@@ -28,6 +30,9 @@ class Canvas:
         self._frames = np.zeros((1, self._height, self._width, 4), np.uint8)
         for channel in range(3):
             self._frames[..., channel] = background[..., channel]
+        self._whole = Area(0, 0, self._width, self._height)
+        # For a layer: the parts that were painted on.
+        self._touched: set[tuple[int, int, int, int]] = set()
 
     def lay(
         self,
@@ -37,20 +42,27 @@ class Canvas:
         opacity: float | Array = 1.0,
         blend: Blend = "normal",
         tints: tuple[Stamp, Array] | None = None,
+        view: Area | None = None,
     ) -> None:
-        """Lay `stamp` on the `frames`, in rising order, or on all.
+        """Lay what `view` shows of `stamp` on the `frames`, in rising order, or on all.
 
         `opacity` is 0 to 1, or one such value for each of the frames. `tints` recolours a stamp
         that was drawn in black: it holds the same drawn in white, and each frame's colour.
         """
         x, y = stamp.left + shift[0], stamp.top + shift[1]
         height, width = stamp.pixels.shape[:2]
-        left, top = max(x, 0), max(y, 0)
-        right, bottom = min(x + width, self._width), min(y + height, self._height)
+        left, top, right, bottom = view or self._whole
+        left, top, right, bottom = (
+            max(x, left),
+            max(y, top),
+            min(x + width, right),
+            min(y + height, bottom),
+        )
         if left >= right or top >= bottom or (frames is not None and not frames):
             return
-        if frames is not None and len(self._frames) < self._count:
-            self._frames = self._frames.repeat(self._count, axis=0)
+        if frames is not None:
+            self._spread()
+        self._touched.add((left, top, right, bottom))
         rows, columns = slice(top - y, bottom - y), slice(left - x, right - x)
         source = stamp.pixels[rows, columns]
         plain = blend == "normal" and not tints and isinstance(opacity, float) and opacity == 1
@@ -60,6 +72,42 @@ class Canvas:
         region = self._frames[:, top:bottom, left:right]
         colors = tints and (tints[0].pixels[rows, columns], tints[1])
         _blend(region, frames or range(len(region)), source, opacity, blend, colors)
+
+    def layer(self, blend: Blend) -> "Canvas":
+        """A canvas for a group to be painted on, which `merge` then lays as one picture.
+
+        It starts as what would leave this one unchanged, so it needs no alpha of its own.
+        """
+        layer = copy(self)
+        layer._touched = set()
+        if blend == "normal":
+            layer._frames = self._frames.copy()
+        else:
+            layer._frames = np.full_like(self._frames[:1], 255 if blend == "multiply" else 0)
+        return layer
+
+    def merge(self, layer: "Canvas", opacity: float | Array, blend: Blend) -> None:
+        if not layer._touched:
+            return
+        lefts, tops, rights, bottoms = zip(*layer._touched, strict=True)
+        left, top, right, bottom = min(lefts), min(tops), max(rights), max(bottoms)
+        self._touched.add((left, top, right, bottom))
+        if len(layer._frames) > 1 or not isinstance(opacity, float):
+            self._spread()
+        region = self._frames[:, top:bottom, left:right]
+        source = np.broadcast_to(layer._frames[:, top:bottom, left:right], region.shape)
+        shares = np.broadcast_to(np.asarray(opacity, np.float32), len(region))
+        step = max(1, _PIXELS_AT_ONCE // (region[0].size // 4))
+        for start in range(0, len(region), step):
+            part = slice(start, start + step)
+            backdrop = region[part].astype(np.float32)
+            change = _mixed(source[part].astype(np.float32), backdrop, blend)
+            backdrop += change * shares[part, None, None, None] + _HALF
+            region[part] = np.minimum(backdrop, 255, out=backdrop)
+
+    def _spread(self) -> None:
+        if len(self._frames) < self._count:
+            self._frames = self._frames.repeat(self._count, axis=0)
 
     def finish(self) -> Pixels:
         """The RGB frames."""

@@ -5,7 +5,7 @@ from typing import Literal
 from pixelwright.models import CamelResult, JsonObject
 from pixelwright.scene.anchors import Box
 
-Action = Literal["none", "shrunk-to-compact", "scrolling"]
+Action = Literal["none", "shrunk-to-compact", "scrolling", "shrunk", "ellipsis", "clipped"]
 
 
 class LayoutBox(CamelResult):
@@ -29,6 +29,8 @@ class LayoutBox(CamelResult):
 
 class LayoutEntry(CamelResult):
     element: int
+    # In a scene: `element`, and then the index among each container's children, as in "0.2.1".
+    path: str | None = None
     type: str
     box: LayoutBox
     fits: bool

@@ -1,41 +1,16 @@
 """A whole scene, as a request spells it."""
 
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic_core import InitErrorDetails
 
 from pixelwright.models import CamelRequest
 from pixelwright.scene.background import BackgroundColor, Fill, Gradient, flat_fill
-from pixelwright.scene.elements.bitmap import BitmapElement
-from pixelwright.scene.elements.circle import CircleElement
-from pixelwright.scene.elements.icon import IconElement
-from pixelwright.scene.elements.image import ImageElement
-from pixelwright.scene.elements.line import LineElement
-from pixelwright.scene.elements.pixels import PixelsElement
-from pixelwright.scene.elements.progress import ProgressElement
-from pixelwright.scene.elements.rect import RectElement
-from pixelwright.scene.elements.sparkline import SparklineElement
-from pixelwright.scene.elements.sprite import SpriteElement
-from pixelwright.scene.elements.text import TextElement
+from pixelwright.scene.elements.container import AnyElement
+from pixelwright.scene.marquee import MAX_FRAMES
 from pixelwright.scene.themes import THEMES, ThemeName
-
-MAX_ELEMENTS = 50
-MAX_FRAMES = 800
-
-AnyElement = Annotated[
-    TextElement
-    | IconElement
-    | RectElement
-    | CircleElement
-    | LineElement
-    | ProgressElement
-    | SparklineElement
-    | BitmapElement
-    | PixelsElement
-    | ImageElement
-    | SpriteElement,
-    Field(discriminator="type"),
-]
+from pixelwright.scene.tree import MAX_TOP_LEVEL, check_tree
 
 
 class Backdrop(CamelRequest):
@@ -58,9 +33,30 @@ class Backdrop(CamelRequest):
 
 class Scene(CamelRequest):
     background: BackgroundColor | Backdrop
-    elements: list[AnyElement] = Field(max_length=MAX_ELEMENTS, description="0-50, back to front.")
-    frames: int = Field(1, ge=1, le=MAX_FRAMES, description="1-800, default 1.")
+    elements: list[AnyElement] = Field(max_length=MAX_TOP_LEVEL, description="0-50, back to front.")
+    frames: int = Field(
+        1, ge=1, le=MAX_FRAMES, description="1-800. Default 1, or what a marquee needs."
+    )
     speed: int = Field(150, ge=10, le=2000, description="ms per frame, 10-2000, default 150.")
+
+    @field_validator("elements")
+    @classmethod
+    def _have_their_places(cls, elements: list[AnyElement]) -> list[AnyElement]:
+        """No container gives those at the top level a place and a size."""
+        lacking = [
+            InitErrorDetails(type="missing", loc=(index, name), input=None)
+            for index, element in enumerate(elements)
+            for name in (() if element.grow else element.needed_alone)
+            if name not in element.model_fields_set or element.__dict__[name] is None
+        ]
+        if lacking:
+            raise ValidationError.from_exception_data(cls.__name__, lacking)
+        return elements
+
+    @model_validator(mode="after")
+    def _is_within_the_limits(self) -> Self:
+        check_tree(self.elements)
+        return self
 
     @property
     def fill(self) -> Fill:

@@ -25,7 +25,9 @@ from pixelwright.errors import InvalidTemplate
 from pixelwright.models import JsonObject
 from pixelwright.pixels.colors import round_half_up
 from pixelwright.progress import Stopped
+from pixelwright.render.repeats import ELEMENTS, Repeats
 from pixelwright.render.templates.blanks import DASHES, Blanks, current_blanks, noting, or_blank
+from pixelwright.render.templates.conditions import OPENS_TEMPLATE, braced, is_true
 from pixelwright.render.templates.dates import Moment
 from pixelwright.render.templates.escapes import as_text, escaped, literals_of, plain
 from pixelwright.render.templates.places import (
@@ -53,8 +55,6 @@ _LITERALS = "own texts"
 _PAGE_KEY = "html"
 # Dashes can stand in these. Any other field that holds a blank is left unset.
 TEXT_KEYS = ("text", "label", _PAGE_KEY)
-_FALSE_WORDS = ("", "false", "off", "no", "0", "0.0", "none", DASHES)
-_OPENS_TEMPLATE = re.compile(r"\{[{%]")
 _NAMES_NULL = re.compile(r"NoneType|given null")
 _MEND_NULL = (
     "A value is null. `| default(0, true)` replaces it, and `| select('number')` drops a list's."
@@ -91,12 +91,19 @@ class Templates:
         now: datetime,
         check: Callable[[], None] | None = None,
         blanks: Blanks | None = None,
+        repeats: Repeats | None = None,
     ) -> JsonObject:
-        """`schema`, the request's advertised one, tells where text is wanted and where not."""
+        """`schema`, the request's advertised one, tells where text is wanted and where not.
+
+        `repeats` unrolls a scene's elements.
+        """
+        names = {**data, "now": Moment.at(now)}
         with budget(check), noting(blanks):
-            expanded: JsonObject = self._walk(
-                arguments, [schema], (), {**data, "now": Moment.at(now)}
-            )
+            rest = {key: part for key, part in arguments.items() if not repeats or key != ELEMENTS}
+            expanded: JsonObject = self._walk(rest, [schema], (), names)
+            if repeats and ELEMENTS in arguments:
+                schemas = step_into([schema], ELEMENTS, None)
+                expanded[ELEMENTS] = repeats.unroll(arguments[ELEMENTS], schemas, names, self._walk)
         return expanded
 
     def holds(
@@ -108,12 +115,12 @@ class Templates:
         blanks: Blanks | None = None,
     ) -> bool:
         """Whether a `when` is true. A blank is false, and so is text such as `off`."""
-        value = self.expand({"when": _braced(condition)}, {}, data, now, check, blanks)["when"]
-        return value.strip().lower() not in _FALSE_WORDS if isinstance(value, str) else bool(value)
+        value = self.expand({"when": braced(condition)}, {}, data, now, check, blanks)["when"]
+        return is_true(value)
 
     def names_in(self, condition: str) -> set[str]:
         """The names that a `when` reads, apart from `now` and the helpers."""
-        source = _braced(condition)
+        source = braced(condition)
         try:
             with budget():
                 self._compiled(source, TextPlace())
@@ -125,7 +132,7 @@ class Templates:
 
     def address(self, url: str, field: str, now: datetime) -> str:
         """A source's address, whose templates can read `now` alone."""
-        if not _OPENS_TEMPLATE.search(url):
+        if not OPENS_TEMPLATE.search(url):
             return url
         try:
             with budget():
@@ -141,7 +148,7 @@ class Templates:
             return value
         if isinstance(value, dict | list):
             return _map(value, schemas, partial(self._walk, names=names), path)
-        if not (isinstance(value, str) and _OPENS_TEMPLATE.search(value)):
+        if not (isinstance(value, str) and OPENS_TEMPLATE.search(value)):
             return value
         place: Place = PagePlace() if path == (_PAGE_KEY,) else TextPlace()
         types = {schema.get("type") for schema in schemas}
@@ -198,10 +205,6 @@ class Templates:
             spend(cost)
         template = self._sandbox.from_string(tree, {_LITERALS: literals})
         return _Compiled(template, cost, stands_for_value, 8192 + 3 * sys.getsizeof(source) + cost)
-
-
-def _braced(condition: str) -> str:
-    return condition if _OPENS_TEMPLATE.search(condition) else f"{{{{ {condition} }}}}"
 
 
 def _is_about_null(error: Exception) -> bool:

@@ -14,8 +14,9 @@ from pixelwright.pixels.finish import Finish
 from pixelwright.pixels.read.picture import Choices, Fit, Fitting, Kernel, Picture
 from pixelwright.pixels.read.sources import Source
 from pixelwright.pixels.size import Size
-from pixelwright.scene.anchors import Box, Coordinate, Length, Side
-from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface
+from pixelwright.scene.anchors import MAX_SIDE, Length, Side, WholeX, WholeY
+from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface, square_extent
+from pixelwright.scene.sizing import Extent, Pair, Slot
 from pixelwright.scene.stamp import Stamp
 
 _Offset = Annotated[int, Field(ge=0)]
@@ -24,8 +25,8 @@ _Offset = Annotated[int, Field(ge=0)]
 class ImageElement(AssetElement):
     type: Literal["image"]
     source: Source
-    x: Coordinate = 0
-    y: Coordinate = 0
+    x: WholeX = 0
+    y: WholeY = 0
     w: Side | None = None
     h: Side | None = None
     fit: Fit = "contain"
@@ -48,7 +49,15 @@ class ImageElement(AssetElement):
     def needs_frames(self) -> bool:
         return self.play or super().needs_frames
 
-    def fitting(self, picture: Picture, size: Size) -> Fitting:
+    def measure(self, room: Pair) -> Extent:
+        if self.region and not self.grow:
+            return Extent.rigid(min(self.region[2], room[0]), min(self.region[3], room[1]))
+        return square_extent(self.fixed, room)
+
+    def settle(self, w: int, h: int) -> Pair:
+        return min(w, MAX_SIDE), min(h, MAX_SIDE)
+
+    def fitting(self, picture: Picture, size: Size, slot: Slot | None) -> Fitting:
         x, y, w, h = self.region or (0, 0, *size)
         if self.region and (x + w > picture.width or y + h > picture.height):
             raise InvalidArguments(
@@ -57,6 +66,8 @@ class ImageElement(AssetElement):
                 hint="Give a region as [x, y, width, height], inside the picture.",
             )
         width, height = self.w or min(w, size.width), self.h or min(h, size.height)
+        if slot:
+            width, height = max(slot.w, 1), max(slot.h, 1)
         return Fitting(width, height, self.fit, self.kernel, self.region)
 
     def showing(self, picture: Picture, frames: int, speed: int) -> list[int]:
@@ -76,8 +87,9 @@ class ImageElement(AssetElement):
         return list(frames)
 
     def draw(self, surface: Surface) -> Drawing:
-        stamps = {id(pixels): Stamp(self.x, self.y, pixels) for pixels in surface.pictures}
+        w, h = surface.slot[2:4] if surface.slot else surface.pictures[0].shape[1::-1]
+        box = surface.place(self.x, self.y, w, h)
+        x, y = int(box.x), int(box.y)
+        stamps = {id(pixels): Stamp(x, y, pixels[:h, :w]) for pixels in surface.pictures}
         film = [stamps[id(pixels)] for pixels in surface.pictures]
-        height, width = surface.pictures[0].shape[:2]
-        box = Box(self.x, self.y, width, height)
         return Drawing(box, film[0], film=film if len(stamps) > 1 else ())

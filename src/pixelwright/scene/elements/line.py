@@ -7,6 +7,7 @@ from pixelwright.pixels.clip import Array
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Area, Box, Coordinate, Length
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
+from pixelwright.scene.sizing import Extent, Pair
 from pixelwright.scene.stamp import Stamp
 
 # Up to this many LEDs, a wide line is drawn whole, so that its box is exactly its ink's.
@@ -25,10 +26,25 @@ class LineElement(ColoredElement):
     stroke_width: Length = 1
     antialias: bool = False
 
+    @property
+    def corner(self) -> Pair:
+        return self._bounds()[:2]
+
+    def measure(self, room: Pair) -> Extent:
+        return Extent.rigid(*self.settle(*room))
+
+    def settle(self, w: int, h: int) -> Pair:
+        bounds = self._bounds()
+        return bounds.width, bounds.height
+
     def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.strokes import inked, trace
 
         bounds = self._bounds()
+        if slot := surface.slot:
+            dx, dy = slot.x - bounds.left, slot.y - bounds.top
+            ends = {"x0": self.x0 + dx, "y0": self.y0 + dy, "x1": self.x1 + dx, "y1": self.y1 + dy}
+            return self.model_copy(update=ends).draw(surface._replace(slot=None))
         area = surface.window.cut(bounds.left, bounds.top, bounds.width, bounds.height)
         if self.stroke_width == 1 and not self.antialias:
             ink = trace([(self.x0, self.y0), (self.x1, self.y1)], area)

@@ -6,8 +6,9 @@ from pydantic import Field
 
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import Color
-from pixelwright.scene.anchors import Area, Box, Coordinate
+from pixelwright.scene.anchors import Box, Coordinate
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
+from pixelwright.scene.sizing import Extent, Pair
 from pixelwright.scene.stamp import WORD, Stamp, opaque
 
 MAX_POINTS = 16_384
@@ -25,17 +26,32 @@ class PixelsElement(ColoredElement):
     type: Literal["pixels"]
     data: list[Point] = Field(max_length=MAX_POINTS)
 
-    def draw(self, surface: Surface) -> Drawing:
+    @property
+    def corner(self) -> Pair:
+        return self._bounds()[:2]
 
-        if not self.data:
-            return Drawing(Box(0, 0, 0, 0), Stamp.over(Area(0, 0, 0, 0)))
-        xs, ys = [point.x for point in self.data], [point.y for point in self.data]
-        x, y = min(xs), min(ys)
-        w, h = max(xs) - x + 1, max(ys) - y + 1
-        left, top, right, bottom = area = surface.window.cut(x, y, w, h)
+    def measure(self, room: Pair) -> Extent:
+        return Extent.rigid(*self.settle(*room))
+
+    def settle(self, w: int, h: int) -> Pair:
+        return self._bounds()[2:]
+
+    def draw(self, surface: Surface) -> Drawing:
+        first_x, first_y, w, h = self._bounds()
+        x, y = surface.slot[:2] if surface.slot else (first_x, first_y)
+        area = surface.window.cut(x, y, w, h)
+        left, top = area.left + first_x - x, area.top + first_y - y
+        right, bottom = left + area.width, top + area.height
         stamp = Stamp.over(area)
         words = stamp.pixels.view(WORD)
         for point in self.data:
             if left <= point.x < right and top <= point.y < bottom:
                 words[point.y - top, point.x - left, 0] = opaque(surface.color(point.color))
         return Drawing(Box(x, y, w, h), stamp)
+
+    def _bounds(self) -> tuple[int, int, int, int]:
+        if not self.data:
+            return 0, 0, 0, 0
+        xs, ys = [point.x for point in self.data], [point.y for point in self.data]
+        x, y = min(xs), min(ys)
+        return x, y, max(xs) - x + 1, max(ys) - y + 1

@@ -5,20 +5,18 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from pixelwright.pixels.colors import Color, parse_color
-from pixelwright.scene.anchors import Box, Coordinate, Length
+from pixelwright.scene.anchors import Box, Length
 from pixelwright.scene.background import LinearGradient
-from pixelwright.scene.element import ColoredElement, Drawing, Surface
+from pixelwright.scene.element import ColoredElement, Drawing, SizedElement, Surface
+from pixelwright.scene.sizing import Extent, Pair
 from pixelwright.scene.stamp import Stamp
 
 
-class RectElement(ColoredElement):
+class RectElement(ColoredElement, SizedElement):
     keeps_to_window = True
+    needed_alone = ("x", "y", "w", "h")
 
     type: Literal["rect"]
-    x: Coordinate
-    y: Coordinate
-    w: Length
-    h: Length
     color: Color | None = None
     gradient: LinearGradient | None = None
     border_color: Color | None = None
@@ -30,9 +28,11 @@ class RectElement(ColoredElement):
             raise ValueError("`strokeWidth` needs `borderColor`")
         return self
 
-    def draw(self, surface: Surface) -> Drawing:
+    def measure(self, room: Pair) -> Extent:
+        return Extent((min(1, room[0]), min(1, room[1])), (0, 0), (True, True))
 
-        x, y, w, h = self.x, self.y, self.w, self.h
+    def draw(self, surface: Surface) -> Drawing:
+        x, y, w, h = self.bounds(surface)
         stamp = Stamp.over(surface.window.cut(x, y, w, h))
         if self.gradient:
             stamp.ramp(x, y, w, h, self.gradient.fill)

@@ -11,8 +11,9 @@ from pixelwright.pixels.colors import Color, Rgb, parse_color, round_half_up
 from pixelwright.pixels.read.picture import Fitting, Picture
 from pixelwright.pixels.read.sources import LocalPath
 from pixelwright.pixels.size import Size
-from pixelwright.scene.anchors import Coordinate, X, place
+from pixelwright.scene.anchors import WholeY, X
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface
+from pixelwright.scene.sizing import Extent, Pair, Slot
 from pixelwright.scene.stamp import Stamp
 
 # A larger picture is sampled down to this before its cells are read.
@@ -27,7 +28,7 @@ class SpriteElement(AssetElement):
     cols: int = Field(ge=1, le=64)
     rows: int = Field(ge=1, le=64)
     x: X = "center"
-    y: Coordinate = 0
+    y: WholeY = 0
     scale: int = Field(1, ge=1, le=64)
     body_color: Color | None = None
     dark_color: Color | None = None
@@ -36,7 +37,7 @@ class SpriteElement(AssetElement):
     def origin(self) -> Origin:
         return Origin(self.path, "path")
 
-    def fitting(self, picture: Picture, size: Size) -> Fitting:
+    def fitting(self, picture: Picture, size: Size, slot: Slot | None) -> Fitting:
         width, height = min(picture.width, _LARGEST_SIDE), min(picture.height, _LARGEST_SIDE)
         return Fitting(width, height, "fill")
 
@@ -64,12 +65,18 @@ class SpriteElement(AssetElement):
                 cells[part[centres]] = (*color, 255)
         return [cells]
 
+    def measure(self, room: Pair) -> Extent:
+        return Extent.rigid(*self.settle(*room))
+
+    def settle(self, w: int, h: int) -> Pair:
+        return self.cols * self.scale, self.rows * self.scale
+
     def draw(self, surface: Surface) -> Drawing:
         from pixelwright.scene.strokes import offsets
 
-        box = place(self.x, self.y, self.cols * self.scale, self.rows * self.scale, surface.size)
-        area = surface.window.cut(floor(box.x), self.y, box.w, box.h)
-        across, down = offsets(area, floor(box.x), self.y)
+        box = surface.place(self.x, self.y, *self.settle(0, 0))
+        area = surface.window.cut(floor(box.x), floor(box.y), box.w, box.h)
+        across, down = offsets(area, floor(box.x), floor(box.y))
         pixels = surface.pictures[0][down // self.scale, across // self.scale]
         return Drawing(box, Stamp(area.left, area.top, pixels))
 

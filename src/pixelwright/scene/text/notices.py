@@ -7,7 +7,7 @@ from pixelwright.scene.text.characters import name_characters
 _ELEMENTS_NAMED = 12
 
 
-def missing_characters(missing: Mapping[int, str]) -> str | None:
+def missing_characters(missing: Mapping[int, str] | Mapping[str, str]) -> str | None:
     """Name the characters drawn as `?`, given them by element or line number."""
     parts = [f"element {index} {name_characters(lost)}" for index, lost in missing.items() if lost]
     if not parts:

@@ -67,7 +67,11 @@ def render_tool(
 
     async def parse(arguments: JsonObject, call: Call) -> PushRequestT:
         refuse_bare_secrets(arguments)
-        return await read_request(kind, request, arguments, call.services, saved=call.is_saved)
+        name = arguments.get("panel")
+        size = await call.services.panels.size(str(name) if type(name) in (str, int) else None)
+        return await read_request(
+            kind, request, arguments, call.services, size, saved=call.is_saved
+        )
 
     return Tool(
         name=kind.name,
