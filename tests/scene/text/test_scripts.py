@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pixelwright.scene.text import installed
+from pixelwright.scene.text.font_file import FontFile
+from pixelwright.scene.text.fonts import load_font
 from pixelwright.scene.text.layout import lay_out
 from tests.render.test_text import animate
 from tests.scene.text.drawing import boxes, display, ink_box, letters, refusal
@@ -176,6 +179,14 @@ async def test_an_outline_font_takes_a_size(ttf):
         _, leds = await display(text="ก", fontFile=str(ttf), fontSize=size)
         heights.append(ink_box(leds)[3])
     assert heights[1] == pytest.approx(2 * heights[0], abs=2)
+
+
+def test_a_pixel_font_takes_the_size_that_it_was_drawn_for():
+    assets = Path(find_spec("pyxel").origin).parent / "examples" / "assets"
+    for size in (10, 12):
+        data = (assets / f"PixelMplus{size}-Regular.ttf").read_bytes()
+        found, told = (load_font("standard").behind(FontFile(data, em)) for em in (None, size))
+        assert picture("Wifi 日本", found) == picture("Wifi 日本", told)
 
 
 async def test_a_damaged_font_is_refused_by_name(tmp_path, ttf):

@@ -36,6 +36,8 @@ class FontFile:
             raise DamagedFont("it is cut short")
         self._glyphs: dict[int, tuple[int, Glyph | None, int]] = {}
         self._flags = freetype.FT_LOAD_TARGET_MONO
+        # The least width of a space. A font made for print leaves too little between words.
+        self._space = 0
         self._shaper: uharfbuzz.Font | None = None
         try:
             with _freetype:
@@ -72,14 +74,15 @@ class FontFile:
             pen, parts = 0, []
             for info, position in members:
                 left, glyph, advance = self._glyph(info.codepoint)
-                if glyph:
+                # Marks can be stacked without end.
+                if glyph and abs(position.y_offset) <= self._shaper.scale[1]:
                     raised = Glyph(glyph.rows, glyph.top - round(position.y_offset / 64))
                     parts.append((pen + left + round(position.x_offset / 64), raised))
                 if position.x_advance:
                     # Hinting has fitted the advance to the ink, so only the kerning is added.
                     kerning = position.x_advance - self._shaper.get_glyph_h_advance(info.codepoint)
                     pen += advance + int(kerning / 64)
-            clusters.append(Cluster(first, max(0, pen), parts))
+            clusters.append(Cluster(first, max(self._space * (text[first] == " "), pen), parts))
         return clusters[::-1] if rtl else clusters
 
     def _lone(self, at: int, character: str) -> Cluster:
@@ -99,6 +102,7 @@ class FontFile:
             if grid := self._pixel_grid():
                 self._flags |= freetype.FT_LOAD_NO_HINTING
             size = size or grid or _DEFAULT_SIZE
+            self._space = 0 if grid else size // 3
             face.set_pixel_sizes(0, size)
             self._shaper = uharfbuzz.Font(uharfbuzz.Face(data))
             self._shaper.scale = (size * 64, size * 64)
@@ -108,12 +112,14 @@ class FontFile:
             raise DamagedFont("it has no outlines, as a font of colour emoji has none")
 
     def _pixel_grid(self) -> int | None:
-        """The size at which every corner of a pixel font's letters falls between LEDs."""
-        places: set[float] = set()
+        """The size at which every corner of a pixel font's letters lies on a grid of LEDs."""
+        points = []
         for character in filter(self.has, "AOSaegs025"):
             self._face.load_char(character, freetype.FT_LOAD_NO_SCALE)
-            points = self._face.glyph.outline.points
-            places |= {value / self._face.units_per_EM for point in points for value in point}
+            points += self._face.glyph.outline.points
+        # The grid need not pass through the origin.
+        em = self._face.units_per_EM
+        places = {(value - axis[0]) / em for axis in zip(*points, strict=True) for value in axis}
         for size in _PIXEL_FONT_SIZES if places else ():
             if all(abs(place * size - round(place * size)) < 0.1 for place in places):
                 return size

@@ -2,11 +2,13 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
-from pixelwright.scene.grids import Glyph, read_blocks
+import numpy as np
+
+from pixelwright.scene.grids import Glyph, read_blocks, to_mask
 from pixelwright.scene.text import arabic
 from pixelwright.scene.text.clusters import Cluster
 from pixelwright.scene.text.direction import MIRRORED, Levels, visual_order
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 # The em of an installed font, by the rows of the built-in font that it stands beside.
 _INSTALLED_SIZES = {7: 13, 5: 11}
+_mask = lru_cache(maxsize=2048)(to_mask)
 
 
 def shape(text: str, font: Font, levels: Levels) -> list[Cluster]:
@@ -47,17 +50,17 @@ def arrange(clusters: Sequence[Cluster], levels: Levels, ascent: int) -> Glyph:
         parts += [(pen + x, glyph) for x, glyph in clusters[index].parts]
         pen += clusters[index].advance
     left = min([0, *(x for x, _ in parts)])
-    # The gap after the last glyph is no part of the line.
-    right = max([0, pen - 1, *(x + row.rfind("#") + 1 for x, glyph in parts for row in glyph.rows)])
+    right = max([pen, *(x + glyph.width for x, glyph in parts)])
     top = min([-1, *(glyph.top for _, glyph in parts)])
     bottom = max([0, *(glyph.bottom for _, glyph in parts)])
-    rows = [bytearray(b"." * (right - left)) for _ in range(top, bottom)]
+    ink = np.zeros((bottom - top, right - left), np.bool_)
     for x, glyph in parts:
-        for y, row in enumerate(glyph.rows, glyph.top - top):
-            for at, letter in enumerate(row, x - left):
-                if letter == "#":
-                    rows[y][at] = ord("#")
-    return Glyph(tuple(row.decode() for row in rows), top + ascent)
+        window = ink[glyph.top - top : glyph.bottom - top, x - left : x - left + glyph.width]
+        window |= _mask(glyph.rows)
+    # The gap after the last glyph is no part of the line.
+    width = max(0, pen - 1 - left, *(np.flatnonzero(ink.any(axis=0))[-1:] + 1))
+    letters = np.where(ink[:, :width], np.uint8(ord("#")), np.uint8(ord(".")))
+    return Glyph(tuple(row.tobytes().decode() for row in letters), top + ascent)
 
 
 def _runs(text: str, font: Font, levels: Levels) -> Iterator[tuple["Source", str, int]]:
