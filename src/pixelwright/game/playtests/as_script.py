@@ -54,13 +54,10 @@ def with_opening(
 
     Frames count from the game's start as ever. The request's own input is added to the playtest's.
     """
-    history, launch, given = (
-        opening.history,
-        opening.launch(request, settings),
-        request.model_fields_set,
-    )
+    history: History = opening.history
+    launch, given = opening.launch(request, settings), request.model_fields_set
     whole = "frames" not in given
-    frames = history.frames if whole else request.frames
+    frames: int = history.frames if whole else request.frames
     spelt = {
         "script": str(launch.script),
         "args": list(launch.args),

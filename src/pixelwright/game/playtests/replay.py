@@ -88,7 +88,9 @@ async def replay(playtest: Playtest, folder: Path, games: Games) -> Report[RunRe
         opening = Opening(playtest, history_of(playtest, folder, games.settings))
     except GameFailure as failure:
         return refusal(RunResult, failure.fault)
-    checks = RunRequest.model_construct(expect=playtest.expect, invariants=playtest.invariants)
+    checks = RunRequest.model_construct(
+        script=playtest.script, expect=playtest.expect, invariants=playtest.invariants
+    )
     request, changes = with_opening(checks, opening, games.settings)
     return await run_game(request, games, changes=changes, extra=[Capture("screen", end=True)])
 

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 
 from pixelwright.addresses import MOST_SIDE, PanelAddress
-from pixelwright.errors import DeviceError, DeviceRejected, DeviceUnreachable
+from pixelwright.errors import DeviceError, DeviceRejected, DeviceUnreachable, PanelBusy
 from pixelwright.panel.device import Pushed, Showing
 from pixelwright.panel.network import resolve
 from pixelwright.panel.playable import Playable
@@ -109,12 +109,8 @@ class Wled:
     async def restore(self, showing: Showing) -> None:
         if showing.clip is not None and showing.clip.size == await self.measure():
             await self._push(showing.clip, None, own=False)
-            return
-        async with self._turn():
-            # First, so that no process sends another frame.
-            await self.record.update(frames=0, looping=False)
-            await asyncio.sleep(FRAME_SECONDS)
-            await self._client.change(live=False)
+        else:
+            await self._give_back()
 
     def taken_over(self, showing: Showing) -> bool:
         entry = self.record.read()
@@ -124,6 +120,11 @@ class Wled:
         await self._playback.wait_until_idle()
 
     async def aclose(self) -> None:
+        if self._playback.shows_own_animation:
+            # Left to itself it would stop on some frame, and look broken.
+            with contextlib.suppress(DeviceError, PanelBusy, TimeoutError):
+                async with asyncio.timeout(self._timing.connect):
+                    await self._give_back()
         await self._playback.aclose()
         if self._sender:
             await self._sender.aclose()
@@ -141,6 +142,14 @@ class Wled:
             await self.record.update(mode=_STREAM)
             self._playback.start(clip, own=own)
         return Pushed(_described(state), notices, needs_sender=len(clip) > 1)
+
+    async def _give_back(self) -> None:
+        """To its own effects."""
+        async with self._turn():
+            # First, so that no process sends another frame.
+            await self.record.update(frames=0, looping=False)
+            await asyncio.sleep(FRAME_SECONDS)
+            await self._client.change(live=False)
 
     async def _deliver(self, frame: Pixels, before: WledInfo, state: WledState) -> None:
         """Send it until the device says that pixels have come, and have the device hold it."""

@@ -46,6 +46,13 @@ class Playback:
             self._own_animations.add(task)
         task.add_done_callback(lambda _: self._forget(digest, task))
 
+    @property
+    def shows_own_animation(self) -> bool:
+        if not self._own_animations:
+            return False
+        entry = self._record.read()
+        return bool(entry.frames) and self._tasks.get(entry.digest or "") in self._own_animations
+
     async def wait_until_idle(self) -> None:
         """Until its own animations, as they are now, neither show nor wait to come back."""
         if self._own_animations:

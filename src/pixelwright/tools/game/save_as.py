@@ -41,7 +41,7 @@ async def played_and_saved(
     if report.history is None or outcome is None or result.exit_status == "invalid":
         return report
     # The test plays the frames that were played, and an `until` that held must hold again.
-    reached = [request.until] if request.until and result.until_met else []
+    reached: list[str] = [request.until] if request.until and result.until_met else []
     broken = outcome.ending is not None and outcome.ending.kind != "quit"
     await save_playtest(
         request.save_as,

@@ -11,13 +11,13 @@ import numpy as np
 from pixelwright.addresses import PIXOO_SIZES
 from pixelwright.errors import InvalidColor
 from pixelwright.models import JsonObject
+from pixelwright.panel.emulator.viewer import LoggedCommand
 from pixelwright.panel.pixoo.dialects import SECOND
 from pixelwright.panel.pixoo.emulator.device import (
     HISTORY,
     DeviceText,
     EmulatedPixoo,
     Gadget,
-    LoggedCommand,
 )
 from pixelwright.panel.pixoo.emulator.faults import DeviceFault
 from pixelwright.panel.pixoo.emulator.gifs import fit_panel
