@@ -17,6 +17,8 @@ from .calls import DRAWING, SCREEN, SETTINGS, DrawnFrame, Entry, Pen, in_order
 
 MOST_CALLS = 100_000
 _MOST_IMAGES = 256
+# A game may paint its sprites pixel by pixel as it loads, and nobody asks about that.
+_MOST_WHILE_LOADING = 500
 _DEFAULT_PEN = Pen()
 
 Function = Callable[..., None]
@@ -54,9 +56,11 @@ class DrawRecorder:
         # Those of the frame under way, if it is being recorded.
         self.entries: list[Entry] | None = None
         self._last: DrawnFrame | None = None
-        self._gave_up = False
+        self._gave_up = self._skips_images = False
+        self._loading = True
         self._before: dict[int, tuple[int, int, bytes]] = {}
         self._images: dict[int, Any] = {}
+        self._recent: tuple[Any, int] = (None, 0)
         self._screen_pen = _DEFAULT_PEN
         self._pal: dict[int, int] = {}
         self._dither: float = 1
@@ -88,7 +92,7 @@ class DrawRecorder:
         if self.entries is None:
             self.entries, self._before, self._images = [], {}, {}
         self._functions.put(True)
-        self._methods.put(True)
+        self._methods.put(not self._skips_images)
 
     def rest(self) -> None:
         """The next frame is not recorded."""
@@ -98,7 +102,7 @@ class DrawRecorder:
 
     def finish(self, frame: int) -> None:
         entries, self.entries, display = self.entries, None, self._display
-        self._gave_up = False
+        self._gave_up = self._skips_images = self._loading = False
         if entries is None:
             return
         screen, last = display.capture(), self._last
@@ -119,6 +123,7 @@ class DrawRecorder:
 
     def loaded(self) -> None:
         """Frame 0 keeps what loading drew only if some of that is on the screen."""
+        self._skips_images = self._loading = False
         if self._gave_up or (self.entries and SCREEN not in self._before):
             self.entries, self._before, self._images = [], {}, {}
 
@@ -154,13 +159,13 @@ class DrawRecorder:
         on_screen = self._function(name, lambda *a, **k: draw(self._display.image, *a, **k))
 
         def call(image: Any, /, *arguments: Any, **keywords: Any) -> None:
-            if (entries := self.entries) is None:
+            if (entries := self.entries) is None or self._skips_images:
                 draw(image, *arguments, **keywords)
                 return
             if image is self._display.image:
                 on_screen(*arguments, **keywords)
                 return
-            address = address_of(image)
+            address = self._address_of(image)
             if address not in self._before:
                 self._before[address] = (image.width, image.height, bytes(image.data_ptr()))
                 self._images[address] = image
@@ -170,8 +175,22 @@ class DrawRecorder:
             entries.append((address, name, arguments, keywords, pen, place))
             if len(entries) > MOST_CALLS or len(self._before) > _MOST_IMAGES:
                 self.entries, self._gave_up = None, True
+            elif self._loading and len(entries) > _MOST_WHILE_LOADING:
+                self._skip_images(entries)
 
         return call
+
+    def _skip_images(self, entries: list[Entry]) -> None:
+        entries[:] = [entry for entry in entries if entry[0] == SCREEN]
+        self._before = {key: each for key, each in self._before.items() if key == SCREEN}
+        self._skips_images, self._images = True, {}
+        self._methods.put(False)
+
+    def _address_of(self, image: Any) -> int:
+        """Asking Pyxel takes longer than most drawing does."""
+        if image is not self._recent[0]:
+            self._recent = (image, address_of(image))
+        return self._recent[1]
 
     def _screen_setting(self, name: str, change: Function) -> Function:
         def pal(col1: int | None = None, col2: int | None = None) -> None:
@@ -201,7 +220,7 @@ class DrawRecorder:
                 pen = _changed(Pen(pal=self._pal, dither=self._dither), name, given)
                 self._pal, self._dither = dict(pen.pal), pen.dither
                 return
-            address = address_of(image)
+            address = self._address_of(image)
             pen = _changed(self._pens.pop(address, (image, _DEFAULT_PEN))[1], name, given)
             if pen != _DEFAULT_PEN:
                 if len(self._pens) >= _MOST_IMAGES:

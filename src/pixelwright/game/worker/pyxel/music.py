@@ -147,8 +147,12 @@ def describe_drift(lengths: dict[int, float]) -> str:
     """From each channel's seconds. Empty if they keep step, or differ as if on purpose."""
     finite = {channel: each for channel, each in lengths.items() if 0 < each < math.inf}
     longest = max(finite, key=lambda channel: finite[channel], default=0)
-    for channel, seconds in finite.items():
-        if not _keeps_step(seconds, finite[longest]):
+    odd = {n: each for n, each in finite.items() if not _both_divide(each, finite[longest], 1)}
+    # One channel that lacks a phrase is a slip. Several lengths, or a far shorter one, are layers.
+    layered = len(set(odd.values())) > 1
+    for channel, seconds in odd.items():
+        on_purpose = layered or 3 * seconds <= 2 * finite[longest] + _IN_STEP
+        if not (on_purpose and _both_divide(seconds, finite[longest], int(seconds / _PHRASE))):
             return (
                 f"channel {channel} lasts {seconds:.4g} s and channel {longest} "
                 f"{finite[longest]:.4g} s. Count their notes, and compare their speeds."
@@ -156,11 +160,10 @@ def describe_drift(lengths: dict[int, float]) -> str:
     return ""
 
 
-def _keeps_step(shorter: float, longer: float) -> bool:
-    """As a bar of drums does under a tune, or four phrases under seven. Not three under four."""
-    phrases = int(shorter / _PHRASE) if 3 * shorter <= 2 * longer + _IN_STEP else 1
-    units = (shorter / count for count in range(1, min(max(phrases, 1), 16) + 1))
-    return any(abs(math.remainder(longer, unit)) <= _IN_STEP for unit in units)
+def _both_divide(shorter: float, longer: float, most_phrases: int) -> bool:
+    """Whether both are made of phrases of one length, the shorter of no more than so many."""
+    phrases = (shorter / count for count in range(1, min(most_phrases, 64) + 1))
+    return any(abs(math.remainder(longer, phrase)) <= _IN_STEP for phrase in phrases)
 
 
 def _is_tune(sounds: Sequence[Any], seconds: float) -> bool:
