@@ -72,16 +72,16 @@ def test_an_image_fills_the_panel_unless_told(size):
     elements = parsed({"type": "image", "source": "data:,", "fit": "fill"})
     file = PictureFile(io.BytesIO(encode_png(np.full((3, 3, 3), 255, np.uint8))), "white")
     assets = Assets(size, 1, 100)
-    assets.load(file, {(0,): Use(elements[0], None)}, lambda: None)
+    assets.load(file.picture, {(0,): Use(elements[0], None)}, lambda: None)
     painting = paint_placed(UNLIT, arrange(elements, size), size, 1, 100, assets.pictures)
     assert painting.layout[0].fits
     assert painting.clip.frames.all()
 
 
 def test_a_sign_wraps_to_the_width_and_scrolls_in_from_the_right(size):
-    wrapped = letter(["H" * 40], "standard", 1, size, wrap=True).block
+    wrapped = letter(["H" * 40], "standard", 1, size, wrap=True, may_scroll=False).block
     assert size.width - 6 < wrapped.width <= size.width
-    block = letter(["H"], None, 1, size, wrap=False).block
+    block = letter(["H"], None, 1, size, wrap=False, may_scroll=False).block
     sign = Sign(block.lines, place_lines(block, "right", "bottom", None, size), Look(), UNLIT, size)
     x, y = size.width - 5, size.height - 7
     assert ink_box(sign.still()[0]) == ink_box(sign.looping("pulse", 4)[0]) == (x, y, 5, 7)

@@ -14,7 +14,7 @@ from pixelwright.panel.state import DeviceState
 from pixelwright.panel.timing import Timing
 from pixelwright.panel.wled.client import AWAY_HINT, WledClient, WledInfo, WledState
 from pixelwright.panel.wled.ddp import DdpSender
-from pixelwright.panel.wled.playback import FRAME_SECONDS, Playback
+from pixelwright.panel.wled.resender import FRAME_SECONDS, Resender
 from pixelwright.panel.wled.stream import WledStream
 from pixelwright.pixels.clip import Clip, Pixels
 from pixelwright.pixels.size import Size
@@ -39,7 +39,7 @@ class Wled:
         self._client = WledClient(address.host, address.port, timing)
         self._ddp_port, self._timing = address.ddp_port, timing
         self._sender: DdpSender | None = None
-        self._playback = Playback(self.record, self._send)
+        self._resender = Resender(self.record, self._send)
         self._measured = address.sized
 
     async def measure(self) -> Size:
@@ -103,7 +103,7 @@ class Wled:
             self._note_size(info)
         if clip and len(clip) > 1:
             # The process that sent it may have ended.
-            self._playback.start(clip, own=False)
+            self._resender.start(clip, own=False)
         return Showing(_described(state), clip, _STREAM if streams else _OWN_EFFECTS)
 
     async def restore(self, showing: Showing) -> None:
@@ -117,15 +117,15 @@ class Wled:
         return entry.digest is not None and (showing.mode == _OWN_EFFECTS or not entry.frames)
 
     async def wait_until_idle(self) -> None:
-        await self._playback.wait_until_idle()
+        await self._resender.wait_until_idle()
 
     async def aclose(self) -> None:
-        if self._playback.shows_own_animation:
+        if self._resender.shows_own_animation:
             # Left to itself it would stop on some frame, and look broken.
             with contextlib.suppress(DeviceError, PanelBusy, TimeoutError):
                 async with asyncio.timeout(self._timing.connect):
                     await self._give_back()
-        await self._playback.aclose()
+        await self._resender.aclose()
         if self._sender:
             await self._sender.aclose()
         self.record.close()
@@ -140,7 +140,7 @@ class Wled:
             with self.record.sending(clip):
                 await self._deliver(clip.frames[0], info, state)
             await self.record.update(mode=_STREAM)
-            self._playback.start(clip, own=own)
+            self._resender.start(clip, own=own)
         return Pushed(_described(state), notices, needs_sender=len(clip) > 1)
 
     async def _give_back(self) -> None:
@@ -217,7 +217,7 @@ class Wled:
         """A held frame takes on a new brightness only when pixels come."""
         if (clip := self.record.clip()) and (await self._client.info()).live:
             await self._send(clip.frames[0])
-            self._playback.start(clip, own=False)
+            self._resender.start(clip, own=False)
 
     async def _aim(self) -> DdpSender:
         """Its name may lead somewhere else than it did."""

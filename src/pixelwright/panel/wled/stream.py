@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Self
 
 from pixelwright.errors import DeviceError
-from pixelwright.panel.wled.playback import FRAME_SECONDS
+from pixelwright.panel.wled.resender import FRAME_SECONDS
 from pixelwright.pixels.clip import Pixels
 
 _CHECK_SECONDS = 2

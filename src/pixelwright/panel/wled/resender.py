@@ -25,7 +25,7 @@ def frame_due(clip: Clip, began: float) -> tuple[int, float]:
     return int(number) % len(clip), delay - into
 
 
-class Playback:
+class Resender:
     """Sends a picture for as long as the record says that it shows."""
 
     def __init__(self, record: DeviceRecord, send: Callable[[Pixels], Awaitable[None]]) -> None:
