@@ -86,7 +86,8 @@ class _Series:
         self._failed: list[tuple[FailedTrial, Sequence[InputEvent]]] = []
         self._frames, self._values = Tally(), Tally()
         self._warnings: dict[object, tuple[int, GameWarning]] = {}
-        self._shown: tuple[tuple[int, int], Report[RunResult]] | None = None
+        # The rank and number of the trial to show: one that was refused, failed or passed.
+        self._shown = (3, 0)
 
     def step(self) -> tuple[int, int, str]:
         return self._count, self._wanted, f"{self._count} of {self._wanted} trials"
@@ -126,16 +127,12 @@ class _Series:
             failure.values = _fitting(values)
             self._failed.append((failure, plan.inputs))
             self._failed = sorted(self._failed, key=lambda each: each[0].trial)[:_MOST_FAILED]
-        rank = (0 if refused else 1 + passed, trial)
-        if not self._shown or rank < self._shown[0]:
-            self._shown = (rank, report)
+        self._shown = min(self._shown, (0 if refused else 1 + passed, trial))
 
     async def conclude(self) -> Report[RunResult]:
-        assert self._shown is not None
-        (_, shown), report = self._shown
-        if self._snapshots or report.result.exit_status != "timeout":
-            launch, plan = await vary(self._launch, self._plan, shown, self._jitter)
-            report = await self._play(launch, plan, self._snapshots)
+        _, shown = self._shown
+        launch, plan = await vary(self._launch, self._plan, shown, self._jitter)
+        report = await self._play(launch, plan, self._snapshots)
         result = report.result
         result.trials = Trials(
             count=self._count,
@@ -193,7 +190,7 @@ def _lean(plan: Plan) -> Plan:
     sources = [plan.until, plan.policy and plan.policy.source, *plan.expect, *plan.invariants]
     sources += [source for each in captures for source in each.attrs or ()]
     needs_drawing = any("visible_text" in source for source in sources if source)
-    return replace(plan, captures=captures, wary=needs_drawing)
+    return replace(plan, captures=captures, thorough=needs_drawing)
 
 
 def _fitting(values: Json) -> Json:

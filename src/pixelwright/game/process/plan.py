@@ -72,8 +72,9 @@ class Plan:
     # Whether a later call may ask about the frame that this one stops on.
     live: bool = False
     policy: Policy | None = None
-    # Whether to follow the drawing, and look for the warnings that take time to find.
-    wary: bool = True
+    # Without it, only the verdict and the values are of use: the drawing is not followed, the
+    # costlier warnings are not looked for, and a policy's input is not told.
+    thorough: bool = True
 
     def to_json(self) -> Json:
         return {

@@ -24,7 +24,7 @@ _TIMED_EVERY = 32
 
 def advance(game: Game, request: Json) -> Steps[Json]:
     """The request counts frames from here; the answers count them from the game's start."""
-    if not request["wary"]:
+    if not request["thorough"]:
         return (yield from _advance(game, request, None))
     with Lookout(game, request) as lookout:
         result = yield from _advance(game, request, lookout)
@@ -77,6 +77,7 @@ class _Stretch:
         self._stop = game.frame + request["frames"]
         self._schedule = Schedule(request["inputs"], game.frame)
         self._policy = PolicyPlayer(game, request["policy"]) if request["policy"] else None
+        self._tells_input: bool = request["thorough"]
         self._changes: dict[int, list[Json]] = {}
         for change in request["changes"]:
             self._changes.setdefault(game.frame + change["frame"], []).append(change)
@@ -136,6 +137,7 @@ class _Stretch:
             return False
         if event:
             self._schedule.add(frame, event)
+        if event and self._tells_input:
             self._game.send("chosen", input={**event, "frame": frame - self._first})
         return True
 

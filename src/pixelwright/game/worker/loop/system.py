@@ -16,6 +16,9 @@ from ..inspect.faults import Ending
 from ..pyxel.input import VARIABLES
 from .game import Game, Restart
 
+# Pyxel makes a new view of these lists at each look, which takes longer than a `pset`. One serves.
+_VIEWS = ("images", "tilemaps")
+
 
 class System:
     def __init__(self, game: Game, real: Any) -> None:
@@ -27,7 +30,12 @@ class System:
         variable = self._game.controls.variable
 
         def attribute(name: str) -> Any:
-            return variable(name) if name in VARIABLES else real_attribute(name)
+            if name in VARIABLES:
+                return variable(name)
+            found = real_attribute(name)
+            if name in _VIEWS:
+                vars(pyxel)[name] = found
+            return found
 
         def exit_process(status: int) -> NoReturn:
             if self._game.in_games_own_fork or self._game.paused:
