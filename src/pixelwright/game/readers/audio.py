@@ -13,7 +13,7 @@ import numpy as np
 
 from pixelwright.game.contract.results import unwritten
 from pixelwright.game.readers.audio_picture import PlayedNote, draw_audio
-from pixelwright.game.readers.fetch import Bank, Banks
+from pixelwright.game.readers.fetch import Bank, BankSource
 from pixelwright.game.readers.models import MOST_SECONDS, AudioRequest, AudioResult, Note, Track
 from pixelwright.game.readers.outputs import BankReading, checked_path, save
 
@@ -61,7 +61,7 @@ class Sound:
         )
 
 
-async def read_audio(request: AudioRequest, banks: Banks) -> BankReading[AudioResult]:
+async def read_audio(request: AudioRequest, banks: BankSource) -> BankReading[AudioResult]:
     path = checked_path(request.output_path, "output_path", (".wav",), banks.games.settings)
     target = request.target
     kind, index = ("music", target.music) if target.sound is None else ("sound", target.sound)

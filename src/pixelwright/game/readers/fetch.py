@@ -27,7 +27,7 @@ class Bank:
 
 
 @dataclass(frozen=True)
-class Banks:
+class BankSource:
     """`live` lends the session of the caller's live game that has this handle."""
 
     games: Games

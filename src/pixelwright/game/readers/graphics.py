@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pixelwright.game.contract.results import GameFailure, Region, invalid, unwritten
 from pixelwright.game.process.connection import Event
 from pixelwright.game.process.outcome import Screen
-from pixelwright.game.readers.fetch import Bank, Banks
+from pixelwright.game.readers.fetch import Bank, BankSource
 from pixelwright.game.readers.models import (
     ImageBankRequest,
     ImageBankResult,
@@ -44,7 +44,7 @@ PictureT = TypeVar("PictureT", ImageBankResult, TilemapResult)
 Tiles = NDArray[np.uint16]
 
 
-async def read_palette(request: PaletteRequest, banks: Banks) -> BankReading[PaletteResult]:
+async def read_palette(request: PaletteRequest, banks: BankSource) -> BankReading[PaletteResult]:
     bank = await banks.fetch(request, "palette", {})
     colors = bank.fields["colors"]
     pixels = np.frombuffer(bank.blobs["pixels"].blob, np.uint8)
@@ -64,7 +64,7 @@ async def read_palette(request: PaletteRequest, banks: Banks) -> BankReading[Pal
     return reading
 
 
-async def read_image(request: ImageBankRequest, banks: Banks) -> BankReading[ImageBankResult]:
+async def read_image(request: ImageBankRequest, banks: BankSource) -> BankReading[ImageBankResult]:
     path = _render_path(request, banks)
     bank = await banks.fetch(request, "image", {"index": request.image})
 
@@ -98,7 +98,7 @@ def _describe_image(index: int, pixels: Pixels, region: Region, colors: int) -> 
     return f"{place} has {colors} colours{within}{unlisted}."
 
 
-async def read_tilemap(request: TilemapRequest, banks: Banks) -> BankReading[TilemapResult]:
+async def read_tilemap(request: TilemapRequest, banks: BankSource) -> BankReading[TilemapResult]:
     path = _render_path(request, banks)
     bank = await banks.fetch(request, "tilemap", {"index": request.tilemap})
 
@@ -173,7 +173,7 @@ def _with_picture(
     bank: Bank,
     draw: Callable[[], Pixels],
     path: Path | None,
-    banks: Banks,
+    banks: BankSource,
 ) -> BankReading[PictureT]:
     reading = BankReading(result)
     try:
@@ -198,7 +198,7 @@ def _check_size(pixels: int) -> None:
         raise unwritten("The picture would be over 64 megapixels.", None, hint)
 
 
-def _render_path(request: Window, banks: Banks) -> Path | None:
+def _render_path(request: Window, banks: BankSource) -> Path | None:
     if request.render_path is None:
         return None
     return checked_path(request.render_path, "render_path", PICTURE_SUFFIXES, banks.games.settings)

@@ -11,18 +11,18 @@ from pixelwright.tools.declaration import Call, Reply, Tool
 
 if TYPE_CHECKING:
     from pixelwright.game.process.session import GameSession
-    from pixelwright.game.readers.fetch import Banks
+    from pixelwright.game.readers.fetch import BankSource
 
 
-def _banks(call: Call) -> "Banks":
-    from pixelwright.game.readers.fetch import Banks
+def _banks(call: Call) -> "BankSource":
+    from pixelwright.game.readers.fetch import BankSource
 
     @contextlib.asynccontextmanager
     async def live(handle: str) -> AsyncIterator["GameSession"]:
         async with call.services.live_games.use(handle, call.owner) as game:
             yield game.session
 
-    return Banks(call.services.games, live)
+    return BankSource(call.services.games, live)
 
 
 async def _answer(kind: type[ResultT], work: Awaitable[BankReading[ResultT]]) -> Reply[ResultT]:
