@@ -85,6 +85,6 @@ def test_a_sign_wraps_to_the_width_and_scrolls_in_from_the_right(size):
     sign = Sign(block.lines, place_lines(block, "right", "bottom", None, size), Look(), UNLIT, size)
     x, y = size.width - 5, size.height - 7
     assert ink_box(sign.still()[0]) == ink_box(sign.looping("pulse", 4)[0]) == (x, y, 5, 7)
-    first, second = sign.scrolling(Scroll(10, 5))
+    first, second = sign.scrolling(Scroll(10, 5), rtl=False)
     assert not first.any()
     assert ink_box(second) == (x, y, 5, 7)
