@@ -40,6 +40,7 @@ class PlaylistRequest(CamelRequest):
     schedule: ScheduleEntries | None = Field(
         None, description='For start. From local time `at` ("22:30"); days: mon-sun.'
     )
+    keep: bool = Field(False, description="For start: a background service runs it, for good.")
     notify: Notify | None = Field(None, description="For show.")
     push: bool = Field(True, description="For show: false only previews.")
     panel: PanelName = None
@@ -52,7 +53,7 @@ class PlaylistRequest(CamelRequest):
             raise ValueError('`start` needs `screens`, such as [{"name": "clock", "seconds": 15}]')
         if self.action != "show" and not self.push:
             raise ValueError("only `show` takes `push: false`")
-        for field in ("screens", "schedule"):
+        for field in ("screens", "schedule", "keep"):
             if self.action != "start" and getattr(self, field):
                 raise ValueError(f'`{field}` needs `action: "start"`')
         if self.action != "show" and self.notify:
@@ -70,15 +71,21 @@ async def _handle(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]
             await call.services.store.delete(request.name or "")
             return await _list(call, f"Deleted `{request.name}`. ")
     scheduler = call.services.schedulers.of(call.services.panels.get(request.panel))
-    lead = ""
+    lead, notices = "", []
     if request.action == "start":
-        await _start(request, call, scheduler)
-        lead = "Started; it runs while this process lives."
+        lead, notices = await _start(request, call, scheduler)
     elif request.action == "stop":
-        lead = "Stopped the playlist." if await scheduler.stop() else "No playlist was running."
+        from pixelwright.service.handover import stop_playlist
+
+        lead = await stop_playlist(scheduler, call.services)
     elif request.action == "dismiss":
         lead = "Dismissed." if await scheduler.dismiss() else "No notification was showing."
-    return await status(scheduler, request.action, lead)
+    else:
+        from pixelwright.service.handover import kept_notices
+
+        notices = await kept_notices(scheduler, call.services)
+    reply = await status(scheduler, request.action, lead)
+    return replace(reply, notices=[*notices, *reply.notices])
 
 
 async def _list(call: Call, lead: str = "") -> Reply[PlaylistResult]:
@@ -101,7 +108,7 @@ async def _show(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
     delivery: JsonObject = {"push": request.push, "panel": request.panel}
     if request.notify:
         delivery["notify"] = request.notify.model_dump(exclude_defaults=True)
-    drawn = await tool.run(replace(call, arguments=arguments | delivery))
+    drawn = await tool.run(replace(call, arguments=arguments | delivery, is_saved=True))
     result = PlaylistResult(
         action="show", name=screen.name, tool=tool.name, rendered=drawn.result.to_json()
     )
@@ -115,9 +122,13 @@ async def _show(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]:
     return Reply(result, f"{drawn.text}\n\n{origin}", drawn.images, drawn.notices, drawn.clip)
 
 
-async def _start(request: PlaylistRequest, call: Call, scheduler: "Scheduler") -> None:
+async def _start(
+    request: PlaylistRequest, call: Call, scheduler: "Scheduler"
+) -> tuple[str, list[str]]:
+    """What was done, and notices."""
     from pixelwright.screens.redraw import PlaylistScreens
     from pixelwright.screens.schedule.playlist import Playlist
+    from pixelwright.service.handover import keep, kept_notices
 
     programme = Programme(
         screens=request.screens or [Turn(name=request.name or "")],
@@ -126,7 +137,16 @@ async def _start(request: PlaylistRequest, call: Call, scheduler: "Scheduler") -
     )
     screens = PlaylistScreens(call.services.store, call.services, scheduler.panel)
     await screens.check(programme.screens)
+    if request.keep:
+        notices = await keep(programme, scheduler, call.services)
+        flag = f" --panel {request.panel}" if request.panel else ""
+        return (
+            "Kept: the service runs it, and it outlives this process. To end it, call `stop`, or "
+            f"run `pixelwright panel playlist stop{escape_markdown(flag)}`."
+        ), notices
     await scheduler.start(Playlist(programme, screens, scheduler.clock, scheduler.journal))
+    lead = "Started; it runs while this process lives (`keep` makes it last)."
+    return lead, await kept_notices(scheduler, call.services)
 
 
 PLAYLIST = Tool(
@@ -135,8 +155,8 @@ PLAYLIST = Tool(
     description=(
         "Saved screens (saveAs on a render tool), redrawn with fresh data each time they show. "
         "status: what the panel shows, its picture, what waits, latest errors. list, show, delete: "
-        "saved screens. start: rotate screens, keeping them current, while this server runs. "
-        "stop: end that. dismiss: end the notification that shows."
+        "saved screens. start: rotate screens, keeping them current, while this server runs "
+        "or, with keep, for good. stop: end that. dismiss: end the notification that shows."
     ),
     request=PlaylistRequest,
     result=PlaylistResult,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,6 +10,13 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from pixelwright.errors import InvalidArguments
+from pixelwright.render.sources.formats.numbers import (
+    MARKS,
+    NO_NUMBER,
+    marks_shown,
+    number_in,
+    with_leading_minus,
+)
 
 MAX_CELLS = 500_000
 # Each row repeats the columns' names.
@@ -16,21 +24,9 @@ _MAX_NAME_LENGTH, _MAX_NAME_CHARACTERS = 200, 10_000_000
 _DELIMITERS = "\t;,|"
 _ROWS_SAMPLED = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\W*?\n', re.I)
-# What spreadsheets and scripts write in a column of numbers where there is none.
-_NO_NUMBER = re.compile(r"|-+|[–—]|n/?a|nan|null|none|#[a-z/0]+[!?]?", re.I)
-# A leading zero makes a code, such as a postcode, and a float keeps no more digits than these.
-_NUMBERS = {
-    mark: re.compile(
-        rf"[-+−]?(0|[1-9]\d{{0,14}}|(?=[{mark}])"
-        rf"|[1-9]\d{{0,2}}([{groups} '’\xa0\u202f]\d{{3}}){{1,4}})"
-        rf"([{mark}]\d+([eE][-+]?\d\d?)?|[eE][-+]\d\d)?(?<=\d)",
-        re.ASCII,
-    )
-    for mark, groups in ((".", ","), (",", "."))
-}
-_TO_PYTHON = {
-    mark: str.maketrans({"−": "-", **dict.fromkeys(",. '’\xa0\u202f"), mark: "."}) for mark in ".,"
-}
+# One name above numbers, whose commas are decimal marks.
+_ONE_COLUMN = re.compile(r"[^,;\t|\n]++(?:\n++-?\d++(?:,\d++)?+)++\s*+")
+_TOTAL = re.compile(r"(grand )?totals?|sum|summe|gesamt|somme|totale?|totaal|合計", re.I)
 
 
 class _Row(NamedTuple):
@@ -41,11 +37,17 @@ class _Row(NamedTuple):
     def filled(self) -> int:
         return sum(map(bool, self.cells))
 
+    @property
+    def has_number(self) -> bool:
+        return any(number_in(cell, mark) is not None for cell in self.cells[:99] for mark in MARKS)
+
 
 def read_table(text: str, decimal: str | None, check: Callable[[], None]) -> list[dict[str, Any]]:
     """`decimal` is the decimal mark, for a file whose numbers do not show it."""
     if hint := _EXCEL_HINT.match(text):
         delimiter, text = hint[1], "\n" + text[hint.end() :]
+    elif _ONE_COLUMN.fullmatch(text):
+        delimiter = ";"
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _fitness(text, each))
     header, *rows = _from_header(list(_rows(text, delimiter, check)))
@@ -59,14 +61,15 @@ def read_table(text: str, decimal: str | None, check: Callable[[], None]) -> lis
     named = _named(header, columns)
     if sum(map(len, named)) * len(rows) > _MAX_NAME_CHARACTERS:
         raise InvalidArguments("its columns' names are too long for so many rows")
-    marks = {name: _marks_shown(cells, check) for name, cells in named.items()}
+    marks = {name: marks_shown(cells, check) for name, cells in named.items()}
     shown_anywhere = set().union(*marks.values())
     values = []
     for name, cells in named.items():
         check()
         shown = {decimal} if decimal else marks[name] or shown_anywhere
         values.append(_values(cells, rows, shown, delimiter, check))
-    return [dict(zip(named, row, strict=True)) for row in zip(*values, strict=True)]
+    readings = _without_margins(list(zip(*values, strict=True)))
+    return [dict(zip(named, row, strict=True)) for row in readings]
 
 
 def _rows(text: str, delimiter: str, check: Callable[[], None]) -> Iterator[_Row]:
@@ -95,7 +98,7 @@ def _fitness(text: str, delimiter: str) -> tuple[int, int]:
 
 
 def _from_header(rows: list[_Row]) -> list[_Row]:
-    """Without the titles and notes above the header, or headers that a second export repeats."""
+    """Without the titles and notes around the table, or headers that a second export repeats."""
     if not rows:
         raise InvalidArguments("it is empty, without even the columns' names")
     usual = Counter(row.filled for row in rows).most_common()
@@ -109,7 +112,14 @@ def _from_header(rows: list[_Row]) -> list[_Row]:
         for index, row in enumerate(rows)
         if row.filled >= width or (not row.cells[0] and row.filled >= max(2, width - 1))
     )
+    # Names do not hold numbers as a rule, so the header is then the row above, with a name missing.
+    above = rows[max(first - 1, 0)]
+    if above.filled >= max(2, width - 1) and rows[first].has_number and not above.has_number:
+        first -= 1
     header = rows[first]
+    # A note at the foot has no delimiter in it.
+    while width > 2 and len(rows[-1].cells) == 1:
+        rows.pop()
     return [header, *(row for row in rows[first + 1 :] if row.cells != header.cells)]
 
 
@@ -139,42 +149,65 @@ def _named(header: _Row, columns: list[list[str]]) -> dict[str, list[str]]:
     return named
 
 
-def _number(cell: str, mark: str) -> float | None:
-    if len(cell) > 40 or not _NUMBERS[mark].fullmatch(cell):
-        return None
-    digits = cell.translate(_TO_PYTHON[mark])
-    return int(digits) if digits.lstrip("+-").isdigit() else float(digits)
-
-
-def _marks_shown(cells: list[str], check: Callable[[], None]) -> set[str]:
-    """The decimal marks of those numbers that can be read in only one way."""
-    shown = set()
-    for cell in set(cells):
-        check()
-        if len(fitting := [mark for mark in _NUMBERS if _number(cell, mark) is not None]) == 1:
-            shown.add(fitting[0])
-    return shown
-
-
 def _values(
     cells: list[str], rows: list[_Row], marks: set[str], delimiter: str, check: Callable[[], None]
 ) -> list[Any]:
     """Numbers as numbers, since text would sort and add up wrongly."""
     if not marks and delimiter != ";" and not any("," in cell for cell in cells):
         marks = {"."}
-    values: list[Any] = []
-    for cell, row in zip(cells, rows, strict=True):
+
+    def read(cell: str, line: int) -> float | None:
         check()
-        readings = {_number(cell, mark) for mark in marks or _NUMBERS} - {None}
+        readings = {number_in(cell, mark) for mark in marks or MARKS} - {None}
         if len(readings) > 1:
             raise InvalidArguments(
-                f"line {row.line}: {cell} may hold a decimal mark or a thousands separator; give "
-                'the source `"decimal": "."` or `"decimal": ","`'
+                f"line {line}: {cell} may hold a decimal mark or a thousands separator; give the "
+                'source `"decimal": "."` or `"decimal": ","`'
             )
-        values.append(readings.pop() if readings else cell)
-    if all(isinstance(value, str) for value in values):
-        return values
-    return [None if isinstance(v, str) and _NO_NUMBER.fullmatch(v) else v for v in values]
+        return readings.pop() if readings else None
+
+    numbers = [read(cell, row.line) for cell, row in zip(cells, rows, strict=True)]
+    if all(number is None for number in numbers):
+        return cells
+    values: list[Any] = []
+    for number, cell, row in zip(numbers, cells, rows, strict=True):
+        number = read(with_leading_minus(cell), row.line) if number is None else number
+        values.append(number if number is not None or NO_NUMBER.fullmatch(cell) else cell)
+    return values
+
+
+def _without_margins(rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    """A row of units under the header, or of totals at the foot, is no reading."""
+    if len(rows) > 2 and _is_total(rows[-1], rows[:-1]):
+        rows = rows[:-1]
+    return rows[1:] if len(rows) > 2 and _is_units(rows[0], rows[1]) else rows
+
+
+def _is_total(last: tuple[Any, ...], rows: list[tuple[Any, ...]]) -> bool:
+    return any(
+        isinstance(cell, str) and _TOTAL.fullmatch(cell.rstrip(":")) for cell in last
+    ) and any(
+        math.isclose(cell, sum(filter(_is_number, column)), abs_tol=0.011)
+        for cell, column in zip(last, zip(*rows, strict=True), strict=True)
+        if _is_number(cell)
+    )
+
+
+def _is_units(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
+    """It has no number and no label, only words above numbers."""
+    pairs = [
+        (above, below)
+        for above, below in zip(first, second, strict=True)
+        if above not in ("", None)
+    ]
+    is_unlabelled = first[0] in ("", None) or len(pairs) > 1
+    return is_unlabelled and all(
+        not _is_number(above) and _is_number(below) for above, below in pairs
+    )
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float)
 
 
 def _too_large() -> InvalidArguments:
