@@ -14,6 +14,7 @@ from pixelwright.scene.elements.icon import IconElement
 from pixelwright.scene.elements.text import TextElement
 from pixelwright.scene.icons.catalog import names_by_category
 from pixelwright.scene.painter import paint
+from pixelwright.scene.text.layout import lay_out
 from pixelwright.scene.themes import THEMES
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -25,6 +26,13 @@ SPECIMEN = (
     ("Привет, мир! Καλημέρα κόσμε", "#70e0b0"),
     ("你好世界 こんにちは東京 안녕하세요", "#ff90a8"),
     ("€£¥ ±×² 21°C µg “ok” ←↑→↓ ☀❤⚡🔔🚀", "#80b8ff"),
+)
+SCRIPTS = (
+    ("שלום עולם! מחר 25° ב-Tel Aviv", "#80b8ff"),
+    ("صباح الخير، القطار (رقم 12) يصل ١٤:٠٥", "#ffd070"),
+    ("سلام، هوای تهران آفتابی است", "#70e0b0"),
+    ("नमस्ते दुनिया வணக்கம் สวัสดี", "#ff90a8"),
+    ("🎉 🙏 😍 😉 😮 😡 💔 👎 👋 💪 🎂 📦 🚌", "#ffffff"),
 )
 CATEGORY_COLORS = ("#70c0ff", "#70e0b0", "#ffd070", "#d0a0ff", "#ff9860", "#90e0e8", "#ff90a8")
 THEME_ICONS = ("moon", "flame", "star", "snow", "lightning", "leaf", "music")
@@ -42,17 +50,25 @@ def board(elements, width, height):
 
 def fonts():
     elements, y = [], 5
-    for font in ("standard", "compact"):
-        elements.append(text(font.upper(), 5, y, font="compact", color=LABEL))
+    for font in ("standard", "small", "compact"):
+        elements.append(text(font.upper(), 5, y, font="small", color=LABEL))
         y += 9
         for words, color in SPECIMEN:
             elements.append(text(words, 5, y, font=font, color=color))
-            y += elements[-1].block.height + 3
+            y += lay_out(words, font).height + 3
         y += 4
-    elements.append(text("NUMERALS", 5, y, font="compact", color=LABEL))
+    elements.append(text("NUMERALS", 5, y, font="small", color=LABEL))
     figures = "0123456789:.-+/%°?"
     elements.append(text(figures, 4, y + 9, font="numerals", style={"palette": "ember"}))
     return board(elements, 232, y + 32)
+
+
+def scripts():
+    elements, y = [], 4
+    for words, color in SCRIPTS:
+        elements.append(text(words, "center", y, color=color))
+        y += lay_out(words).height + 4
+    return board(elements, 180, y)
 
 
 def icons():
@@ -61,14 +77,14 @@ def icons():
 
 
 def category(title, names, color):
-    elements = [text(title.upper(), 5, 3, font="compact")]
+    elements = [text(title.upper(), 5, 3, font="small")]
     for number, name in enumerate(names):
         row, column = divmod(number, ICONS_ACROSS)
         left, top = 5 + column * ICON_WIDTH, 12 + row * ICON_HEIGHT
         for side, dx in ((16, 0), (12, 18), (8, 32)):
             place = {"x": left + dx, "y": top + 16 - side, "w": side, "h": side}
             elements.append(IconElement(type="icon", name=name, color=color, **place))
-        elements.append(text(name, left, top + 18, font="compact", color=LABEL, wrap=45))
+        elements.append(text(name, left, top + 18, font="small", color=LABEL, wrap=45))
     return board(elements, ICONS_ACROSS * ICON_WIDTH + 5, top + ICON_HEIGHT)
 
 
@@ -114,6 +130,7 @@ def save(name, leds, scale):
 
 def main():
     save("fonts", fonts(), 6)
+    save("scripts", scripts(), 6)
     save("icons", icons(), 3)
     with Session({"PIXOO_IP": "virtual", "PIXOO_SIZE": 64}) as session:
         save("themes", side_by_side(themes(session)), 3)

@@ -71,6 +71,7 @@ def text_frames(chance):
             style = {"font": font, "scale": chance.randint(1, 3), **some_ink(chance)}
             style |= {"shadow": chance.random() < 0.5, "outline": chance.random() < 0.5}
             yield [("text", text, *some_place(chance), style), ("text", text, 0, 0, {"font": font})]
+    yield [("text", "Año", 3, y, {"font": "small", "scale": 2}) for y in (1.5, 30)]
     yield [("text", "Hg", 0, 0, {"scale": 8, "palette": {"from": "red", "to": "#00f"}})]
 
 

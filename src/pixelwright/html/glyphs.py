@@ -69,7 +69,7 @@ def answer(url: str) -> bytes | None:
                 return json.dumps(_glyphs(font, codes)).encode()
             if not font.closed:
                 line = lay_out("".join(map(chr, codes)), font).lines[0]
-                return json.dumps([_picture(glyph) for glyph in line.glyphs]).encode()
+                return json.dumps([line.rtl, *map(_picture, line.glyphs)]).encode()
     if (asked := _ICON.fullmatch(url)) and (icon := all_icons().get(asked[1])):
         sides = int(asked[2]), int(asked[3])
         if all(1 <= side <= _LARGEST_ICON for side in sides):

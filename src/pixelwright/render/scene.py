@@ -14,6 +14,7 @@ from pixelwright.render.scene_report import scene_notices, some, summary
 from pixelwright.scene.arrange import Placed, arrange, every
 from pixelwright.scene.element import AssetElement, Element
 from pixelwright.scene.elements.container import Container
+from pixelwright.scene.elements.text import TextElement
 from pixelwright.scene.marquee import MAX_FRAMES
 from pixelwright.scene.request import Scene
 from pixelwright.scene.tree import TreePath, field_of
@@ -30,8 +31,14 @@ async def _draw(
 ) -> Rendering:
     from pixelwright.scene.painter import paint_placed
 
+    elements: Sequence[Element] = scene.elements
+    if _has_font_files(elements):
+        from pixelwright.render.font_files import with_fonts
+
+        elements = await with_fonts(elements, services.settings)
+
     def plan(work: Work) -> tuple[list[Placed], int]:
-        placed = arrange(scene.elements, size, work.check)
+        placed = arrange(elements, size, work.check)
         return placed, _frames(scene, placed)
 
     planned = None
@@ -70,6 +77,15 @@ def _frames(scene: Scene, placed: Sequence[Placed]) -> int:
 def _has_pictures(elements: Sequence[Element]) -> bool:
     return any(
         _has_pictures(each.children) if type(each) is Container else isinstance(each, AssetElement)
+        for each in elements
+    )
+
+
+def _has_font_files(elements: Sequence[Element]) -> bool:
+    return any(
+        _has_font_files(each.children)
+        if type(each) is Container
+        else type(each) is TextElement and each.font_file
         for each in elements
     )
 

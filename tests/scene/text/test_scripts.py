@@ -16,8 +16,8 @@ from pixelwright.scene.text.font_file import FontFile
 from pixelwright.scene.text.fonts import load_font
 from pixelwright.scene.text.layout import lay_out
 from tests.render.test_text import animate
-from tests.scene.text.drawing import boxes, display, ink_box, letters, refusal
-from tests.support import connect, error_of, require
+from tests.scene.text.drawing import boxes, compose, display, ink_box, letters, refusal
+from tests.support import connect, error_of, pictures_of, require
 
 BDF = """STARTFONT 2.1
 FONT -test-tiny-medium-r-normal--4-40-75-75-c-40-iso10646-1
@@ -52,6 +52,7 @@ C0
 ENDCHAR
 ENDFONT
 """
+SCENE = "pixoo_compose_scene"
 HP = ["#.#...", "###.##", "#.#.##", "....#."]
 
 
@@ -219,6 +220,29 @@ async def test_a_font_is_read_under_the_rules_for_pictures(tmp_path):
             arguments = {"text": "H", "fontFile": str(path), "push": False}
             error = error_of(await client.call_tool("pixoo_display_text", arguments))
             assert (error["data"]["reason"], "fontFile" in error["message"]) == (reason, True)
+
+
+async def test_a_scene_draws_a_font_file_and_its_saved_screen_reopens(tmp_path):
+    (font := tmp_path / "tiny.bdf").write_text(BDF)
+    text = {"type": "text", "text": "Hp", "fontFile": str(font)}
+    scene = {"background": "black", "elements": [{"type": "row", "children": [text]}]}
+    async with connect() as client:
+        result = await client.call_tool(SCENE, {**scene, "push": False, "saveAs": "tiny"})
+    assert lit(pictures_of(result)[0][::8, ::8]) == HP
+    async with connect() as client:
+        shown = await client.call_tool(
+            "pixoo_playlist", {"action": "show", "name": "tiny", "push": False}
+        )
+        assert np.array_equal(pictures_of(shown)[0], pictures_of(result)[0])
+        font.write_text(BDF[:-60])
+        error = error_of(await client.call_tool(SCENE, {**scene, "push": False}))
+    assert "elements.0.children.0.fontFile: cannot use" in error["message"]
+
+
+async def test_a_scene_keeps_accented_and_plain_text_on_one_row():
+    words = [{"type": "text", "text": text, "font": "small", "y": 9} for text in ("Año", "Ano")]
+    fields, _ = await compose(words[0], {**words[1], "x": 30})
+    assert [(y, y + h) for _, y, _, h in boxes(fields)] == [(7, 14), (9, 14)]
 
 
 def test_latin_text_loads_no_shaping_library():

@@ -23,7 +23,7 @@ def scene(
     ----------
     scene
         The arguments of pixoo_compose_scene: a JSON file, JSON typed in place, or - for standard
-        input. Pictures and data that a file names are looked for beside it.
+        input. Pictures, fonts and data that a file names are looked for beside it.
     frames
         How many frames to draw, up to 800, instead of the scene's own number.
     speed
@@ -46,6 +46,8 @@ def scene(
 
 def _locate_pictures(elements: Any, folder: str) -> None:
     for element in elements if isinstance(elements, list) else ():
-        for key in ("source", "path"):
+        for key in ("source", "path", "fontFile"):
             if isinstance(element, dict) and isinstance(element.get(key), str):
                 element[key] = locate(element[key], folder)
+        if isinstance(element, dict):
+            _locate_pictures(element.get("children"), folder)

@@ -66,7 +66,10 @@ const readied = ([top, width, rows]) => ({ top, width, rows: runsOf(rows) });
 // Joined or reordered text, as one wide glyph.
 function shapedLine(line, fontName) {
   const path = `line/${fontName}/${line.map(hex)},`;
-  if (!linesMet.has(path)) linesMet.set(path, askFor(path).map(readied));
+  if (!linesMet.has(path)) {
+    const [rtl, ...glyphs] = askFor(path);
+    linesMet.set(path, Object.assign(glyphs.map(readied), { rtl }));
+  }
   return linesMet.get(path);
 }
 

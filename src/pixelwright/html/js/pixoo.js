@@ -63,7 +63,7 @@ function setLine(glyphs, { height, gap }) {
     });
     left += glyph.width + gap;
   }
-  return { width: Math.max(0, left - gap), rows };
+  return { width: Math.max(0, left - gap), rows, rtl: glyphs.rtl };
 }
 
 // `grow` widens every run on all sides, which makes an outline.
@@ -86,7 +86,8 @@ function drawText(ctx, text, x, y, options) {
   const font = named(panel.fonts, fontName, "font");
   const ink = parseInk(color, palette);
   whole(scale, 8, "scale");
-  const lines = glyphsOf(splitLines(text), fontName).map((glyphs) => setLine(glyphs, font));
+  const characters = splitLines(text);
+  const lines = glyphsOf(characters, fontName).map((glyphs) => setLine(glyphs, font));
   const pitch = (line) => line.rows.length * scale + panel.lineGap;
   const width = Math.max(...lines.map((line) => line.width)) * scale;
   const box = place(
@@ -95,7 +96,11 @@ function drawText(ctx, text, x, y, options) {
     width,
     lines.reduce((sum, line) => sum + pitch(line), -panel.lineGap),
   );
-  const shareOfSpare = x === "center" ? 0.5 : x === "right" ? 1 : 0;
+  if (Number.isFinite(y) && y > 0) {
+    box.y -= Math.min(accentHeight(characters[0], fontName) * scale, Math.floor(y));
+  }
+  const rtl = typeof x !== "string" && lines.find((line) => line.width)?.rtl;
+  const shareOfSpare = x === "center" ? 0.5 : x === "right" || rtl ? 1 : 0;
   keepingState(ctx, () => {
     let top = Math.floor(box.y);
     for (const line of lines) {

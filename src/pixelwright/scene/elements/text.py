@@ -1,8 +1,9 @@
-"""Text in a built-in font, by itself or fitted to a box."""
+"""Text, by itself or fitted to a box."""
 
+import os
 from functools import cached_property
 from math import floor
-from typing import Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
@@ -13,10 +14,13 @@ from pixelwright.scene.layout import Action
 from pixelwright.scene.marquee import Marquee
 from pixelwright.scene.sizing import ACROSS, Align, Extent, Pair, Slot, lead
 from pixelwright.scene.stamp import Stamp
-from pixelwright.scene.text.fonts import FontName, load_font
+from pixelwright.scene.text.fonts import Font, FontName, load_font
 from pixelwright.scene.text.layout import TextBlock, lay_out
-from pixelwright.scene.text.style import Look, Text, TextStyle
+from pixelwright.scene.text.style import FontPath, FontSize, Look, Text, TextStyle
 from pixelwright.scene.text_box import sizes_from, with_ellipsis
+
+if TYPE_CHECKING:
+    from pixelwright.scene.text.font_file import FontFile
 
 _PLAIN = TextStyle.model_construct()
 _SIDES = {"center": "center", "end": "right"}
@@ -51,6 +55,8 @@ class TextElement(ColoredElement):
     h: Length | None = None
     color: Color = "white"
     font: FontName = "standard"
+    font_file: FontPath | None = None
+    font_size: FontSize | None = None
     style: TextStyle | None = None
     # A width, or true for that of the box.
     wrap: Length | bool | None = None
@@ -60,9 +66,19 @@ class TextElement(ColoredElement):
     @model_validator(mode="after")
     def _font_has_the_characters(self) -> Self:
         """Checked here so that the error names the element, and comes before any download."""
-        if self.font == "numerals":
+        if self.font == "numerals" and not self.font_file:
             lay_out(self.text, self.font)
+        if self.font_size and not self.font_file:
+            raise ValueError("`fontSize` sizes only a `fontFile`; use `style.scale`")
         return self
+
+    @cached_property
+    def file(self) -> "FontFile | None":
+        """What `font_file` names, in a copy made by `with_file`."""
+        return None
+
+    def with_file(self, file: "FontFile") -> Self:
+        return self.model_copy(update={"file": file})
 
     @property
     def needs_slot(self) -> bool:
@@ -103,9 +119,17 @@ class TextElement(ColoredElement):
         x, y = floor(box.x), floor(box.y)
         area = surface.window.cut(x - MARGIN, y - MARGIN, box.w + 2 * MARGIN, box.h + 2 * MARGIN)
         stamp = Stamp.over(area)
-        align = self.x if isinstance(self.x, str) else "right" if block.rtl else "left"
+        align = (
+            self.x
+            if isinstance(self.x, str)
+            else "right"
+            if block.rtl
+            else "right"
+            if block.rtl
+            else "left"
+        )
         paint_text(stamp.pixels, block, x - area.left, y - area.top, look, align)
-        return Drawing(box, stamp, font, scale, block.missing, lettered=box)
+        return Drawing(box, stamp, self._name(font), scale, block.missing, lettered=box)
 
     def _draw_boxed(self, surface: Surface, slot: Slot, look: Look) -> Drawing:
         from pixelwright.scene.text.paint import MARGIN, paint_text
@@ -141,7 +165,7 @@ class TextElement(ColoredElement):
         return Drawing(
             Box(*slot[:4]),
             stamp,
-            font,
+            self._name(font),
             scale,
             block.missing,
             film=film if len(film) > 1 else (),
@@ -168,9 +192,11 @@ class TextElement(ColoredElement):
         return self._shrunk(w, h, wrap) if self.overflow == "shrink" else self._cut(setting, w, h)
 
     def _shrunk(self, w: int, h: int, wrap: int | None) -> Setting:
-        for font, scale in sizes_from(self.font, self._scale):
+        # A font file is not given up for another font, so only its scale can fall.
+        scales = [(self.font, scale) for scale in range(self._scale, 0, -1)]
+        for font, scale in scales if self.font_file else sizes_from(self.font, self._scale):
             # Setting a long text is slow, so sizes that cannot do are passed over.
-            if scale > 1 and (load_font(font).height * scale > h or len(self.text) > w * h):
+            if scale > 1 and (self._face(font).height * scale > h or len(self.text) > w * h):
                 continue
             setting = self._set(font, scale, wrap)
             if (font, scale) != (self.font, self._scale):
@@ -205,7 +231,15 @@ class TextElement(ColoredElement):
         return found
 
     def _lay_out(self, text: str, font: FontName, scale: int, wrap: int | None) -> TextBlock:
-        return lay_out(text, font, scale, wrap)
+        return lay_out(text, self._face(font), scale, wrap)
+
+    def _face(self, font: FontName) -> Font:
+        if self.font_file and self.file:
+            return load_font(font).behind(self.file)
+        return load_font(font)
+
+    def _name(self, font: FontName) -> str:
+        return os.path.basename(self.font_file) if self.font_file else font
 
     @cached_property
     def _settings(self) -> dict[tuple[FontName, int, int | None], Setting]:
