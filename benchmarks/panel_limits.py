@@ -93,6 +93,35 @@ def scene(element: dict[str, Any], **fields: Any) -> Call:
     return "pixoo_compose_scene", {"background": "black", "elements": [element] * 50, **fields}
 
 
+def calendar(event: str, count: int = 1) -> str:
+    return "BEGIN:VCALENDAR\n" + f"BEGIN:VEVENT\n{event}\nEND:VEVENT\n" * count + "END:VCALENDAR"
+
+
+DOCUMENTS: dict[str, tuple[str, Callable[[], str]]] = {
+    "CSV, 500,000 cells": ("csv", lambda: "a;b\n" + "1.234,5;x\n" * 249_000),
+    "CSV, one row": ("csv", lambda: "," * 4_000_000),
+    "CSV, empty lines": ("csv", lambda: "a" + "\n" * 4_000_000),
+    "XML, a million elements": ("xml", lambda: "<a>" + "<b/>" * 1_000_000 + "</a>"),
+    "XML, one element's attributes": (
+        "xml",
+        lambda: "<a " + " ".join(f'a{n}=""' for n in range(380_000)) + "/>",
+    ),
+    "metrics, long lines": ("prometheus", lambda: ("a{" + 'b="",' * 3000 + "} 1\n") * 270),
+    "feed, 150,000 entries": (
+        "feed",
+        lambda: '<rss version="2.0">' + "<item><title/></item>" * 150_000 + "</rss>",
+    ),
+    "calendar, every second": (
+        "ics",
+        lambda: calendar("DTSTART:19700101T000000Z\nRRULE:FREQ=SECONDLY"),
+    ),
+    "calendar, every minute for ages": (
+        "ics",
+        lambda: calendar("DTSTART:10000101T000000Z\nRRULE:FREQ=MINUTELY"),
+    ),
+}
+
+
 def calls(folder: Path) -> dict[str, Callable[[], Call]]:
     def file(data: bytes, name: str = "input") -> str:
         (folder / name).write_bytes(data)
@@ -106,6 +135,15 @@ def calls(folder: Path) -> dict[str, Callable[[], Call]]:
         return text("{{ 1 }}", **{f"s{n}": file(data, f"{n}.json") for n in range(16)})
 
     arcs = "M0 8" + "a8 8 0 110 .1" * 760
+
+    def document(name: str) -> dict[str, str]:
+        format, make = DOCUMENTS[name]
+        (folder / "document").write_text(make())
+        return {"path": str(folder / "document"), "format": format}
+
+    def sourced(source: dict[str, Any], count: int) -> Call:
+        return "pixoo_display_text", {"text": "A", "data": {f"s{n}": source for n in range(count)}}
+
     return {
         **{name: lambda make=make: image(file(make())) for name, make in PICTURES.items()},
         "data: URI, 15 MiB of base64": lambda: image(
@@ -133,6 +171,9 @@ def calls(folder: Path) -> dict[str, Callable[[], Call]]:
         "template, 1,000,000 characters": lambda: text("{{ 1 }}" + " x" * 499_990),
         "16 sources of 4 MB of records": lambda: sources({"t": 1.5, "name": "x" * 25}, 85_000),
         "16 sources of 4 MB of numbers": lambda: sources(1.5, 800_000),
+        "16 sources given in place": lambda: sourced({"value": [[1]] * 50_000}, 16),
+        **{f"source, {name}": lambda name=name: sourced(document(name), 1) for name in DOCUMENTS},
+        "16 sources of CSV": lambda: sourced(document("CSV, 500,000 cells"), 16),
     }
 
 

@@ -84,7 +84,7 @@ LAUGHS = '<!DOCTYPE a [<!ENTITY a "ha"><!ENTITY b "&a;&a;&a;">]><rss version="2.
         ("csv", "v,v\n1,2", "column 2 repeats"),
         ("csv", 'v,w\n1,"2\n3,4\n5,6\n', "swallows whole rows"),
         ("csv", "<!DOCTYPE html><html>Sign in", "web page"),
-        ("csv", "a,b,c,d\n" * 125_001, "500,000 cells"),
+        ("csv", ",".join(map("c{}".format, range(999))) + "\n1,2" * 501, "500,000 cells"),
         ("xml", LAUGHS, "definitions of its own"),
         ("xml", '<!DOCTYPE a [<!ENTITY f SYSTEM "own.txt">]><a>&f;</a>', "definitions of its own"),
         ("xml", '<!DOCTYPE a SYSTEM "own.dtd"><a>&f;</a>', "entity of another file"),

@@ -16,7 +16,7 @@ from pixelwright.files import confine
 from pixelwright.render.sources.fetch import fetch_reply, with_secrets
 from pixelwright.render.sources.file_changes import FileChanges
 from pixelwright.render.sources.formats.choice import likely_format, text_or_json
-from pixelwright.render.sources.formats.documents import Content
+from pixelwright.render.sources.formats.documents import SourceContent
 from pixelwright.render.sources.requests import (
     MAX_SOURCE_BYTES,
     SECRET,
@@ -32,13 +32,13 @@ from pixelwright.render.templates.expand import Templates
 from pixelwright.settings import Settings
 
 FETCH_SECONDS = 10
-_NULL = Content(b"null")
+_NULL = SourceContent(b"null")
 
 
 @dataclass(frozen=True)
 class Reading:
     # As it was read, since its value can take thirty times the room.
-    content: Content
+    content: SourceContent
     at: datetime
     # Why there is no newer one.
     problem: str | None = None
@@ -122,8 +122,8 @@ class SourceReader:
 
 def _content(
     source: WebSource | TopicSource | FileSource | ValueSource, data: bytes, guess: Format
-) -> Content:
-    return Content(data, source.format or guess, source.format is None, source.decimal)
+) -> SourceContent:
+    return SourceContent(data, source.format or guess, source.format is None, source.decimal)
 
 
 def _is_cached(source: WebSource, last: Reading, url: str, now: datetime) -> bool:

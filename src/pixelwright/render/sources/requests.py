@@ -24,7 +24,7 @@ from pixelwright.pixels.read.sources import WebAddress
 
 MAX_SOURCES = 16
 MAX_SOURCE_BYTES = 4 * 2**20
-MAX_BODY_BYTES = 2**16
+MAX_BODY_BYTES, MAX_VALUE_BYTES = 2**16, 2**18
 MAX_CACHE_SECONDS = 24 * 3600
 SECRET = re.compile(r"\$\{(PIXOO_SECRET_\w+)\}|\$?(PIXOO_SECRET_\w+)", re.ASCII)
 _SECRET_NAME = re.compile(
@@ -65,8 +65,8 @@ class ValueSource(_Parsed):
     def _check_value(self) -> Self:
         if self.format not in (None, "json") and not isinstance(self.value, str):
             raise ValueError(f"with the format {self.format}, `value` should be text")
-        if len(self.encoded) > MAX_SOURCE_BYTES:
-            raise ValueError(f"`value` is over {MAX_SOURCE_BYTES >> 20} MiB")
+        if len(self.encoded) > MAX_VALUE_BYTES:
+            raise ValueError(f"`value` is over {MAX_VALUE_BYTES >> 10} KiB; save it as a file")
         return self
 
     @property

@@ -9,7 +9,7 @@ from typing import Any
 
 from pixelwright.errors import DataUnavailable
 from pixelwright.files import decode_text, parse_json
-from pixelwright.render.sources.formats.documents import Content, Documents
+from pixelwright.render.sources.formats.documents import Documents, SourceContent
 from pixelwright.render.sources.requests import FileSource, Source, ValueSource
 from pixelwright.render.sources.secrets import SecretFilter
 
@@ -29,10 +29,10 @@ class SourceValues:
     ) -> None:
         self._sources, self._documents = sources, documents
         self._environment, self._now = environment, now
-        self._parsed: dict[tuple[str, Content], Any] = {}
+        self._parsed: dict[tuple[str, SourceContent], Any] = {}
         self._containers: dict[str, int] = {}
 
-    async def get(self, name: str, content: Content) -> Any:
+    async def get(self, name: str, content: SourceContent) -> Any:
         """With no secret left in it. Content that cannot be read is an `InvalidArguments`."""
         source = self._sources[name]
         origin, key = _origin(source), (name, content)

@@ -29,7 +29,7 @@ _NAMES = {"csv": "CSV", "xml": "XML", "feed": "a feed", "ics": "a calendar"}
 
 
 @dataclass(frozen=True)
-class Content:
+class SourceContent:
     """A source's bytes, and how to read them."""
 
     data: bytes
@@ -54,7 +54,7 @@ class Documents:
         )
         self._turns = asyncio.Semaphore(_PROCESSES_AT_ONCE)
 
-    async def as_json(self, content: Content, origin: str, now: datetime) -> bytes:
+    async def as_json(self, content: SourceContent, origin: str, now: datetime) -> bytes:
         """`origin` names the source in an error. A calendar gives the events to come at `now`."""
         if content.format == "json":
             return content.data
@@ -69,7 +69,7 @@ class Documents:
             return json.dumps({"events": _coming(json.loads(made.document), now)}).encode()
         return made.document
 
-    async def _make(self, content: Content, now: datetime) -> _Made:
+    async def _make(self, content: SourceContent, now: datetime) -> _Made:
         if content.is_guess and await asyncio.to_thread(_is_json, content.data):
             return _Made(now, content.data)
         try:
@@ -87,7 +87,7 @@ class Documents:
         return _Made(now, document, is_calendar=content.format == "ics")
 
 
-def _key(content: Content) -> bytes:
+def _key(content: SourceContent) -> bytes:
     data = _STAMP.sub(b"", content.data) if content.format == "ics" else content.data
     how = f"{content.format} {content.is_guess} {content.decimal}\n"
     return hashlib.sha256(how.encode() + data).digest()
@@ -119,11 +119,11 @@ def _is_json(data: bytes) -> bool:
     return False
 
 
-def _read(content: Content, work: Work) -> bytes:
+def _read(content: SourceContent, work: Work) -> bytes:
     return json.dumps(_value(content, work), ensure_ascii=False).encode(errors="replace")
 
 
-def _value(content: Content, work: Work) -> Any:
+def _value(content: SourceContent, work: Work) -> Any:
     if content.format == "xml":
         from pixelwright.render.sources.formats.markup import read_xml
 
