@@ -11,6 +11,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from pixelwright.pixels.clip import Clip
 from pixelwright.settings import load_settings
 from pixelwright.tools.toolbox import Toolbox
+from pixelwright.web.studio.offer import with_studio
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class AsyncSession:
 
     def __init__(self, settings: Mapping[str, object] | None = None) -> None:
         given = {name: str(value) for name, value in (settings or {}).items() if value is not None}
-        self._toolbox = Toolbox(load_settings({"PIXELWRIGHT_TOOLS": "both", **given}))
+        self._toolbox = with_studio(Toolbox(load_settings({"PIXELWRIGHT_TOOLS": "both", **given})))
 
     async def __aenter__(self) -> Self:
         return self

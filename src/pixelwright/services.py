@@ -1,11 +1,13 @@
 """What outlives a call. Each service starts, and is imported, on first use."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from pixelwright.clock import Clock
+from pixelwright.errors import InvalidArguments
 from pixelwright.files import Scratch
 from pixelwright.panel.registry import Panels
 from pixelwright.screens.saved.store import ScreenStore
@@ -14,6 +16,8 @@ from pixelwright.settings import Settings
 if TYPE_CHECKING:
     from pixelwright.game.play.live_games import LiveGames
     from pixelwright.game.process.pool import Games
+    from pixelwright.game.watch.handover import Handover
+    from pixelwright.game.watch.watched_games import WatchedGames
     from pixelwright.html.renderer import PageRenderer
     from pixelwright.pixels.read.decoders import Decoders
     from pixelwright.render.sources.live_data import LiveData
@@ -21,7 +25,27 @@ if TYPE_CHECKING:
     from pixelwright.screens.schedule.schedulers import Schedulers
 
 # Each comes before those that it uses, or it would start them up again.
-_CLOSING_ORDER = ("schedulers", "live_games", "games", "browser", "decoders", "live_data", "panels")
+_CLOSING_ORDER = (
+    "viewer",
+    "handover",
+    "schedulers",
+    "live_games",
+    "games",
+    "browser",
+    "decoders",
+    "live_data",
+    "panels",
+)
+
+
+class Viewer(Protocol):
+    """The studio, as `watch` sees it."""
+
+    watched: "WatchedGames | None"
+
+    def url(self, handle: str | None = None) -> str: ...
+
+    async def aclose(self) -> None: ...
 
 
 class Services:
@@ -32,6 +56,8 @@ class Services:
         self.clock = clock or Clock()
         self.panels = panels or Panels(settings)
         self.scratch = Scratch()
+        # The studio is built on the tools, so whoever made the toolbox supplies it.
+        self.start_viewer: Callable[[], Viewer] | None = None
         # What a reply calls the process that they live in.
         self.process_name = "this program"
 
@@ -46,6 +72,23 @@ class Services:
         from pixelwright.game.play.live_games import LiveGames
 
         return LiveGames(self.games)
+
+    @cached_property
+    def handover(self) -> "Handover":
+        from pixelwright.game.watch.handover import Handover
+
+        return Handover(self.live_games)
+
+    @cached_property
+    def viewer(self) -> Viewer:
+        if self.start_viewer is None:
+            raise InvalidArguments("There is no studio here to watch in.")
+        return self.start_viewer()
+
+    @property
+    def has_viewer(self) -> bool:
+        """Whether `watch` has opened the studio."""
+        return "viewer" in vars(self)
 
     @cached_property
     def browser(self) -> "PageRenderer":

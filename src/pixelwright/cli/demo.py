@@ -50,6 +50,7 @@ def demo(*, folder: str = "pixelwright-demo", json: JsonFlag = False) -> None:
     if json:
         print_json(saved)
     else:
+        say("Play and rewind that game yourself, in a browser: `pixelwright studio`.")
         say("Next: `pixelwright install` connects your agent; `pixelwright --help` has the rest.")
 
 

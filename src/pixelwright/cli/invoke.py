@@ -5,17 +5,18 @@ import logging
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from pixelwright.cli.options import without_unset
 from pixelwright.cli.output import print_json, print_reply, progress_line, say
 from pixelwright.errors import PixelwrightError
+from pixelwright.hosting.signals import on_ending_signals
 from pixelwright.models import Result
 from pixelwright.settings import Settings, ToolSet, load_settings
 from pixelwright.tools.declaration import Reply
 from pixelwright.tools.failures import failure_json
 from pixelwright.tools.toolbox import Toolbox
+from pixelwright.web.studio.offer import with_studio
 
 T = TypeVar("T")
 
@@ -28,21 +29,28 @@ def command_settings(*tool_sets: ToolSet) -> Settings:
 
 
 def with_toolbox(settings: Settings, work: Callable[[Toolbox], Awaitable[T]]) -> T:
-    """Run `work`, then close every service, on Ctrl+C and SIGTERM too."""
+    """Run `work`, then close every service, on Ctrl+C, SIGTERM and SIGHUP too."""
+    ended_by: list[int] = []
 
     async def run() -> T:
         task = asyncio.current_task()
         assert task is not None
-        with suppress(NotImplementedError):  # Windows
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-        async with Toolbox(settings) as toolbox:
+
+        def end(number: int) -> None:
+            # A closed terminal may signal twice, and the second must not cut the closing short.
+            if not ended_by:
+                task.cancel()
+            ended_by.append(number)
+
+        on_ending_signals(end)
+        async with with_studio(Toolbox(settings), no_agent=True) as toolbox:
             toolbox.services.process_name = "this command"
             return await work(toolbox)
 
     try:
         return asyncio.run(run())
     except asyncio.CancelledError:
-        sys.exit(128 + signal.SIGTERM)
+        sys.exit(128 + (ended_by[0] if ended_by else signal.SIGTERM))
 
 
 def invoke(
@@ -56,8 +64,8 @@ def invoke(
 ) -> Reply[Result]:
     """Call one tool, leaving out arguments that are None, and print its reply after `first`.
 
-    Stays for as long as a notification or playlist that the call began. Exits with status 1
-    if the call fails, or if its result is not ok.
+    Stays for as long as a notification, playlist or studio that the call began. Exits with
+    status 1 if the call fails, or if its result is not ok.
     """
 
     async def call(toolbox: Toolbox) -> Reply[Result]:
@@ -89,6 +97,9 @@ def invoke(
 
 async def _stay(toolbox: Toolbox, problems: logging.Handler) -> None:
     problems.setLevel(logging.WARNING)
+    if toolbox.services.has_viewer:
+        say("The studio stays open until Ctrl+C.", sys.stderr)
+        await asyncio.Event().wait()
     explaining = asyncio.get_running_loop().call_later(
         _SECONDS_BEFORE_SAYING_WHY, say, "Ctrl+C gives the panel back.", sys.stderr
     )

@@ -17,6 +17,7 @@ from pixelwright.server.handlers import build_server
 from pixelwright.server.logs import start_logging
 from pixelwright.settings import Settings
 from pixelwright.tools.toolbox import Toolbox
+from pixelwright.web.studio.offer import with_studio
 
 logger = logging.getLogger("pixelwright.server")
 
@@ -48,7 +49,7 @@ async def _serve(settings: Settings) -> NoReturn:
     with ExitStack() as closing:
         if settings.otel_enabled:
             _export(settings, closing)
-        async with Toolbox(settings) as toolbox:
+        async with with_studio(Toolbox(settings)) as toolbox:
             toolbox.services.process_name = "this server"
             server = build_server(toolbox)
             if settings.transport == "http":

@@ -16,6 +16,7 @@ Source = Annotated[str, Field(min_length=1, max_length=10_000)]
 Frame = Annotated[int, Field(ge=0, le=MOST_FRAMES)]
 Positive = Annotated[int, Field(ge=1, le=MOST_FRAMES)]
 Seed = Annotated[int, Field(ge=0, lt=2**128)]
+Watch = Annotated[bool | None, Field(description="Let a person see it: gives viewer_url.")]
 Coordinate = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 
 
@@ -221,6 +222,7 @@ class Steps(Request):
     files: Files | None = Field(None, description=FILES)
     timeout: float = Field(10, gt=0, le=86_400, description="Seconds of real time. Default 10.")
     save_as: Word | None = Field(None, description="Write this as a *.playtest.json test.")
+    watch: Watch = None
     golden: bool | None = Field(
         None, description="The test compares the last screen. Default: if it has no checks."
     )

@@ -338,6 +338,8 @@ class RunResult(Summarized):
     result_path: str | None = optional()
     # What `save_as` wrote.
     playtest: str | None = optional()
+    # With `watch`: the studio, at this game.
+    viewer_url: str | None = optional()
     # What the game made, changed or removed on the disk.
     files_written: list[str] | None = optional()
     log: str = ""
@@ -359,8 +361,16 @@ class Reloaded(Result):
     picture_differs_from: int | None = optional()
 
 
+class FrameNote(Result):
+    """What a person pinned to a frame in the studio."""
+
+    frame: int
+    text: str
+
+
 class PlayResult(RunResult):
     reloaded: Reloaded | None = optional()
     game: str | None = None
     frame: int = 0
     saves: list[str] = Field(default_factory=list)
+    notes: list[FrameNote] | None = optional()

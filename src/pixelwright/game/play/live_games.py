@@ -99,6 +99,13 @@ class LiveGame:
                 await waiting.close()
         self._stand_by(save)
 
+    async def remember(self, name: str, history: History) -> None:
+        """A save state from play that happened elsewhere. It is restored by replay."""
+        await self._dismiss_standby()
+        replaced, self.saves[name] = self.saves.get(name), _Save(history)
+        if replaced and replaced.waiting:
+            await replaced.waiting.close()
+
     async def restore(self, name: str) -> list[GameWarning]:
         if name not in self.saves:
             raise invalid(
@@ -229,10 +236,13 @@ class LiveGames:
         self._expiring: set[asyncio.Task[None]] = set()
 
     @contextlib.asynccontextmanager
-    async def start(self, launch: Launch, owner: str | None) -> AsyncIterator[LiveGame]:
+    async def start(
+        self, launch: Launch, owner: str | None, handle: str | None = None
+    ) -> AsyncIterator[LiveGame]:
         """If the block fails, nobody learns the handle, so the game is ended."""
         async with self.games.slot():
             game = LiveGame(self.games, await self.games.start(launch), owner)
+            game.handle = handle or game.handle
             self._live[game.handle] = game
             try:
                 async with self._held(game):
@@ -261,6 +271,10 @@ class LiveGames:
                     self._live[game.handle] = game
                     idle = self.games.settings.game_idle_seconds
                     game.expiry = asyncio.get_running_loop().call_later(idle, self._expire, game)
+
+    def has(self, handle: str, owner: str | None) -> bool:
+        """Whether that game is alive, and this owner's."""
+        return handle in self._live and self._live[handle].owner == owner
 
     def _find(self, handle: str, owner: str | None) -> LiveGame:
         game = self._live.get(handle)

@@ -7,6 +7,7 @@ from pixelwright.files import Scratch
 from pixelwright.game.contract.results import GameWarning, invalid
 from pixelwright.game.playtests.save import save_playtest
 from pixelwright.game.process.outcome import Ending, Screen
+from pixelwright.game.process.plan import History
 from pixelwright.game.report.contact_sheet import contact_sheet
 from pixelwright.game.search.contract import Effort, ExploreRequest, ExploreResult
 from pixelwright.game.search.map import Survey, draw_map
@@ -28,6 +29,8 @@ _MOST_PICTURE_BYTES = 600_000
 class SearchAnswer:
     result: ExploreResult
     images: list[bytes] = field(default_factory=list)
+    # What a person can be shown: the route and each finding, under a title.
+    ways: list[tuple[str, History]] = field(default_factory=list)
 
 
 def cannot_start(ending: Ending, seed: int) -> SearchAnswer:
@@ -81,7 +84,18 @@ async def conclude(
         tour = shown or await verified.replayer.replay(report.farthest or [Move(1)])
         ends = [screen for each in faults if each is not tour for screen in each.screens[-1:]]
         tiles = [*tour.screens, *ends]
-    return await asyncio.to_thread(_finish, result, tiles, picture)
+    answer = await asyncio.to_thread(_finish, result, tiles, picture)
+    answer.ways = _ways(verified) if request.watch else []
+    return answer
+
+
+def _ways(verified: Verified) -> list[tuple[str, History]]:
+    ways = [(finding.message, replayed.history) for finding, replayed in verified.faults]
+    if verified.route:
+        title = "The route to the goal" if verified.reached else "The best route"
+        return [(title, verified.route.history), *ways]
+    farthest, _ = verified.replayer.history_of(verified.report.farthest or [Move(1)])
+    return ways or [("The farthest play", farthest)]
 
 
 async def _draw_map(verified: Verified) -> bytes | None:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pixelwright.game.contract.requests import FILES, Files, InputEvent, Seed, Source, Word
+from pixelwright.game.contract.requests import FILES, Files, InputEvent, Seed, Source, Watch, Word
 from pixelwright.game.contract.results import GameWarning, Observed, optional
 from pixelwright.models import JsonObject, Request, Result
 
@@ -43,6 +43,7 @@ class ExploreRequest(Request):
     seconds: float = Field(20, gt=0, le=3600, description="Time to search. Default 20.")
     random_seed: Seed | None = None
     save_as: Word | None = Field(None, description="Write the route as a *.playtest.json test.")
+    watch: Watch = None
     args: list[str] | None = None
     python: Word | None = None
     files: Files | None = Field(None, description=FILES)
@@ -130,5 +131,6 @@ class ExploreResult(Observed):
     sheet: str | None = optional()
     map: str | None = optional()
     playtest: str | None = optional()
+    viewer_url: str | None = optional()
     # Holds the whole result when some of it had to be left out.
     result_path: str | None = optional()

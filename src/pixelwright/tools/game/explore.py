@@ -1,13 +1,23 @@
 """`explore`"""
 
+from contextlib import suppress
+
+from pixelwright.game.contract.results import GameFailure
 from pixelwright.game.search.contract import ExploreRequest, ExploreResult
 from pixelwright.tools.declaration import Call, Reply, Tool
 
 
 async def explore(request: ExploreRequest, call: Call) -> Reply[ExploreResult]:
     from pixelwright.game.search.explore import explore_game
+    from pixelwright.tools.game.watch import show_search
 
+    if request.game and call.owner is None:
+        # If that fails, the search says why.
+        with suppress(GameFailure):
+            await call.services.handover.take_up(request.game)
     answer = await explore_game(request, call.services.live_games, call.owner, call.progress)
+    if request.watch:
+        show_search(answer, call)
     return Reply.of_json(answer.result, answer.images)
 
 

@@ -1,5 +1,7 @@
 """`play`"""
 
+from functools import partial
+
 from pixelwright.game.contract.requests import PlayRequest
 from pixelwright.game.contract.results import PlayResult
 from pixelwright.tools.declaration import Call, Reply, Tool
@@ -8,9 +10,11 @@ from pixelwright.tools.declaration import Call, Reply, Tool
 async def play(request: PlayRequest, call: Call) -> Reply[PlayResult]:
     from pixelwright.game.play.live_steps import play_game
     from pixelwright.tools.game.save_as import played_and_saved
+    from pixelwright.tools.game.watch import show_play
 
     live = call.services.live_games
-    report = await played_and_saved(
+    steps = partial(
+        played_and_saved,
         PlayResult,
         request,
         live.games,
@@ -18,6 +22,8 @@ async def play(request: PlayRequest, call: Call) -> Reply[PlayResult]:
             asked, live, call.owner, changes=changes, progress=call.progress
         ),
     )
+    report = await (call.services.handover.play(request, steps) if call.owner is None else steps())
+    show_play(report, call, watch=bool(request.watch))
     return Reply.of_json(report.result, report.images)
 
 

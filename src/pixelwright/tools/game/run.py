@@ -8,6 +8,7 @@ from pixelwright.tools.declaration import Call, Reply, Tool
 async def run(request: RunRequest, call: Call) -> Reply[RunResult]:
     from pixelwright.game.play.run import run_game
     from pixelwright.tools.game.save_as import played_and_saved
+    from pixelwright.tools.game.watch import show_play
 
     games = call.services.games
     report = await played_and_saved(
@@ -16,6 +17,9 @@ async def run(request: RunRequest, call: Call) -> Reply[RunResult]:
         games,
         lambda asked, changes: run_game(asked, games, changes=changes, progress=call.progress),
     )
+    show_play(report, call, watch=bool(request.watch))
+    if report.history and call.owner is None:
+        call.services.handover.mention(report.result, report.history.launch.script)
     return Reply.of_json(report.result, report.images)
 
 

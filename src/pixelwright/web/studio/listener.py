@@ -1,25 +1,12 @@
 """The studio on a loopback port of this process."""
 
 import asyncio
-import contextlib
-import os
-import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-import uvicorn
-
-from pixelwright.errors import InvalidArguments
+from pixelwright.hosting.listener import listen, serve_until
 from pixelwright.web.studio.app import SOCKET_OPTIONS, build_studio
 from pixelwright.web.studio.door import SECRET_PARAMETER, new_secret
 from pixelwright.web.studio.tabs import StudioSection
-
-
-class _Quiet(uvicorn.Server):
-    """Signals are for the process that it runs in."""
-
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield
 
 
 class StudioListener:
@@ -28,30 +15,14 @@ class StudioListener:
     def __init__(
         self, sections: Sequence[StudioSection], port: int = 0, secret: str | None = None
     ) -> None:
-        try:
-            listener = socket.create_server(("127.0.0.1", port))
-        except OSError as error:
-            raise InvalidArguments(
-                f"The studio cannot listen on port {port}: {os.strerror(error.errno or 0)}.",
-                hint="Choose another --port, or leave it out.",
-            ) from None
-        # Connections inherit this. Without it each small message waits for an acknowledgement.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        listener = listen("127.0.0.1", port, "Choose another --port, or leave it out.")
         self.port: int = listener.getsockname()[1]
         self.secret = secret or new_secret()
-        self._door = build_studio(sections, self.secret)
-        config = uvicorn.Config(
-            self._door,
-            log_config=None,
-            access_log=False,
-            server_header=False,
-            proxy_headers=False,
-            lifespan="off",
-            timeout_graceful_shutdown=1,
-            **SOCKET_OPTIONS,
+        self._door, self._stopping = build_studio(sections, self.secret), asyncio.Event()
+        options = {"proxy_headers": False, "lifespan": "off", **SOCKET_OPTIONS}
+        self._serving = asyncio.create_task(
+            serve_until(self._stopping, self._door, listener, **options)
         )
-        self._server = _Quiet(config)
-        self._serving = asyncio.create_task(self._server.serve([listener]))
 
     def url(self, place: str = "", *, once: bool = False) -> str:
         """The address of `place`, such as `games/g-1`. With `once` it opens only once."""
@@ -59,5 +30,5 @@ class StudioListener:
         return f"http://127.0.0.1:{self.port}/?{SECRET_PARAMETER}={secret}{place and '#'}{place}"
 
     async def aclose(self) -> None:
-        self._server.should_exit = True
+        self._stopping.set()
         await self._serving

@@ -72,7 +72,7 @@ class StudioTab:
 
 
 class StudioSection:
-    """A half of the page, such as Games. Its script is `page/NAME/main.js`.
+    """A half of the page, whose script is `page/NAME/main.js`. With no name it is not shown.
 
     An operation is `async def name(tab, **args)`, and the page calls it as `NAME.name`. Wrap it in
     pydantic's `validate_call`. It may return anything that pydantic can write as JSON.
@@ -108,7 +108,7 @@ class StudioTabs:
         """Until the page goes."""
         await socket.accept()
         tab = StudioTab()
-        listed = [{"name": section.name, "title": section.title} for section in self._sections]
+        listed = [{"name": each.name, "title": each.title} for each in self._sections if each.name]
         tab.send("hello", {"tab": tab.id, "sections": listed})
         delivering = asyncio.create_task(tab.deliver(socket))
         try:

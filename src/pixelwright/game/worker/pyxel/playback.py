@@ -33,6 +33,11 @@ class Playback:
         seconds, self._clock = now - self._clock, now
         self._advance(seconds)
 
+    @property
+    def queue(self) -> tuple[list[pyxel.Sound], bool]:
+        """The sounds that `position` counts in, and whether they loop."""
+        return self._sounds, self._loops
+
     def position(self) -> tuple[int, float] | None:
         return (self._index, max(0.0, round(self._into, 9))) if self._playing else None
 
