@@ -35,6 +35,11 @@ class PanelAddress:
     def virtual(self) -> bool:
         return self.host == VIRTUAL
 
+    @property
+    def discovered(self) -> bool:
+        """Whether `host` is `mac:` and 12 digits, or `id:` and a number, for discovery to find."""
+        return self.host.startswith(("mac:", "id:"))
+
 
 def parse_size(text: str) -> Size:
     """Read a Pixoo's side, or `WxH`. Raises `ValueError`."""
@@ -77,6 +82,13 @@ def parse_address(text: str, name: str = DEFAULT_PANEL, size: Size = USUAL_SIZE)
 def _place(text: str, address: PanelAddress) -> PanelAddress:
     if _is_ip(text):
         return replace(address, host=str(ipaddress.ip_address(text)))
+    if mac := re.fullmatch(r"(?i)mac:\s*((?:[0-9a-f]{2}[:-]?){5}[0-9a-f]{2})", text):
+        return replace(address, host="mac:" + re.sub("[:-]", "", mac[1].lower()))
+    if number := re.fullmatch(r"(?i)id:\s*([0-9]{1,18})", text):
+        return replace(address, host=f"id:{int(number[1])}")
+    # A host may be called `mac`, and have a port.
+    if re.match(r"(?i)(mac|id):(?![0-9]{1,5}/?$)", text):
+        raise ValueError(f"{text!r} should be like mac:AA:BB:CC:DD:EE:FF or id:300000001")
     problem = (
         f"{text!r} is not an address such as 192.168.1.50, HOST:PORT, wled://HOST or `virtual`"
     )

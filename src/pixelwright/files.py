@@ -116,13 +116,19 @@ def when_free(use: Callable[[], T]) -> T:
     return use()
 
 
-def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
-    """Readers see the old file or the new, never a part. `durable` also outlasts a power cut."""
+def write_atomically(
+    path: Path, data: bytes, *, durable: bool = False, private: bool = False
+) -> None:
+    """Readers see the old file or the new, never a part. `durable` also outlasts a power cut.
+
+    Only its owner can read a `private` file.
+    """
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.urandom(8).hex()}.partial")
+    mode = 0o600 if private else 0o666
     try:
-        with partial.open("xb") as file:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             if durable:
                 file.flush()

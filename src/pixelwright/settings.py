@@ -134,7 +134,8 @@ class Settings(BaseModel):
     pixoo_ip: Address | None = _variable(
         "PIXOO_IP",
         None,
-        "The panel: a Pixoo's `HOST[:PORT]`, `wled://HOST[:PORT]`, or `virtual` to emulate one.",
+        "The panel: a Pixoo's `HOST[:PORT]`, `wled://HOST[:PORT]`, or `virtual` to emulate one. "
+        "`mac:AA:BB:CC:DD:EE:FF` or `id:NUMBER` finds a Pixoo by discovery.",
     )
     named_panels: str = _variable(
         "PIXOO_PANELS", "", "Named panels, with sizes: `desk=HOST,hall=HOST@16`."
@@ -171,6 +172,16 @@ class Settings(BaseModel):
         "PIXELWRIGHT_HTML_CAPTURE",
         "auto",
         "`screenshot` forces the slower way to capture a page, which every browser has.",
+    )
+
+    service_host: str = _variable(
+        "PIXELWRIGHT_SERVICE_HOST", "127.0.0.1", "Address on which the service's webhook listens."
+    )
+    service_port: Port = _variable("PIXELWRIGHT_SERVICE_PORT", 8065, "Its port.")
+    service_token: Annotated[SecretStr, Field(min_length=8)] | None = _variable(
+        "PIXELWRIGHT_SERVICE_TOKEN",
+        None,
+        "Its bearer token, of 8 characters or more. Unset: one is made and stored.",
     )
 
     storage: Annotated[
@@ -369,7 +380,7 @@ class Settings(BaseModel):
         return size
 
 
-_NAMES = {field.alias for field in Settings.model_fields.values() if field.alias}
+VARIABLE_NAMES = {field.alias for field in Settings.model_fields.values() if field.alias}
 _UNEXPANDED = re.compile(r"\$\{.*\}")
 # If one of these counted as unset, sign-in would be weaker, or screens would go to another store.
 _NO_SAFE_DEFAULT = ("MCP_AUTH_MODE", "MCP_JWT_", "STORAGE_PROVIDER_TYPE")
@@ -378,11 +389,13 @@ _NO_SAFE_DEFAULT = ("MCP_AUTH_MODE", "MCP_JWT_", "STORAGE_PROVIDER_TYPE")
 def load_settings(overrides: Mapping[str, str] | None = None) -> Settings:
     """Read `overrides`, then the environment, then the `.env` file."""
     outer = _given(os.environ) | _given(overrides or {})
-    file = read_env_file(outer.get("PIXELWRIGHT_ENV_FILE"), _NAMES, outer)
+    file = read_env_file(outer.get("PIXELWRIGHT_ENV_FILE"), VARIABLE_NAMES, outer)
     problems = file.problems | {
         name: f"{name}: {value} is not set"
         for name, value in file.values.items()
-        if name in _NAMES and name.startswith(_NO_SAFE_DEFAULT) and _UNEXPANDED.fullmatch(value)
+        if name in VARIABLE_NAMES
+        and name.startswith(_NO_SAFE_DEFAULT)
+        and _UNEXPANDED.fullmatch(value)
     }
     standing = {name: problem for name, problem in problems.items() if name not in outer}
     return parse_settings(_given(file.values) | outer, standing)
@@ -397,7 +410,7 @@ def parse_settings(
     only recorded, for the feature that it belongs to.
     """
     given, problems = _given(environment), dict(problems or {})
-    known = {name: value for name, value in given.items() if name in _NAMES}
+    known = {name: value for name, value in given.items() if name in VARIABLE_NAMES}
     rest = {"environment": given, "problems": problems}
     try:
         settings = Settings.model_validate(known | rest)

@@ -34,6 +34,10 @@ Usage: pixelwright [COMMAND] ...       COMMAND --help gives each one's options.
   panel discover   Find the panels on this network
   panel emulate    Run an emulated panel with a live web page
 
+  service install  Keep panels current from each login on; `uninstall` undoes it
+  service run      Run that service here; `status` and `stop` work from anywhere
+  service token    Print the token of its webhook
+
   --version        Print the version
 
 With no panel in PIXOO_IP, the drawing commands draw in the terminal."""

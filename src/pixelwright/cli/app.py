@@ -9,6 +9,7 @@ from pixelwright.cli.demo import demo
 from pixelwright.cli.doctor import doctor
 from pixelwright.cli.install import install
 from pixelwright.cli.serve import serve
+from pixelwright.cli.service import service
 
 app = App(
     name="pixelwright",
@@ -16,5 +17,5 @@ app = App(
     version=__version__,
     default_parameter=Parameter(negative=()),
 )
-for command in (game.app, panel.app, call, demo, doctor, install, serve):
+for command in (game.app, panel.app, call, demo, doctor, install, serve, service):
     app.command(command)

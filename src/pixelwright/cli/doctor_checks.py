@@ -10,6 +10,7 @@ from typing import Literal
 from pixelwright.errors import PixelwrightError
 from pixelwright.game.installation import bundled_examples
 from pixelwright.html.find_browser import find_browser, install_advice
+from pixelwright.service.overview import survey
 from pixelwright.tools.toolbox import Toolbox
 
 
@@ -34,6 +35,7 @@ async def examine(toolbox: Toolbox) -> list[Diagnosis]:
         Diagnosis("Settings", "absent", f"{problem}.", "Correct it if you use that feature.")
         for problem in toolbox.settings.problems.values()
     ]
+    findings += _service()
     if not panels:
         remedy = "Set PIXOO_IP to its address (`pixelwright panel discover`), or to `virtual`."
         findings.append(Diagnosis("Panel", "absent", "none is configured", remedy))
@@ -42,6 +44,15 @@ async def examine(toolbox: Toolbox) -> list[Diagnosis]:
             Diagnosis("ffmpeg", "absent", "MP4 videos become GIFs", "Install ffmpeg to get MP4.")
         )
     return findings
+
+
+def _service() -> list[Diagnosis]:
+    found = survey()
+    problems = [Diagnosis("Service", "failed", it.message, it.remedy) for it in found.problems]
+    if found.running:
+        return [Diagnosis("Service", "ok", found.headline()), *problems]
+    remedy = "`pixelwright panel playlist --keep` keeps a panel current with no editor open."
+    return problems or [Diagnosis("Service", "absent", found.headline(), remedy)]
 
 
 async def _attempt(subject: str, check: Awaitable[str]) -> Diagnosis:

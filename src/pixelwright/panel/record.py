@@ -114,15 +114,14 @@ class DeviceRecord:
     async def open(self) -> None:
         async with self._opening:
             if self._stem is None:
-                self.key = await self._find_key() if self._find_key else None
+                self.key = await self.present_key()
                 self._stem = self._locate(self.key)
                 self._turn = SharedLock(self.path("-talk"), self._patience)
                 self._line = SharedLock(self.path("-pace"), _SECONDS_IN_LINE + self._interval)
 
-    async def has_moved(self) -> bool:
-        """Whether other processes would now find it under another key, as a name may resolve."""
-        await self.open()
-        return self._find_key is not None and await self._find_key() != self.key
+    async def present_key(self) -> str | None:
+        """The key that a new process would find. It changes when a host name's address does."""
+        return await self._find_key() if self._find_key else None
 
     def close(self) -> None:
         self._private.close()

@@ -1,6 +1,7 @@
 """The configured panels, by name."""
 
 import asyncio
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pixelwright.addresses import DEFAULT_PANEL, PanelAddress
@@ -55,6 +56,13 @@ class Panels:
         address = self.address(name)
         if address is None:
             raise NoDeviceConfigured("No panel is configured: PIXOO_IP is not set.")
+        return self.at(address)
+
+    def at(self, address: PanelAddress) -> Device:
+        """The panel at an address, which need not be a configured one."""
+        if address not in (configured := self._settings.panels):
+            same = (it for it in configured if it == replace(address, name=it.name, given=it.given))
+            address = next(same, address)
         if address not in self._opened:
             self._opened[address] = self._open(address)
         return self._opened[address]
@@ -95,4 +103,4 @@ class Panels:
                 return VirtualPixoo(address, interval, self._timing)
         from pixelwright.panel.pixoo.device import Pixoo
 
-        return Pixoo(address, interval, self._timing, self._gif_host)
+        return Pixoo(address, interval, self._timing, self._gif_host, self._settings.discovery_url)

@@ -20,3 +20,5 @@ class Timing:
     gif_goodbye: float = 2.0
     # For another process to finish with the panel.
     other_process: float = 120.0
+    # Before discovery is asked again for a panel that does not answer. It then doubles.
+    rediscovery: float = 5.0

@@ -10,7 +10,8 @@ from typing import Any
 from pixelwright.errors import InvalidScreen, PixelwrightError
 from pixelwright.models import JsonObject
 from pixelwright.panel.device import Device
-from pixelwright.panel.playable import make_playable
+from pixelwright.panel.playable import Playable, make_playable
+from pixelwright.pixels.clip import Clip
 from pixelwright.progress import ignore_progress
 from pixelwright.render.arguments import read_request, sources_of
 from pixelwright.render.conditions import check_condition, holds
@@ -49,16 +50,21 @@ async def redraw(
     size = await panel.measure()
     request = await read_request(kind, kind.request, arguments, services, size, saved=True)
     rendering = await draw(kind, request, size, services, ignore_progress)
-    clip, sources = rendering.clip, request.data
-    playable = (
-        make_playable(clip) if len(clip) == 1 else await asyncio.to_thread(make_playable, clip)
-    )
+    sources = request.data
     return Redrawn(
-        replace(playable, seamless=True),
+        await seamless(rendering.clip),
         services.live_data.stale(sources) if sources else (),
         rendering.brightness,
         services.live_data.seconds_until_too_old(sources) if sources else None,
     )
+
+
+async def seamless(clip: Clip) -> Playable:
+    """The clip, to be sent in the way that shows no loading screen."""
+    playable = (
+        make_playable(clip) if len(clip) == 1 else await asyncio.to_thread(make_playable, clip)
+    )
+    return replace(playable, seamless=True)
 
 
 class PlaylistScreens:
@@ -84,7 +90,7 @@ class PlaylistScreens:
 
     async def draw(self, turn: Turn, reuse_seconds: float) -> Redrawn | None:
         kind, arguments = await self._open(turn.name)
-        with contextlib.nullcontext():
+        with self._services.live_data.reusing(reuse_seconds):
             if turn.when and not await holds(turn.when, arguments, self._services):
                 return None
             return await redraw(kind, arguments, self._panel, self._services)

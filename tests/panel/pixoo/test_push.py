@@ -121,7 +121,7 @@ async def test_a_hung_panel_is_reported_after_two_waits_and_the_next_push_works(
     assert emulated.device.clip.looks_like(noise())
 
 
-async def test_a_cancelled_push_sends_nothing_more_and_frees_the_queue():
+async def test_a_cancelled_push_ends_its_upload_and_frees_the_queue():
     with emulator() as emulated:
         async with panel_for(emulated, timing=replace(QUICK, between_frames=600)) as panel:
             pushing = asyncio.create_task(panel.push(noise(10)))
@@ -129,7 +129,7 @@ async def test_a_cancelled_push_sends_nothing_more_and_frees_the_queue():
             pushing.cancel()
             with pytest.raises(asyncio.CancelledError):
                 await pushing
-            assert emulated.device.commands[-2:] == [RESET, FRAME]
+            assert (emulated.device.commands[-2:], emulated.device.upload) == ([FRAME, RESET], None)
             await panel.push(noise(seed=1))
     assert emulated.device.clip.looks_like(noise(seed=1))
 

@@ -1,11 +1,12 @@
 """`pixelwright panel playlist`"""
 
-from typing import TYPE_CHECKING, Any
+import re
+from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from pixelwright.cli.options import JsonFlag
-from pixelwright.cli.panel.render_flags import PanelFlag
+from pixelwright.cli.panel.render_flags import PanelFlag, notify_argument
 from pixelwright.errors import InvalidArguments, ScreenNotFound
 
 if TYPE_CHECKING:
@@ -22,6 +23,9 @@ def start(
     *screens: str,
     seconds: float = 15,
     refresh: float = 30,
+    when: Annotated[list[str] | None, Parameter(consume_multiple=False)] = None,
+    schedule: Annotated[list[str] | None, Parameter(consume_multiple=False)] = None,
+    keep: bool = False,
     panel: PanelFlag = None,
     json: JsonFlag = False,
 ) -> None:
@@ -35,12 +39,27 @@ def start(
         How long a screen shows, unless it says otherwise.
     refresh
         Seconds between redraws.
+    when
+        NAME=CONDITION: skip that screen while this Jinja, over its data and `now`, is false.
+    schedule
+        TIME=BRIGHTNESS, TIME=on or TIME=off, perhaps with days: 22:30=10, 09:00=60@sat,sun.
+    keep
+        Hand it to the service, so that it outlives this command.
     """
     from pixelwright.cli.invoke import command_settings, invoke
 
     settings = command_settings()
     turns = [_turn(screen, seconds) for screen in screens or _all_saved(settings)]
-    arguments = {"action": "start", "screens": turns, "refreshSeconds": refresh, "panel": panel}
+    for condition in when or ():
+        _add_condition(condition, turns)
+    arguments = {
+        "action": "start",
+        "screens": turns,
+        "refreshSeconds": refresh,
+        "schedule": schedule and [_schedule_entry(entry) for entry in schedule],
+        "keep": keep,
+        "panel": panel,
+    }
     invoke(settings, TOOL, arguments, json=json)
 
 
@@ -58,13 +77,35 @@ def list_screens(*, json: JsonFlag = False) -> None:
 
 @playlist.command
 def show(
-    name: str, /, *, panel: PanelFlag = None, no_push: bool = False, json: JsonFlag = False
+    name: str,
+    /,
+    *,
+    panel: PanelFlag = None,
+    no_push: bool = False,
+    notify: float | None = None,
+    hold: bool = False,
+    beep: bool = False,
+    urgent: bool = False,
+    json: JsonFlag = False,
 ) -> None:
-    """Draw one saved screen afresh, on the panel if there is one."""
+    """Draw one saved screen afresh, on the panel if there is one.
+
+    Parameters
+    ----------
+    notify
+        Show it for this many seconds, then give the panel back.
+    hold
+        As --notify, until Ctrl+C or `playlist dismiss`.
+    beep
+        Beep with --notify or --hold.
+    urgent
+        With --notify or --hold: go first, and wake a dark screen.
+    """
     from pixelwright.cli.invoke import command_settings
 
     push = bool(command_settings().panels) and not no_push
-    _act("show", json, name=name, panel=panel, push=push)
+    asked = notify_argument(notify, hold, beep, urgent)
+    _act("show", json, name=name, panel=panel, push=push, notify=asked)
 
 
 @playlist.command
@@ -88,7 +129,13 @@ def dismiss(*, panel: PanelFlag = None, json: JsonFlag = False) -> None:
 def _act(action: str, json: bool, **arguments: Any) -> None:
     from pixelwright.cli.invoke import command_settings, invoke
 
-    invoke(command_settings(), TOOL, {"action": action, **arguments}, json=json)
+    settings = command_settings()
+    if not settings.panels and action in ("status", "stop", "dismiss"):
+        from pixelwright.service.stored_settings import service_settings
+
+        # The panels may be named only in an editor's configuration, from which they were kept.
+        settings = service_settings()
+    invoke(settings, TOOL, {"action": action, **arguments}, json=json)
 
 
 def _all_saved(settings: "Settings") -> list[str]:
@@ -109,3 +156,27 @@ def _turn(given: str, seconds: float) -> dict[str, Any]:
         raise InvalidArguments(
             f"{given}: the part after `:` should be seconds.", hint="Write it as clock:30."
         ) from None
+
+
+def _add_condition(given: str, turns: list[dict[str, Any]]) -> None:
+    name, _, condition = map(str.strip, given.partition("="))
+    named = [turn for turn in turns if turn["name"].strip().lower() == name.lower()]
+    if not (named and condition):
+        raise InvalidArguments(
+            f"--when {given}: it should start with one of the playlist's screens, and `=`.",
+            hint="Write it as --when \"door=sensor.state == 'open'\".",
+        )
+    for turn in named:
+        turn["when"] = condition
+
+
+def _schedule_entry(given: str) -> dict[str, Any]:
+    found = re.fullmatch(r"(?i)([\d:]+)=(?:(on|off)|([0-9]{1,3})%?)(?:@(.+))?", given.strip())
+    if not found:
+        raise InvalidArguments(
+            f"--schedule {given}: it should be a time, `=`, and a brightness, on or off.",
+            hint="Write it as 22:30=10, 01:00=off or 09:00=60@sat,sun.",
+        )
+    at, screen, level, days = found.groups()
+    effect = {"screen": screen.lower()} if screen else {"brightness": int(level)}
+    return {"at": at, **effect, **({"days": days.split(",")} if days else {})}

@@ -37,6 +37,9 @@ class RenderFlags:
         False
     )
     beep: Annotated[bool, Parameter(help="Beep with --notify or --hold.")] = False
+    urgent: Annotated[
+        bool, Parameter(help="With --notify or --hold: go first, and wake a dark screen.")
+    ] = False
     save_as: Annotated[str | None, Parameter(help="Keep it as a screen for playlists.")] = None
     data: Annotated[
         list[str] | None,
@@ -113,13 +116,19 @@ def render(tool: str, arguments: Mapping[str, Any], flags: RenderFlags | None) -
         )
 
 
+def notify_argument(
+    seconds: float | None, hold: bool, beep: bool, urgent: bool
+) -> dict[str, Any] | None:
+    """The tools' `notify`, or None if none of its flags was given."""
+    given = without_unset({"seconds": seconds, "hold": hold, "beep": beep, "urgent": urgent})
+    return given if seconds is not None or hold or beep or urgent else None
+
+
 def _live_arguments(arguments: Mapping[str, Any], flags: RenderFlags) -> dict[str, Any]:
     """The arguments, with those of --notify, --hold, --beep, --save-as and --data."""
     given = {**arguments, **without_unset({"saveAs": flags.save_as})}
-    if flags.notify is not None or flags.hold or flags.beep:
-        given["notify"] = without_unset(
-            {"seconds": flags.notify, "hold": flags.hold, "beep": flags.beep}
-        )
+    if notify := notify_argument(flags.notify, flags.hold, flags.beep, flags.urgent):
+        given["notify"] = notify
     if flags.data:
         own = given.get("data")
         sources = dict(_source(entry) for entry in flags.data if entry != "now")

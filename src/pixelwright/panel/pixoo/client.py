@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+from typing import Protocol
 
+from pixelwright.addresses import PanelAddress
 from pixelwright.errors import (
     DeviceError,
     DeviceHttpError,
@@ -37,6 +39,14 @@ class _NotThere(Exception):
         self.answered = answered
 
 
+class PanelFinder(Protocol):
+    """Knows where a panel has gone."""
+
+    async def instead_of(self, host: str, port: int | None) -> PanelAddress | None: ...
+
+    def answered(self) -> None: ...
+
+
 class DeviceClient:
     """The caller sees to it that only one command is under way at a time."""
 
@@ -45,6 +55,7 @@ class DeviceClient:
         self.port = port
         self.timing = timing
         self.dialect: Dialect | None = None
+        self.finder: PanelFinder | None = None
 
     @property
     def _place(self) -> str:
@@ -61,6 +72,20 @@ class DeviceClient:
         return await self.send_once(command, **fields)
 
     async def send_once(self, command: str, /, **fields: object) -> JsonObject:
+        """Once more only if the panel proves to have moved, and so never had the command."""
+        if self.finder is None:
+            return await self._send_here(command, fields)
+        try:
+            reply = await self._send_here(command, fields)
+        except (DeviceUnreachable, DeviceHttpError, DeviceInvalidResponse):
+            if (moved := await self.finder.instead_of(self.host, self.port)) is None:
+                raise
+            self.host, self.port, self.dialect = moved.host, moved.port, None
+            reply = await self._send_here(command, fields)
+        self.finder.answered()
+        return reply
+
+    async def _send_here(self, command: str, fields: JsonObject) -> JsonObject:
         misses: list[_NotThere] = []
         for dialect in [self.dialect] if self.dialect else DIALECTS.values():
             try:

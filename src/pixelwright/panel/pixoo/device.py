@@ -14,6 +14,7 @@ from pixelwright.panel.pixoo.client import DeviceClient, integer_in
 from pixelwright.panel.pixoo.commands import CHANNELS, CUSTOM_INDEX, DEFAULT_BEEP_MS, Command
 from pixelwright.panel.pixoo.dialects import DIALECTS
 from pixelwright.panel.pixoo.gif_host import GifHost
+from pixelwright.panel.pixoo.locator import Locator
 from pixelwright.panel.pixoo.upload import Uploader
 from pixelwright.panel.playable import Playable, ready_to_send
 from pixelwright.panel.record import DeviceRecord, device_key, digest_of
@@ -31,7 +32,12 @@ class Pixoo:
     """Its mode is the channel's index, which also covers the channels that have no name."""
 
     def __init__(
-        self, address: PanelAddress, interval: float, timing: Timing, gif_host: GifHost
+        self,
+        address: PanelAddress,
+        interval: float,
+        timing: Timing,
+        gif_host: GifHost,
+        discovery_url: str = "",
     ) -> None:
         self.address = address
         self.name = address.name
@@ -40,6 +46,7 @@ class Pixoo:
         find_key = None if address.virtual else self._find_key
         self.record = DeviceRecord(find_key, interval, timing.other_process)
         self.client = DeviceClient(address.host, address.port, timing)
+        self._locator = Locator(address, self.record, discovery_url, timing)
         self.uploader = Uploader(self.client, self.record, gif_host)
 
     async def measure(self) -> Size:
@@ -129,10 +136,16 @@ class Pixoo:
 
     async def _start(self) -> None:
         await self.record.open()
+        if self.address.discovered and self.client.finder is None:
+            found = await self._locator.first()
+            self.client.host, self.client.port = found.host, found.port
+            self.client.finder = self._locator
 
     async def _find_key(self) -> str:
         """The same under each of the panel's names, and with or without a usual port."""
         host, port = self.address.host, self.address.port
+        if self.address.discovered:
+            return device_key(host, None)
         usual = any(port == dialect.port for dialect in DIALECTS.values())
         found = await resolve(host, self.client.timing.connect)
         return device_key(found or host, None if usual else port)

@@ -14,7 +14,9 @@ from pixelwright.screens.schedule.reports import (
     Problem,
     RunningPlaylist,
     StaleSource,
+    TurnReport,
 )
+from pixelwright.screens.schedule.requests import ScheduleEntry
 from pixelwright.tools.declaration import Reply
 from pixelwright.tools.panel.wording import name_panel, visibility_notices
 from pixelwright.wording import duration, escape_markdown
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 _SECONDS_TO_ASK_THE_PANEL = 3
 _NOTIFICATIONS_TOLD = 5
+_SKIPPED = {"when": "`when` is false", "old": "its data is too old", "failed": "it fails"}
 
 Kind = Literal["notification", "playlist", "push", "own", "unknown"]
 
@@ -122,11 +125,13 @@ def _headline(result: PlaylistResult, now: datetime) -> str:
 def _details(result: PlaylistResult, now: datetime) -> list[str]:
     paragraphs = []
     if playlist := result.playlist:
-        turns = ", ".join(f"`{turn.name}` {turn.seconds:g} s" for turn in playlist.screens)
+        runner = "the service, " if playlist.kept else ""
         paragraphs.append(
-            f"Playlist: {turns}; redrawn every {playlist.refresh_seconds:g} s by process "
-            f"{playlist.process}."
+            f"Playlist: {', '.join(map(_turn, playlist.screens))}; redrawn every "
+            f"{playlist.refresh_seconds:g} s by {runner}process {playlist.process}."
         )
+        if playlist.schedule:
+            paragraphs.append(f"Schedule: {'; '.join(map(_entry, playlist.schedule))}.")
     queue = result.notifications or []
     told = [
         f"{escape_markdown(entry.summary)} ({_timing(entry, now)})"
@@ -145,6 +150,21 @@ def _details(result: PlaylistResult, now: datetime) -> list[str]:
         for problem in result.errors or ()
     ]
     return paragraphs + _bullets("Old data", stale) + _bullets("Latest errors", errors)
+
+
+def _turn(turn: TurnReport) -> str:
+    why = f" (skipped: {_SKIPPED[turn.skipped]})" if turn.skipped else ""
+    return f"`{turn.name}` {turn.seconds:g} s{why}"
+
+
+def _entry(entry: ScheduleEntry) -> str:
+    parts = (
+        entry.at,
+        entry.days and f"({' '.join(entry.days)})",
+        entry.brightness is not None and f"brightness {entry.brightness}",
+        entry.screen and f"screen {entry.screen}",
+    )
+    return " ".join(part for part in parts if part)
 
 
 def _bullets(title: str, items: list[str]) -> list[str]:
