@@ -63,6 +63,11 @@ class Work:
         self._stopped.set()
 
 
+async def in_thread_if(long: bool, job: Callable[[], T]) -> T:
+    """For work that is mostly quicker than waking a thread, but may be long enough to stall."""
+    return await asyncio.to_thread(job) if long else job()
+
+
 async def in_thread(progress: Progress, job: Callable[[Work], T]) -> T:
     work = Work()
 

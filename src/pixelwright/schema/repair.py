@@ -26,6 +26,15 @@ _REPAIR_ROUNDS = 4
 _CLIENT_KEYS = ("tool_call_description", "toolCallId")
 
 
+def is_bulky(arguments: Mapping[str, Any]) -> bool:
+    """Whether they are long enough to be read in a thread, as a list or as its JSON text."""
+    return any(
+        len(value) > _LONG_LIST * (1 if isinstance(value, list) else 50)
+        for value in arguments.values()
+        if isinstance(value, list | str)
+    )
+
+
 def tidy_root_keys(model: type[Request], arguments: Mapping[str, Any]) -> JsonObject:
     """Drop what clients add for themselves, and match keys ignoring case, `-` and `_`.
 

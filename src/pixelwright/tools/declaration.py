@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pixelwright.models import JsonObject, Request, Result
-from pixelwright.progress import Progress, ignore_progress
-from pixelwright.schema.repair import parse_arguments
+from pixelwright.progress import Progress, ignore_progress, in_thread_if
+from pixelwright.schema.repair import is_bulky, parse_arguments
 from pixelwright.services import Services
 from pixelwright.settings import Settings
 
@@ -91,7 +91,9 @@ class Tool(Generic[RequestT, ResultT]):
     async def run(self, call: Call) -> Reply[ResultT]:
         if self.parse:
             return await self.handler(await self.parse(call.arguments, call), call)
-        return await self.handler(parse_arguments(self.request, call.arguments), call)
+        given = call.arguments
+        request = await in_thread_if(is_bulky(given), lambda: parse_arguments(self.request, given))
+        return await self.handler(request, call)
 
 
 AnyTool = Tool[Any, Result]

@@ -15,8 +15,8 @@ from pixelwright.errors import (
     naming_machine_problems,
 )
 from pixelwright.models import Result
-from pixelwright.progress import Progress, ignore_progress
-from pixelwright.schema.repair import tidy_root_keys
+from pixelwright.progress import Progress, ignore_progress, in_thread_if
+from pixelwright.schema.repair import is_bulky, tidy_root_keys
 from pixelwright.services import Services
 from pixelwright.settings import Settings, ToolSet
 from pixelwright.tools.declaration import AnyTool, Call, Reply, Resource
@@ -70,7 +70,9 @@ class Toolbox:
     ) -> Reply[Result]:
         """Validate the arguments and run the tool. Failures are `PixelwrightError`s."""
         tool = self.find_tool(name)
-        given = tidy_root_keys(tool.request, arguments)
+        given = await in_thread_if(
+            is_bulky(arguments), lambda: tidy_root_keys(tool.request, arguments)
+        )
         # The SDK cancels again at every await. In a task of its own, a handler is cancelled once
         # and can still clean up.
         task = asyncio.create_task(tool.run(Call(self.services, given, progress, owner)))

@@ -92,6 +92,17 @@ async def test_an_expression_that_changes_the_game_is_told_of_call(games, levels
         assert "`call`" in told[source]["message"]
 
 
+async def test_input_past_the_limit_is_refused(games, levels):
+    async def refusal(events):
+        return str(error_of(await games.call("run", script=levels, frames=1, inputs=events)))
+
+    assert "at most 100000 items" in await refusal([{}] * 100_001)
+    assert "400,000 numbers and names" in await refusal([{"frame": 0, "tap": ["A"] * 400_000}])
+    # Enough to be read in a thread.
+    taps = [{"frame": frame, "wheel": frame} for frame in range(1500)]
+    assert await games.values(levels, "pyxel.mouse_wheel", frames=1500, inputs=taps) == [1499]
+
+
 async def test_files_are_given_and_hidden_and_never_reach_the_disk(games, tmp_path):
     setup = """
         import os, pathlib

@@ -9,6 +9,8 @@ from pixelwright.models import Request
 
 MOST_FRAMES = 10**9
 MOST_TRIALS = 10_000
+# The MCP library parses a request in one go, and answers nothing meanwhile.
+MOST_INPUTS, MOST_INPUT_VALUES = 100_000, 400_000
 MOST_FILES, MOST_FILE_CHARACTERS = 500, 2**23
 
 Word = Annotated[str, Field(min_length=1)]
@@ -83,6 +85,20 @@ class InputEvent(Request):
         return self
 
 
+def _check_bulk(events: list[InputEvent]) -> list[InputEvent]:
+    given = (value for event in events for value in vars(event).values() if value is not None)
+    values = sum(len(v) or 1 if isinstance(v, list | tuple | dict) else 1 for v in given)
+    if values > MOST_INPUT_VALUES:
+        raise ValueError(
+            f"the limit is {MOST_INPUT_VALUES:,} numbers and names in all. Buttons stay held, so "
+            "give only what changes, or play it in parts with `play`"
+        )
+    return events
+
+
+Inputs = Annotated[
+    list[InputEvent], Field(max_length=MOST_INPUTS, fail_fast=True), AfterValidator(_check_bulk)
+]
 Frames = list[Frame] | Word | None
 Scale = Annotated[int, Field(ge=1, le=1000)]
 Bbox = Annotated[tuple[Frame, Frame, Positive, Positive] | None, Field(description="[x,y,w,h]")]
@@ -210,7 +226,7 @@ class Steps(Request):
 
     set: dict[Source, Any] | None = Field(None, description='Assign: {"player.x":900}')
     call: list[Source] | None = Field(None, description="Statements, after set: self.load(2)")
-    inputs: list[InputEvent] | None = Field(None, fail_fast=True)
+    inputs: Inputs | None = None
     policy: Word | None = Field(None, description="A .py file whose act(game) gives input.")
     until: Source | None = Field(None, description="Stop after the first frame where this holds.")
     snapshots: list[Annotated[Snapshot, Field(discriminator="kind")]] | None = Field(

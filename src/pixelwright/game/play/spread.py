@@ -14,7 +14,7 @@ _LABEL_CHARACTERS = 40
 _LARGEST = 1e300
 
 
-class Tally:
+class SpreadTally:
     def __init__(self) -> None:
         self._numbers: dict[str, list[tuple[int | float, int]]] = {}
         self._others: dict[str, Counter[str]] = {}

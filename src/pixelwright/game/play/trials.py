@@ -17,12 +17,12 @@ from pixelwright.game.contract.results import (
     Trials,
     listed,
 )
-from pixelwright.game.play.spread import Tally
+from pixelwright.game.play.spread import SpreadTally
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.plan import Plan
 from pixelwright.game.report.reporter import Report
 from pixelwright.game.worker.wire import Json
-from pixelwright.progress import Progress, reporting
+from pixelwright.progress import Progress, in_thread_if, reporting
 from pixelwright.wording import counted
 
 _MOST_FAILED = 10
@@ -41,7 +41,7 @@ async def vary(launch: Launch, plan: Plan, trial: int, jitter: int | None) -> tu
         return replace(launch, seed=(launch.seed + trial) % 2**128), plan
     lots = random.Random(f"{launch.seed} {trial}")
     return launch, replace(
-        plan, inputs=await asyncio.to_thread(jittered, plan.inputs, jitter, lots)
+        plan, inputs=await in_thread_if(plan.is_long, lambda: jittered(plan.inputs, jitter, lots))
     )
 
 
@@ -84,7 +84,7 @@ class _Series:
         self._began, self._next, self._refused = time.monotonic(), 0, False
         self._count = self._passed = 0
         self._failed: list[tuple[FailedTrial, Sequence[InputEvent]]] = []
-        self._frames, self._values = Tally(), Tally()
+        self._frames, self._values = SpreadTally(), SpreadTally()
         self._warnings: dict[object, tuple[int, GameWarning]] = {}
         # The rank and number of the trial to show: one that was refused, failed or passed.
         self._shown = (3, 0)

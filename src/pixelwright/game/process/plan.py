@@ -76,6 +76,11 @@ class Plan:
     # costlier warnings are not looked for, and a policy's input is not told.
     thorough: bool = True
 
+    @property
+    def is_long(self) -> bool:
+        """Whether going through its input takes long enough to want a thread."""
+        return len(self.inputs) > 1000
+
     def to_json(self) -> Json:
         return {
             **vars(self),
@@ -119,6 +124,8 @@ class History:
 
 
 def _moved(event: InputEvent, first: int, played: int) -> InputEvent:
+    if not (first or event.every):
+        return event
     update = {"frame": event.frame + first}
     if event.every:
         # A repeat ends with the call that asked for it.

@@ -16,6 +16,7 @@ from pixelwright.game.process.plan import Plan
 from pixelwright.game.process.post_mortem import explain_death, frames_completed
 from pixelwright.game.process.workers import ForkedWorker, Worker
 from pixelwright.game.worker.wire import Json
+from pixelwright.progress import in_thread_if
 
 # A worker that has not noticed its time limit by then is stuck in native code, and is killed.
 _KILL_AFTER_SECONDS = 0.75
@@ -84,8 +85,9 @@ class GameSession:
     async def advance(self, plan: Plan) -> PlayOutcome:
         """Play. Whatever becomes of the game is told in the outcome, not raised."""
         collector, started = Collector(plan, self.frame), time.monotonic()
+        request = await in_thread_if(plan.is_long, plan.to_json)
         answer = await self.command(
-            "loop.advance.advance", plan.to_json(), timeout=plan.timeout, on_event=collector.take
+            "loop.advance.advance", request, timeout=plan.timeout, on_event=collector.take
         )
         outcome, result = collector.outcome, answer.result or {}
         outcome.frame, outcome.fps, outcome.ending = self.frame, self.fps, self.ending

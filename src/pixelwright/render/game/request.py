@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from pixelwright.game.contract.requests import (
     Frame,
-    InputEvent,
+    Inputs,
     Positive,
     Source,
     Word,
@@ -38,7 +38,7 @@ class GameLoopRequest(RenderRequest):
     frames: Positive | None = Field(
         None, description="Game frames to play. Default startFrame+120."
     )
-    inputs: list[InputEvent] | None = None
+    inputs: Inputs | None = None
     until: Source | None = None
     start_frame: Frame = Field(0, description="The first one shown.")
     max_frames: int = Field(
