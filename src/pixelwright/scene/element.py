@@ -1,9 +1,9 @@
 """What every element has, and what drawing one gives."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import Field, ValidationInfo, WithJsonSchema, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from pixelwright.models import CamelRequest
 from pixelwright.pixels.clip import Pixels
@@ -82,7 +82,7 @@ class Element(CamelRequest):
     animate: Tracks | None = None
     grow: float | None = Field(None, ge=0, le=1000)
     when: bool | str = True
-    each: Annotated[list[Any], WithJsonSchema({"type": "array"})] | str | None = None
+    each: list[Any] | str | None = None
 
     @field_validator("when", "each")
     @classmethod

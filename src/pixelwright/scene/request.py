@@ -33,11 +33,11 @@ class Backdrop(CamelRequest):
 
 class Scene(CamelRequest):
     background: BackgroundColor | Backdrop
-    elements: list[AnyElement] = Field(max_length=MAX_TOP_LEVEL, description="0-50, back to front.")
+    elements: list[AnyElement] = Field(max_length=MAX_TOP_LEVEL, description="0-50.")
     frames: int = Field(
         1, ge=1, le=MAX_FRAMES, description="1-800. Default 1, or what a marquee needs."
     )
-    speed: int = Field(150, ge=10, le=2000, description="ms per frame, 10-2000, default 150.")
+    speed: int = Field(150, ge=10, le=2000, description="ms a frame, 10-2000, default 150.")
 
     @field_validator("elements")
     @classmethod

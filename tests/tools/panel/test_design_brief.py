@@ -110,9 +110,10 @@ async def test_a_named_panel_that_is_dead_is_no_failure():
 def test_the_guide_names_every_field_of_every_element():
     guide = read_guide("elements")
     kinds = branches(full_schema(COMPOSE_SCENE.request)["properties"]["elements"]["items"])
-    assert len(kinds) == 11
+    assert len(kinds) == 14
     for kind in kinds:
-        (row,) = re.findall(rf"^\| `{kind['properties']['type']['const']}` .*", guide, re.M)
+        tag = kind["properties"]["type"]
+        (row,) = re.findall(rf"^\| `{tag.get('const') or tag['enum'][0]}` .*", guide, re.M)
         for field in kind["properties"].keys() - Element.model_fields.keys():
             assert f"`{field}`{'*' if field in kind['required'] else ''}" in row
     assert all(f"`{name}`" in read_guide("animation") for name in get_args(EffectName))

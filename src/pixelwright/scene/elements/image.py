@@ -18,6 +18,7 @@ from pixelwright.scene.anchors import MAX_SIDE, Length, Side, WholeX, WholeY
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface, square_extent
 from pixelwright.scene.sizing import Extent, Pair, Slot
 from pixelwright.scene.stamp import Stamp
+from pixelwright.scene.terse import Terse
 
 _Offset = Annotated[int, Field(ge=0)]
 
@@ -30,8 +31,8 @@ class ImageElement(AssetElement):
     w: Side | None = None
     h: Side | None = None
     fit: Fit = "contain"
-    kernel: Kernel = "nearest"
-    finish: Finish | None = None
+    kernel: Annotated[Kernel, Terse("string")] = "nearest"
+    finish: Annotated[Finish, Terse()] | None = None
     play: bool = False
     region: tuple[_Offset, _Offset, Length, Length] | None = None
     # For a Pyxel resource file: the image bank, and the palette index that is left clear.

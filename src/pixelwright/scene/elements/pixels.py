@@ -1,6 +1,6 @@
 """Single LEDs."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from pixelwright.scene.anchors import Box, Coordinate
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
 from pixelwright.scene.sizing import Extent, Pair
 from pixelwright.scene.stamp import WORD, Stamp, opaque
+from pixelwright.scene.terse import Terse
 
 MAX_POINTS = 16_384
 
@@ -24,7 +25,7 @@ class PixelsElement(ColoredElement):
     keeps_to_window = True
 
     type: Literal["pixels"]
-    data: list[Point] = Field(max_length=MAX_POINTS)
+    data: list[Annotated[Point, Terse()]] = Field(max_length=MAX_POINTS)
 
     @property
     def corner(self) -> Pair:

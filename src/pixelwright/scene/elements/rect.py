@@ -1,6 +1,6 @@
 """A rectangle: filled, with a border, or both."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
@@ -10,6 +10,7 @@ from pixelwright.scene.background import LinearGradient
 from pixelwright.scene.element import ColoredElement, Drawing, SizedElement, Surface
 from pixelwright.scene.sizing import Extent, Pair
 from pixelwright.scene.stamp import Stamp
+from pixelwright.scene.terse import Terse
 
 
 class RectElement(ColoredElement, SizedElement):
@@ -18,7 +19,7 @@ class RectElement(ColoredElement, SizedElement):
 
     type: Literal["rect"]
     color: Color | None = None
-    gradient: LinearGradient | None = None
+    gradient: Annotated[LinearGradient, Terse()] | None = None
     border_color: Color | None = None
     stroke_width: Length | None = None
 

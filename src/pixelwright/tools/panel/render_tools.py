@@ -12,6 +12,21 @@ from pixelwright.scene.layout import LayoutEntry
 from pixelwright.tools.declaration import Tool
 from pixelwright.tools.panel.render import OutputRequest, PushRequest, RenderResult, render_tool
 
+_SCENE_DESCRIPTION = """\
+Draw elements on the LED panel, back to front; returns a preview and their boxes. Units are LEDs. \
+row, column, grid(columns) and box place their children, which need no x y w h; grow shares spare \
+room. each repeats an element over a list; when drops it. A board: \
+{"type":"column","gap":2,"children":[{"type":"row","gap":2,"each":[{"to":"Bern","min":4}],\
+"children":[{"type":"text","text":"{{item.to}}","font":"small","grow":1,"overflow":"ellipsis"},\
+{"type":"text","text":"{{item.min}}","font":"small","color":"gold"}]}]}. \
+each may be "{{trains[:4]}}" from data. Templates know item, index, panel.width, panel.height. \
+A letter takes 6x7, or 4x5 in small. Types need: text(text) icon(name or d) rect(x y w h) \
+circle(cx cy radius) line(x0 y0 x1 y1) progress(x y w h value max) sparkline(x y w h data) \
+gauge(value) heatmap(data: rows) bitmap(x y rows palette; hex digits) pixels(data:[{x,y,color}]) \
+image(source) sprite(path cols rows). With frames>1, move one by effect or \
+animate:{dx|dy|opacity|visible|color:[[frame,value]]}. Opacity is 0-100. \
+All fields: pixoo_design_brief."""
+
 _HTML_DESCRIPTION = """\
 Render a web page (CSS, SVG, canvas, WebGL) in Chromium, 1 CSS px per LED, on black; preview and \
 push it. No network: inline everything or use data: URIs. Time is virtual: frame i shows timers, \
@@ -80,15 +95,7 @@ COMPOSE_SCENE = render_tool(
     ComposeSceneRequest,
     LayoutResult,
     title="Compose a scene",
-    description=(
-        "Draw layered elements on the Pixoo panel, still or animated; returns a preview and each "
-        "element's box. Units are LEDs from the top left. Colours: #RRGGBB or a name. Each type "
-        "needs: text(text) icon(name or d) rect(x y w h) circle(cx cy radius) line(x0 y0 x1 y1) "
-        "progress(x y w h value max) sparkline(x y w h data) bitmap(x y rows palette; hex digits) "
-        "pixels(data) image(source) sprite(path cols rows). With frames>1, move one by effect, or "
-        "by animate:{dx|dy|opacity|visible|color:[[frame,value],…]}. Opacity is 0-100. "
-        "All fields: pixoo_design_brief."
-    ),
+    description=_SCENE_DESCRIPTION,
     file_prefix="scene",
 )
 
