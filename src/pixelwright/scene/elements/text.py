@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 from math import floor
-from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
@@ -14,10 +14,12 @@ from pixelwright.scene.layout import Action
 from pixelwright.scene.marquee import Marquee
 from pixelwright.scene.sizing import ACROSS, Align, Extent, Pair, Slot, lead
 from pixelwright.scene.stamp import Stamp
+from pixelwright.scene.terse import Terse
 from pixelwright.scene.text.fonts import Font, FontName, load_font
 from pixelwright.scene.text.layout import TextBlock, lay_out
-from pixelwright.scene.text.style import FontPath, FontSize, Look, Text, TextStyle
+from pixelwright.scene.text.style import CustomPalette, FontPath, FontSize, Look, Text, TextStyle
 from pixelwright.scene.text_box import sizes_from, with_ellipsis
+from pixelwright.scene.themes import PaletteName
 
 if TYPE_CHECKING:
     from pixelwright.scene.text.font_file import FontFile
@@ -41,6 +43,14 @@ class Setting(NamedTuple):
         return self.block.width <= w and self.block.height <= h
 
 
+class _Style(TextStyle):
+    """The same fields. The scene's schema names the palettes once, and not here again."""
+
+    palette: Annotated[PaletteName, Terse("string")] | Annotated[CustomPalette, Terse()] | None = (
+        None
+    )
+
+
 class TextElement(ColoredElement):
     """Several lines align as `align` says, or else as `x` or the container does."""
 
@@ -57,7 +67,7 @@ class TextElement(ColoredElement):
     font: FontName = "standard"
     font_file: FontPath | None = None
     font_size: FontSize | None = None
-    style: TextStyle | None = None
+    style: _Style | None = None
     # A width, or true for that of the box.
     wrap: Length | bool | None = None
     overflow: Literal["clip", "ellipsis", "shrink", "marquee"] | None = None
@@ -119,15 +129,7 @@ class TextElement(ColoredElement):
         x, y = floor(box.x), floor(box.y)
         area = surface.window.cut(x - MARGIN, y - MARGIN, box.w + 2 * MARGIN, box.h + 2 * MARGIN)
         stamp = Stamp.over(area)
-        align = (
-            self.x
-            if isinstance(self.x, str)
-            else "right"
-            if block.rtl
-            else "right"
-            if block.rtl
-            else "left"
-        )
+        align = self.x if isinstance(self.x, str) else "right" if block.rtl else "left"
         paint_text(stamp.pixels, block, x - area.left, y - area.top, look, align)
         return Drawing(box, stamp, self._name(font), scale, block.missing, lettered=box)
 

@@ -13,19 +13,19 @@ from pixelwright.tools.declaration import Tool
 from pixelwright.tools.panel.render import OutputRequest, PushRequest, RenderResult, render_tool
 
 _SCENE_DESCRIPTION = """\
-Draw elements on the LED panel, back to front; returns a preview and their boxes. Units are LEDs. \
+Draw elements back to front, in LEDs; returns a preview and their boxes. \
 row, column, grid(columns) and box place their children, which need no x y w h; grow shares spare \
 room. each repeats an element over a list; when drops it. A board: \
 {"type":"column","gap":2,"children":[{"type":"row","gap":2,"each":[{"to":"Bern","min":4}],\
 "children":[{"type":"text","text":"{{item.to}}","font":"small","grow":1,"overflow":"ellipsis"},\
 {"type":"text","text":"{{item.min}}","font":"small","color":"gold"}]}]}. \
-each may be "{{trains[:4]}}" from data. Templates know item, index, panel.width, panel.height. \
+each may be "{{trains[:4]}}" from data. Templates know item, index, panel.width/height. \
 A letter takes 6x7, or 4x5 in small. Types need: text(text) icon(name or d) rect(x y w h) \
 circle(cx cy radius) line(x0 y0 x1 y1) progress(x y w h value max) sparkline(x y w h data) \
 gauge(value) heatmap(data: rows) bitmap(x y rows palette; hex digits) pixels(data:[{x,y,color}]) \
 image(source) sprite(path cols rows). With frames>1, move one by effect or \
-animate:{dx|dy|opacity|visible|color:[[frame,value]]}. Opacity is 0-100. \
-All fields: pixoo_design_brief."""
+animate:{dx|dy|opacity|visible|color:[[frame,value]]}. Opacity: 0-100. \
+More: pixoo_design_brief."""
 
 _HTML_DESCRIPTION = """\
 Render a web page (CSS, SVG, canvas, WebGL) in Chromium, 1 CSS px per LED, on black; preview and \
