@@ -11,10 +11,11 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
+from ..pyxel.screen import ScreenCopy
 from ..pyxel.text import wording_of
 from .calls import SCREEN, DrawnFrame, Entry, Pen, Place, in_order
 from .legibility import READABLE, Legibility, ink_of
-from .masks import meet
+from .masks import Mask, meet
 from .redraw import DrawCall
 
 _MOST_REMEMBERED = 20_000
@@ -65,8 +66,10 @@ class Unseen:
         for index, entry in enumerate(drawn.entries):
             if entry[0] != SCREEN or not entry[5]:
                 continue
-            if entry[1] == "blt" and (key := _sprite_key(entry)) not in self._seen:
-                sprites[index] = key
+            if entry[1] == "blt":
+                key = _sprite_key(entry)
+                if key not in self._seen and _is_whole(entry, drawn.screen):
+                    sprites[index] = key
             elif entry[1] == "text":
                 x, y, text, _, _ = in_order("text", entry[2], entry[3])
                 new_text = new_text or (entry[5], wording_of(text)) not in self._seen
@@ -116,6 +119,16 @@ class Unseen:
 def _sprite_key(entry: Entry) -> Hashable:
     image, *part = (entry[2] if not entry[3] else in_order("blt", entry[2], entry[3]))[2:7]
     return (image if isinstance(image, int) else entry[5], *part)
+
+
+def _is_whole(entry: Entry, screen: ScreenCopy) -> bool:
+    """Whether all of a sprite is within the screen and the clip."""
+    x, y, _, _, _, w, h, _, _, scale = in_order("blt", entry[2], entry[3])
+    (camera_x, camera_y), clip = entry[4][:2]
+    left, top, across, down = clip or (0, 0, screen.width, screen.height)
+    fits_across = max(left, 0) <= x - camera_x <= min(left + across, screen.width) - abs(w)
+    fits_down = max(top, 0) <= y - camera_y <= min(top + down, screen.height) - abs(h)
+    return bool(fits_across and fits_down and w and h and (scale is None or abs(scale) >= 1))
 
 
 class _Frame:
@@ -240,12 +253,12 @@ class _Frame:
         calls = self.redraw.calls
         for index, key in keys.items():
             call = calls[index]
-            if key in self._seen or not call.bounds[2]:
+            if key in self._seen:
                 continue
             changed = call.under != call.after
-            if changed and self._legibility.seen(call):
+            if changed and (self._looks_intact(call) or self._legibility.seen(call)):
                 self._seen.update((key, call.place))
-            elif not self._fades(call) and self._is_whole(call):
+            elif not self._fades(call):
                 if not changed and self._legibility.standing_out(call):
                     self._seen.add(key)
                 elif suspicion := self._why_invisible(call, changed):
@@ -253,13 +266,11 @@ class _Frame:
                     suspicion.unless_seen = suspicion.unless_seen or key
                     yield ("sprite", call.place), suspicion
 
-    def _is_whole(self, call: DrawCall) -> bool:
-        x, y = call["x"] - call.pen.camera[0], call["y"] - call.pen.camera[1]
-        left, top, w, h = call.pen.clip or (0, 0, self._width, self._height)
-        fits_across = max(left, 0) <= x <= min(left + w, self._width) - abs(call["w"])
-        fits_down = max(top, 0) <= y <= min(top + h, self._height) - abs(call["h"])
-        scaled_away = call["scale"] is not None and abs(call["scale"]) < 1
-        return bool(fits_across and fits_down and call["w"] and call["h"] and not scaled_away)
+    def _looks_intact(self, call: DrawCall) -> bool:
+        """Quicker than following its pixels: most of what it changed is still of its colours."""
+        changed = Mask.differing(0, call.under, call.after)
+        lost = changed & Mask.differing(0, call.after, self.redraw.screen.pixels[call.rows])
+        return 4 * lost.size < changed.size
 
     def _why_invisible(self, call: DrawCall, changed: bool) -> Suspicion | None:
         bank = f" of image {call['img']}" if isinstance(call["img"], int) else ""

@@ -40,7 +40,7 @@ class Display:
         self._shape_globals: list[Json] = []
         self._odd_colors: set[int] = set()
         self.image: Any = None
-        self.pixels: Any = b""
+        self.pixels = memoryview(b"")
         self.width = self.height = self.palette_size = 0
         self.camera: tuple[float, float] = (0, 0)
         self.clip: tuple[float, ...] = ()
@@ -49,14 +49,16 @@ class Display:
     def opened(self) -> None:
         """After `init` and `resize`."""
         self.image = self.image or self._real.screen
-        self.pixels = self.image.data_ptr()
+        self.pixels = memoryview(self.image.data_ptr()).cast("B")
         self.width, self.height = self.image.width, self.image.height
         # One object for good, so that drawing through `pyxel.screen` can be recognised.
         vars(pyxel).update(screen=self.image, width=self.width, height=self.height)
         self.count_colors()
 
     def capture(self) -> ScreenCopy:
-        return ScreenCopy(self.width, self.height, bytes(self.pixels), self._colors[:])
+        # As `ScreenCopy(…)`, in half the time: this runs after every frame.
+        fields = (self.width, self.height, self.pixels.tobytes(), self._colors[:])
+        return tuple.__new__(ScreenCopy, fields)
 
     def count_colors(self) -> None:
         if len(self._colors) != self.palette_size:
