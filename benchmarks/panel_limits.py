@@ -106,7 +106,10 @@ DOCUMENTS: dict[str, tuple[str, Callable[[], str]]] = {
         "xml",
         lambda: "<a " + " ".join(f'a{n}=""' for n in range(380_000)) + "/>",
     ),
-    "metrics, long lines": ("prometheus", lambda: ("a{" + 'b="",' * 3000 + "} 1\n") * 270),
+    "metrics, long lines": (
+        "prometheus",
+        lambda: ("a{" + ",".join(f'b{n}=""' for n in range(1700)) + "} 1\n") * 270,
+    ),
     "feed, 150,000 entries": (
         "feed",
         lambda: '<rss version="2.0">' + "<item><title/></item>" * 150_000 + "</rss>",
@@ -171,7 +174,7 @@ def calls(folder: Path) -> dict[str, Callable[[], Call]]:
         "template, 1,000,000 characters": lambda: text("{{ 1 }}" + " x" * 499_990),
         "16 sources of 4 MB of records": lambda: sources({"t": 1.5, "name": "x" * 25}, 85_000),
         "16 sources of 4 MB of numbers": lambda: sources(1.5, 800_000),
-        "16 sources given in place": lambda: sourced({"value": [[1]] * 50_000}, 16),
+        "16 sources given in place": lambda: sourced({"value": [[1]] * 13_000}, 16),
         **{f"source, {name}": lambda name=name: sourced(document(name), 1) for name in DOCUMENTS},
         "16 sources of CSV": lambda: sourced(document("CSV, 500,000 cells"), 16),
     }

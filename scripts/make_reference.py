@@ -41,7 +41,7 @@ Its message names the variable, and `pixelwright doctor` lists them all.
 A `./.env` that cannot be read gives a warning, and is a bad value for storage and sign-in."""
 SECRETS_NOTE = """\
 A variable whose name starts with `PIXOO_SECRET_` can be sent as a header to a
-[live data source](live-panels.md)."""
+[live data source](data.md#secrets)."""
 
 Schema = dict[str, Any]
 

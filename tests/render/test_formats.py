@@ -136,6 +136,12 @@ async def test_the_content_type_or_the_ending_decides(web, name, content_type, b
         assert await services.value(f"{web.url}/{name}") == value
 
 
+async def test_long_xml_reads_as_short_xml_does(tmp_path):
+    (tmp_path / "a.xml").write_text("<a>" + "<b>é</b>" * 20_000 + "</a>", encoding="utf-16")
+    async with reading() as services:
+        assert await services.value("a.xml") == {"a": {"b": ["é"] * 20_000}}
+
+
 @pytest.fixture
 def in_berlin(monkeypatch):
     if sys.platform == "win32":
@@ -219,6 +225,20 @@ async def test_a_calendar_s_repeats_exceptions_days_and_zones(tmp_path, in_berli
         for services.clock.elapsed, first in ((90, 0), (DAY * 0.6, 2), (DAY * 140, 4)):
             later = (await services.value("home.ics"))["events"]
             assert (later[0], events[1] in later) == (events[first], False)
+
+
+async def test_a_careless_calendar_loses_no_event(in_berlin):
+    text = calendar(
+        "UID:same|SUMMARY:Bins|DTSTART;VALUE=DATE:20300601|DTEND;VALUE=DATE:20300601",
+        "UID:same|SUMMARY:Paper|DTSTART:20300604",
+        "SUMMARY:Pill|DTSTART;TZID=Europe/Berlin:20300602T150000|RRULE:FREQ=DAILY;UNTIL=20300603",
+        "UID:a|SEQUENCE:0|SUMMARY:Revised|DTSTART:20300605",
+        "UID:a|SEQUENCE:1|SUMMARY:Revised|DTSTART:20300105",
+        "SUMMARY:Long over|DTSTART;TZID=Mars/Base:20100601T150000|RRULE:FREQ=DAILY;COUNT=2",
+        "SUMMARY:No start",
+    )
+    events = (await parsed(text, "ics"))["events"]
+    assert [event["title"] for event in events] == ["Bins", "Pill", "Pill", "Paper"]
 
 
 async def test_a_busy_calendar_stays_full_and_is_seldom_worked_out(web, monkeypatch):

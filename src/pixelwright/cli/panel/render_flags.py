@@ -43,7 +43,7 @@ class RenderFlags:
     save_as: Annotated[str | None, Parameter(help="Keep it as a screen for playlists.")] = None
     data: Annotated[
         list[str] | None,
-        Parameter(help="NAME=FILE or NAME=URL of JSON, for Jinja templates; `now` for time alone."),
+        Parameter(help="NAME=FILE or NAME=URL of data, for Jinja templates; `now` for time alone."),
     ] = None
     json: JsonFlag = False
 

@@ -12,7 +12,6 @@ from pydantic import (
     BeforeValidator,
     Discriminator,
     Field,
-    JsonValue,
     Tag,
     field_validator,
     model_validator,
@@ -24,7 +23,7 @@ from pixelwright.pixels.read.sources import WebAddress
 
 MAX_SOURCES = 16
 MAX_SOURCE_BYTES = 4 * 2**20
-MAX_BODY_BYTES, MAX_VALUE_BYTES = 2**16, 2**18
+MAX_BODY_BYTES = MAX_VALUE_BYTES = 2**16
 MAX_CACHE_SECONDS = 24 * 3600
 SECRET = re.compile(r"\$\{(PIXOO_SECRET_\w+)\}|\$?(PIXOO_SECRET_\w+)", re.ASCII)
 _SECRET_NAME = re.compile(
@@ -59,7 +58,7 @@ class FileSource(_Aging):
 
 
 class ValueSource(_Parsed):
-    value: JsonValue
+    value: Any
 
     @model_validator(mode="after")
     def _check_value(self) -> Self:
@@ -82,7 +81,7 @@ class WebSource(_Aging, WebAddress):
     cache_seconds: float = Field(0, ge=0, le=MAX_CACHE_SECONDS)
     method: Literal["GET", "POST"] | None = None
     # Text is sent as it is, and anything else as JSON.
-    body: JsonValue = None
+    body: Any = None
 
     @field_validator("method", mode="before")
     @classmethod

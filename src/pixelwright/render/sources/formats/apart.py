@@ -1,4 +1,4 @@
-"""Reading a calendar or a feed in a process of its own.
+"""Reading a calendar, a feed or long XML in a process of its own.
 
 One line of a calendar can keep its library busy for years, and a thread cannot be stopped. The
 libraries' memory also goes with the process, so a service that runs for months stays small.

@@ -1,4 +1,4 @@
-"""The process that reads one calendar or feed: bytes on standard input, JSON on standard output."""
+"""The process that reads one source: bytes on standard input, JSON on standard output."""
 
 import contextlib
 import faulthandler
@@ -19,7 +19,7 @@ def answer(seconds: str, name: str, *options: str) -> None:
         with contextlib.suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     try:
-        reply = "+" + json.dumps(_read(name, sys.stdin.buffer.read(), *options))
+        reply = "+" + json.dumps(_read(name, sys.stdin.buffer.read(), *options), ensure_ascii=False)
     except MemoryError:
         reply = "-it takes too much memory"
     except Exception as error:  # These libraries raise nearly anything for a damaged file.
@@ -28,6 +28,10 @@ def answer(seconds: str, name: str, *options: str) -> None:
 
 
 def _read(name: str, data: bytes, *options: str) -> Any:
+    if name == "xml":
+        from pixelwright.render.sources.formats.markup import read_xml
+
+        return read_xml(data, lambda: None)
     if name == "feed":
         from pixelwright.render.sources.formats.feed import read_feed
 

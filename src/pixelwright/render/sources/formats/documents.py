@@ -22,6 +22,8 @@ MAX_EVENTS = 100
 MAX_DOCUMENT_BYTES = 16 * 2**20
 KEPT_BYTES = 32 * 2**20
 _PROCESSES_AT_ONCE = 2
+# One element, however long, is parsed in a single step that holds the interpreter's lock.
+_QUICK_XML_BYTES = 2**17
 _KEPT_CALENDAR, _KEPT_FAILURE = timedelta(days=1), timedelta(minutes=5)
 # Google writes the time of the download into every event.
 _STAMP = re.compile(rb"\nDTSTAMP:\w+")
@@ -73,7 +75,8 @@ class Documents:
         if content.is_guess and await asyncio.to_thread(_is_json, content.data):
             return _Made(now, content.data)
         try:
-            if content.format in ("feed", "ics"):
+            is_long_xml = content.format == "xml" and len(content.data) > _QUICK_XML_BYTES
+            if is_long_xml or content.format in ("feed", "ics"):
                 # With events to spare, so that the list need not be made again as each one ends.
                 options = (now.isoformat(), str(2 * MAX_EVENTS))
                 async with self._turns:
