@@ -32,7 +32,7 @@ SCRIPTS = (
     ("صباح الخير، القطار (رقم 12) يصل ١٤:٠٥", "#ffd070"),
     ("سلام، هوای تهران آفتابی است", "#70e0b0"),
     ("नमस्ते दुनिया வணக்கம் สวัสดี", "#ff90a8"),
-    ("🎉 🙏 😍 😉 😮 😡 💔 👎 👋 💪 🎂 📦 🚌", "#ffffff"),
+    ("🎉 😉 😮 😡 💔 👎 👋 💪 🎂 📦 🚌", "#ffffff"),
 )
 CATEGORY_COLORS = ("#70c0ff", "#70e0b0", "#ffd070", "#d0a0ff", "#ff9860", "#90e0e8", "#ff90a8")
 THEME_ICONS = ("moon", "flame", "star", "snow", "lightning", "leaf", "music")
@@ -54,8 +54,9 @@ def fonts():
         elements.append(text(font.upper(), 5, y, font="small", color=LABEL))
         y += 9
         for words, color in SPECIMEN:
-            elements.append(text(words, 5, y, font=font, color=color))
-            y += lay_out(words, font).height + 3
+            (line,) = lay_out(words, font).lines
+            elements.append(text(words, 5, y + line.accent_height, font=font, color=color))
+            y += line.height + 3
         y += 4
     elements.append(text("NUMERALS", 5, y, font="small", color=LABEL))
     figures = "0123456789:.-+/%°?"

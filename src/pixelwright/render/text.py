@@ -48,7 +48,7 @@ class TextRequest(RenderRequest):
     text: Text | Annotated[list[Text], Field(max_length=MAX_CHARACTERS)] = Field(
         description="A string or a list of lines; newlines break too."
     )
-    theme: ThemeName | None = Field(None, description="Background, text palette and shadow.")
+    theme: ThemeName | None = Field(None, description="Background, palette, shadow.")
     background: BackgroundColor | GradientBackground | None = Field(
         None, description="Colour (#RRGGBB or a name) or gradient; beats the theme's."
     )
@@ -62,9 +62,9 @@ class TextRequest(RenderRequest):
     font_size: FontSize | None = None
     position: Position | None = Field(None, description="Top left LED or anchor; default center.")
     align: Literal["left", "center", "right"] | None = Field(
-        None, description="Lines within the widest."
+        None, description="Within the widest line."
     )
-    wrap: bool = Field(False, description="Break at words to fit the panel.")
+    wrap: bool = Field(False, description="Break at words to fit.")
     effect: Literal["none", "auto", "scroll", "float", "pulse"] = Field(
         "none", description="auto scrolls only what is too wide or tall."
     )
@@ -118,7 +118,7 @@ def draw_text(request: TextRequest, size: Size, file: "FontFile | None" = None) 
     block, shrunk = letter(
         request.texts, asked, style.scale, size, wrap=request.wrap, may_scroll=may_scroll
     )
-    font = "compact" if shrunk else request.font or "standard"
+    font: str = "compact" if shrunk else request.font or "standard"
     if request.font_file:
         font = os.path.basename(request.font_file)
     effect = _effect(request, block, size)
