@@ -53,6 +53,56 @@ def mixed_scene(frames: int) -> dict[str, Any]:
     return {"background": background, "elements": elements, "frames": frames, "push": False}
 
 
+def dashboard() -> dict[str, Any]:
+    """50 elements in containers four deep: a heading, four tiles and four departures."""
+
+    def holding(kind: str, *children: dict[str, Any], **fields: Any) -> dict[str, Any]:
+        return {"type": kind, "children": list(children), **fields}
+
+    def text(words: str, **fields: Any) -> dict[str, Any]:
+        return {"type": "text", "text": words, "font": "small", **fields}
+
+    charts: list[dict[str, Any]] = [
+        {"type": "sparkline", "data": [3, 1, 4, 1, 5, 9, 2, 6], "h": 5},
+        {"type": "sparkline", "data": [2, 7, 1, 8, 2, 8], "h": 5, "kind": "bar"},
+        {"type": "progress", "value": 6, "max": 10, "palette": "neon"},
+        {"type": "heatmap", "data": [[0, 1, 2, 3, 4, 5, 6, 7], [3, 1, 4, 1, 5, 9, 2, 6]], "h": 5},
+    ]
+    tiles = [
+        holding(
+            "column",
+            holding("row", {"type": "icon", "name": icon, "w": 8}, text(figure), justify="between"),
+            chart,
+        )
+        for icon, figure, chart in zip(
+            ("sun", "rain", "heart", "cpu"), ("21°", "4mm", "62", "38%"), charts, strict=True
+        )
+    ]
+    departures = [
+        holding(
+            "row",
+            {"type": "rect", "w": 2, "color": COLORS[number]},
+            text(f"S{number}"),
+            text(place, grow=1, overflow="ellipsis"),
+            text(str(3 + 4 * number), color="gold"),
+            gap=2,
+        )
+        for number, place in enumerate(("Bern", "Interlaken Ost", "Thun", "Basel SBB"))
+    ]
+    heading = holding(
+        "row",
+        text("Home"),
+        {"type": "rect"},
+        {"type": "circle", "radius": 2, "color": "lime"},
+        text("12:34", font="standard"),
+        gap=1,
+    )
+    grid = holding("grid", *tiles, columns=2, gap=2)
+    rules = [{"type": "rect", "h": 1, "color": "gray"}] * 2
+    column = holding("column", heading, rules[0], grid, rules[1], holding("column", *departures))
+    return {"background": "black", "elements": [column | {"justify": "between"}], "push": False}
+
+
 def peak_megabytes(*arguments: str, folder: str) -> float:
     command = [sys.executable, "-c", PEAK, sys.executable, "-m", "pixelwright", "panel", *arguments]
     return float(subprocess.check_output([*command, "--no-push", "--json"], cwd=folder))
@@ -60,12 +110,13 @@ def peak_megabytes(*arguments: str, folder: str) -> float:
 
 async def speed(report: Report, folder: str) -> None:
     async with serve() as client, serve(PIXOO_OUTPUT_DIR=folder) as saving:
-        for what, server, frames, target, rounds in (
-            ("still scene of 50 mixed elements", client, 1, 1.6, 41),
-            ("the same, all moving, 40 frames", client, 40, 8, 15),
-            ("the same, 800 frames, with its GIF", saving, 800, 150, 5),
+        for what, server, scene, target, rounds in (
+            ("dashboard of 50 elements in nested containers", client, dashboard(), 1.4, 41),
+            ("still scene of 50 mixed elements", client, mixed_scene(1), 1.4, 41),
+            ("the same, all moving, 40 frames", client, mixed_scene(40), 8, 15),
+            ("the same, 800 frames, with its GIF", saving, mixed_scene(800), 150, 5),
         ):
-            job = calling(server, "pixoo_compose_scene", mixed_scene(frames))
+            job = calling(server, "pixoo_compose_scene", scene)
             ours, unit = await medians(job, pillow_save(), rounds=rounds)
             detail = f"{ours * 1000:.1f} ms; one save {unit * 1000:.1f} ms"
             report.at_most(f"{what}, in saves", ours / unit, target, detail)

@@ -57,7 +57,8 @@ async def read_request(
             return await asyncio.to_thread(parse_arguments, model, arguments)
         else:
             return parse_arguments(model, arguments)
-    sources = sources_of(arguments)
+    is_long = len(_encode({"data": arguments["data"]})) > _QUICK_BYTES
+    sources = await asyncio.to_thread(sources_of, arguments) if is_long else sources_of(arguments)
     templates, schema = services.templates, _schema(kind)
     keys = schema["properties"].keys() - model.code_keys - {"data"}
     templated = {key: value for key, value in arguments.items() if key in keys}
@@ -68,8 +69,9 @@ async def read_request(
             templated, schema, names, services.clock.now(), work.check, blanks, repeats
         )
         # Parsed here, since a value that makes the request invalid is not a good one either.
+        mended: dict[str, str] = {}
         try:
-            request = _parse_filled(model, filled, blanks, work)
+            request = _parse_filled(model, filled, mended, work)
         except RequestError as error:
             issues = error.data.get("issues") if isinstance(error, InvalidArguments) else None
             if issues and _is_template(templated, repeats.as_written(issues[0]["path"])):
@@ -79,7 +81,8 @@ async def read_request(
                     error.data["valueMissing"] = True
             repeats.rename(error)
             raise
-        request.note_blanks(blanks.reasons)
+        as_written = {repeats.as_written(field): reason for field, reason in mended.items()}
+        request.note_blanks(as_written | blanks.reasons)
         check_secrets_are_written(request, arguments)
         return request
 
@@ -87,7 +90,7 @@ async def read_request(
 
 
 def _parse_filled(
-    model: type[RenderRequestT], filled: JsonObject, blanks: "Blanks", work: Work
+    model: type[RenderRequestT], filled: JsonObject, mended: dict[str, str], work: Work
 ) -> RenderRequestT:
     """An element that its data leaves without a value does not cost the others their turn."""
     from pixelwright.render.mending import mend_elements
@@ -105,7 +108,7 @@ def _parse_filled(
     except RequestError:
         if not (filled["data"] and "elements" in filled):
             raise
-    elements = mend_elements(filled["elements"], is_valid, blanks.reasons)
+    elements = mend_elements(filled["elements"], is_valid, mended)
     return parse_arguments(model, filled | {"elements": elements})
 
 
