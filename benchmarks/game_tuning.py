@@ -49,8 +49,10 @@ async def reload(report: Report, way: str, **env: str) -> None:
         shutil.copytree(pyxel_folder() / "examples" / "assets", Path(folder, "assets"))
         script = Path(shutil.copy(pyxel_folder() / "examples" / "10_platformer.py", folder))
         source = script.read_text(encoding="utf-8")
-        # Another sky: only the picture differs, so every frame's variables are compared.
-        edits = itertools.cycle([source.replace("pyxel.cls(0)", "pyxel.cls(1)"), source])
+        # Another colour: only the picture differs, so every frame's variables are compared.
+        edits = itertools.cycle(
+            [source.replace("pyxel.cls(0)", "pyxel.cls(0); pyxel.pal(7, 10)"), source]
+        )
         start = {**ROUTE, "script": str(script)}
         async with serve(**env) as client:
             game = (await calling(client, "play", start)()).structured_content["game"]

@@ -47,3 +47,16 @@ def test_the_summary_is_whole_and_a_warning_is_told_once(tmp_path):
     assert summary == f"`{until}` held on frame 0. Saved low.playtest.json. It passes."
     assert warning.startswith("Warning: The text 'Low Warning' runs 11 px past")
     assert done.stdout.count("11 px") == 1
+
+
+def test_it_changes_the_game_and_plays_trials_with_a_policy(tmp_path):
+    setup = "g.x, g.name, g.best = 0, '', open('best.txt').read()"
+    write_game(tmp_path, "g.x += pyxel.btn(pyxel.KEY_RIGHT)", setup=setup)
+    (tmp_path / "bot.py").write_text("def act(game): return {'buttons': ['KEY_RIGHT']}")
+    options = (
+        "--frames 5 --policy bot.py --set g.x=10 --set g.name=Ann --trials 2 --seed 8 --show g"
+    )
+    done = run("game.py", *options.split(), "--call", "g.x *= 2", "--files", '{"best.txt": "B"}')
+    assert done.stdout.startswith("2 of 2 trials passed. Trial 0 (seed 8)"), done
+    assert "g.x: 25 (trial 0) to 25 (trial 0), median 25" in done.stdout
+    assert "g.name: Ann in 2\n  g.best: B in 2" in done.stdout

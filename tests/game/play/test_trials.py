@@ -43,7 +43,7 @@ async def test_trials_tell_each_way_of_failing_and_show_the_first(games, tmp_pat
     script = write_game(tmp_path, update, setup="import random; g.lot = random.randrange(4)")
     lots = [random.Random(seed).randrange(4) for seed in range(2, 10)]
     assert {*lots} == {0, 1, 2, 3}
-    request = {"until": "g.won", "random_seed": 2, "snapshots": [state("g.lot"), PICTURE]}
+    request = {"until": "g.won", "random_seed": 2, "snapshots": [state("g"), PICTURE]}
     reply = await games.call("run", script=script, frames=9, trials=8, **request)
     result = fields_of(reply)
     ends = {1: (2, "KeyError"), 2: (3, "pyxel.quit()"), 3: (8, "never held")}
@@ -51,7 +51,7 @@ async def test_trials_tell_each_way_of_failing_and_show_the_first(games, tmp_pat
     for failure, (trial, lot) in zip(result["trials"]["failed"], failing, strict=True):
         assert (failure["trial"], failure["frame"]) == (trial, ends[lot][0])
         assert ends[lot][1] in failure["why"]
-    assert (values_of(result), reply.content[-1].type) == ([failing[0][1]], "image")
+    assert (values_of(result)[0]["lot"], reply.content[-1].type) == (failing[0][1], "image")
     assert result["errors"][0]["line"] == line_of(script, "KeyError")
     assert result["trials"]["state"]["g.lot"]["mean"] == sum(lots) / 8
     assert not (tmp_path / "save.txt").exists()

@@ -6,9 +6,16 @@ import shlex
 import shutil
 
 from pixelwright.cli.output import say
-from pixelwright.game.contract.results import ImageCall, ProfileResult, RunResult, SnapshotResult
+from pixelwright.game.contract.results import (
+    ImageCall,
+    ProfileResult,
+    RunResult,
+    SnapshotResult,
+    Trials,
+)
 from pixelwright.game.search.contract import ExploreResult
 from pixelwright.tools.declaration import Reply
+from pixelwright.wording import counted
 
 
 def print_run(reply: Reply[RunResult]) -> None:
@@ -27,9 +34,24 @@ def print_run(reply: Reply[RunResult]) -> None:
         place = f" ({warning.path}:{warning.line})" if warning.line else ""
         lines.append(f"Warning: {warning.message}{place}")
     lines += [line for snapshot in result.snapshots for line in _lines_of(snapshot)]
-    if result.seed is not None and not result.seeded:
+    if result.trials:
+        lines += ["", *_trials(result.trials)]
+    elif result.seed is not None and not result.seeded:
         lines.append(f"Replay it with --seed {result.seed}.")
     say("\n".join(lines))
+
+
+def _trials(trials: Trials) -> list[str]:
+    lines = [f"Over {counted(trials.count, 'trial')}:"]
+    for name, spread in (("frames played", trials.frames), *trials.state.items()):
+        parts = [f"{value} in {count}" for value, count in (spread.counts or {}).items()]
+        if spread.mean is not None:
+            least = f"{spread.min:g} (trial {spread.min_trial})"
+            most = f"{spread.max:g} (trial {spread.max_trial})"
+            parts.insert(0, f"{least} to {most}, median {spread.median:g}, mean {spread.mean:g}")
+        lines.append(f"  {name}: {', '.join(parts)}")
+    lines += [f"Trial {each.trial} (seed {each.seed}): {each.why}" for each in trials.failed]
+    return lines
 
 
 def _lines_of(snapshot: SnapshotResult) -> list[str]:

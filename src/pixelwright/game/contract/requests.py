@@ -50,9 +50,9 @@ class LaunchOptions(Request):
     """How a game starts, beside its script."""
 
     args: list[str] | None = Field(None, description="The game's command-line arguments.")
-    python: Word | None = Field(None, description="The game's own interpreter, if it needs one.")
+    python: Word | None = Field(None, description="The game's own interpreter.")
     keep_files: bool | None = Field(
-        None, description="false: files that the game writes vanish, and the user's are untouched."
+        None, description="false: the game's writes never reach the disk."
     )
 
 
@@ -227,8 +227,8 @@ class Steps(Request):
     set: dict[Source, Any] | None = Field(None, description='Assign: {"player.x":900}')
     call: list[Source] | None = Field(None, description="Statements, after set: self.load(2)")
     inputs: Inputs | None = None
-    policy: Word | None = Field(None, description="A .py file whose act(game) gives input.")
-    until: Source | None = Field(None, description="Stop after the first frame where this holds.")
+    policy: Word | None = Field(None, description="Path of a .py with act(game).")
+    until: Source | None = Field(None, description="Stop once this holds.")
     snapshots: list[Annotated[Snapshot, Field(discriminator="kind")]] | None = Field(
         None, max_length=1000
     )
@@ -253,11 +253,11 @@ class _Frames(Request):
 
 class RunRequest(LaunchOptions, Steps, _Frames, ScriptRequest):
     stall_window_frames: Positive | None = Field(
-        None, description="Stop when this many state or screen_grid captures in a row are equal."
+        None, description="Stop at this many equal state or screen_grid captures in a row."
     )
     trials: int | None = Field(None, ge=1, le=MOST_TRIALS, description="Play this many seeds.")
     jitter: Frame | None = Field(None, description="Trials move inputs by up to N frames instead.")
-    trial: Frame | None = Field(None, description="Replay only this one.")
+    trial: Frame | None = Field(None, description="Replay this trial.")
 
     @model_validator(mode="after")
     def _check_trials(self) -> Self:
@@ -285,7 +285,7 @@ class _Live(Request):
     script: Word | None = Field(None, description="Start this game, as in `run`.")
     game: Word | None = Field(None, description="Or continue this one.")
     restore: SaveName | None = Field(None, description="Go back to this save state.")
-    reload: bool = Field(False, description="Replay to this frame with the edited code and assets.")
+    reload: bool = Field(False, description="Replay to here with the edited code and assets.")
     frames: Frame = Field(0, description="Frames to play. Default 0: only look.")
     save: SaveName | None = Field(None, description="Name a save state, after the frames.")
     close: bool = Field(False, description="End the game.")

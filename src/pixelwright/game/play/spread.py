@@ -3,15 +3,35 @@
 import json
 import statistics
 from collections import Counter
+from itertools import islice
 
 from pixelwright.game.contract.results import Spread
 from pixelwright.game.worker.wire import Json
 
 _MOST_NAMES = 20
+_MOST_DEPTH, _SHORT_LIST = 2, 4
 _MOST_COUNTS = 6
 _LABEL_CHARACTERS = 40
 # Larger whole numbers have no mean that a float can hold.
 _LARGEST = 1e300
+
+
+def flattened(values: Json, depth: int = _MOST_DEPTH) -> Json:
+    """An object as its fields, and a list as its length. A short, plain list is also a value."""
+    flat: Json = {}
+    for name, value in values.items():
+        if isinstance(value, dict):
+            fields = islice(value.items(), _MOST_NAMES if depth else 0)
+            flat |= flattened({f"{name}.{key}": each for key, each in fields}, depth - 1)
+        elif isinstance(value, list):
+            if 0 < len(value) <= _SHORT_LIST and not any(isinstance(v, list | dict) for v in value):
+                flat[name] = value
+            # A list that was cut ends with a count of the rest.
+            if not str(value[-1:]).startswith("['…"):
+                flat[f"len({name})"] = len(value)
+        else:
+            flat[name] = value
+    return flat
 
 
 class SpreadTally:

@@ -17,7 +17,7 @@ from pixelwright.game.contract.results import (
     Trials,
     listed,
 )
-from pixelwright.game.play.spread import SpreadTally
+from pixelwright.game.play.spread import SpreadTally, flattened
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.plan import Plan
 from pixelwright.game.report.reporter import Report
@@ -113,7 +113,7 @@ class _Series:
         values: Json = {}
         for capture, seen in zip(plan.captures, outcome.captured, strict=True):
             if capture.kind == "state" and seen:
-                values |= seen[-1].fields["values"]
+                values |= flattened(seen[-1].fields["values"])
         self._values.add(trial, values)
         self._frames.add(trial, {"frames": result.frame_count})
         for warning in result.warnings:
@@ -149,9 +149,13 @@ class _Series:
         elif result.ok and self._passed < self._count:
             result.ok, result.exit_status = False, "failed"
         result.lead_with(f"{head} Trial {shown}{seed}:")
-        result.add(f"Replay any one with `random_seed` {self._launch.seed} and its `trial`.")
+        first = self._launch.seed
+        if self._jitter is None:
+            result.add(f"To replay trial N, give the seed {first} + N.")
+        else:
+            result.add(f"To replay one, give its `trial` and the seed {first}.")
         result.warnings += self._other_warnings(result.warnings)
-        result.seed = self._launch.seed
+        result.seed = first
         result.elapsed_seconds = round(time.monotonic() - self._began, 4)
         return report
 

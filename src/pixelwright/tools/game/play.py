@@ -33,10 +33,10 @@ PLAY = Tool(
     description=(
         "Keep a Pyxel game alive between calls; its time moves only when asked. Start with "
         "`script`, then pass the returned `game`. Each call does, in order: restore, reload, set, "
-        "call, frames "
-        "(inputs, snapshots and expressions as in `run`), save, save_as, close. Frames in the "
-        "request count from this call, and in the result from the game's start. Buttons stay "
-        "held between calls. Save before a risk: restore works even after a crash. The game's "
+        "call, frames (inputs, policy, snapshots and expressions as in `run`), save, save_as, "
+        "close. Frames in the request count from this call, and in the result from the game's "
+        "start. Buttons stay held between calls. Save before a risk: restore works even after a "
+        "crash. After an edit, reload tells from which frame play differs. The game's "
         "files are not kept unless keep_files is true."
     ),
     request=PlayRequest,

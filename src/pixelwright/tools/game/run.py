@@ -39,6 +39,10 @@ RUN = Tool(
         "attrs, until, expect and invariants are Python expressions over the App's attributes, the "
         "game's variables and modules, pyxel, frame, screen_text and visible_text (what can be "
         "read): `player.x > 100`, `len(enemies)`, `'GAME OVER' in visible_text`.\n"
+        "A `policy` file's act(game) is called before each frame, reads any such name as "
+        "game.NAME, and returns (or yields) one input event without `frame`, or None. "
+        "`trials` counts the plays in which the checks hold and `until` is met, and gives the "
+        "spread of the state attrs.\n"
         "Clocks and sound follow game time; the same seed and input give the same frames. Use "
         "`play` to go step by step."
     ),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import socket
 import sys
 from collections.abc import Callable
@@ -37,6 +38,10 @@ class Channel:
         length, _ = HEADER.unpack(self._read_exactly(HEADER.size))
         fields: Json = json.loads(self._read_exactly(length))
         return fields
+
+    def has_request(self, seconds: float) -> bool:
+        """Whether one arrives within this time. Not on Windows."""
+        return bool(select.select([self._reading], [], [], seconds)[0])
 
     def close(self) -> None:
         for descriptor in {self._reading, self._writing}:

@@ -29,6 +29,7 @@ from ..process.program import Program
 from ..wire import FRAME_FILE, LOG_MARK, STACK_FILE, Json
 from . import fork_saves
 from .alarm import ring
+from .warm import warm_up
 
 # Imported once, before any fork, and while `time` is still the real one.
 PRELOADED = (advance, fork_saves)
@@ -46,6 +47,8 @@ def work(
         game = Game(Program(at_start_up), channel, limits, folder)
         stack = _install(game)
         game.send("ready", pid=os.getpid())
+        if limits.can_fork:
+            warm_up(game, channel)
         _begin(game, channel.receive(), stack)
         _Host(game, log).run()
     except BaseException:
