@@ -1,0 +1,33 @@
+"""Ten screens to start from, which lay themselves out on any panel."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pixelwright.files import read_json
+from pixelwright.models import JsonObject
+from pixelwright.screens.starters.samples import SAMPLES
+
+
+@dataclass(frozen=True)
+class StarterScreen:
+    name: str
+    title: str
+    about: str
+    # For `pixoo_compose_scene`, with made-up data in place, so that it draws with no network.
+    arguments: JsonObject
+    # The `data` that makes it real.
+    sources: JsonObject
+
+
+def starter_screens(now: datetime | None = None) -> dict[str, StarterScreen]:
+    """By name. The made-up departures, events and days follow `now`."""
+    now = now or datetime.now().astimezone()
+    screens = {}
+    for name, sample in SAMPLES.items():
+        file = read_json(Path(__file__).parent / "scenes" / f"{name}.json")
+        arguments = {"data": file["sources"] | sample(now), **file["scene"]}
+        screens[name] = StarterScreen(
+            name, file["title"], file["about"], arguments, file["sources"]
+        )
+    return screens
