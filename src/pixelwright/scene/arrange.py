@@ -105,7 +105,10 @@ class _Arranger:
         elif element.type == "grid":
             slots = self._in_grid(element, inside)
         else:
-            slots = self._in_line(element, inside)
+            # It may span what its parent would otherwise have aligned it in.
+            given = (slot.across, slot.down)[element.axes[0]]
+            justify = element.justify or ("start" if given == "between" else given)
+            slots = self._in_line(element, inside, justify)
         children = [
             self.place(child, (*path, index), given)
             for index, (child, given) in enumerate(zip(element.shown, slots, strict=True))
@@ -189,13 +192,13 @@ class _Arranger:
                 extents[k] = self.measure(line.shown[k], _along(main, length, room[cross]))
         return lengths, extents
 
-    def _in_line(self, line: Container, area: Slot) -> list[Slot]:
+    def _in_line(self, line: Container, area: Slot, justify: Justify) -> list[Slot]:
         main, cross = line.axes
         origin, room = (area.x, area.y), (area.w, area.h)
         lengths, extents = self._share_line(line, room)
         gaps = len(lengths) - 1
         spare = room[main] - sum(lengths) - line.gap * gaps
-        justify, align = line.justify or "start", line.align
+        align = line.align
         between = max(spare, 0) if justify == "between" and gaps else 0
         ascent, descent = _around_baseline(line, extents)
         at, slots = origin[main] + lead(justify, spare), []

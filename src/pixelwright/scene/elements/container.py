@@ -79,7 +79,17 @@ class Container(SizedElement):
     def spans(self, axis: int) -> bool:
         if self.type in ("row", "column") and axis == self.axes[0]:
             return True
-        return (self.type == "grid" and axis == ACROSS) or self.align != "start"
+        if axis == ACROSS and (self.type == "grid" or self._spreads_inside):
+            return True
+        return self.align != "start"
+
+    @cached_property
+    def _spreads_inside(self) -> bool:
+        """Whether something in it needs spare width to be placed as it asks."""
+        return any(
+            child.spreads(ACROSS) or (isinstance(child, Container) and child._spreads_inside)
+            for child in self.shown
+        )
 
     def spreads(self, axis: int) -> bool:
         return axis == self.axes[0] and self.justify not in (None, "start")

@@ -81,6 +81,9 @@ class GaugeElement(ColoredElement, SizedElement):
     def _label(self, hollow: int) -> TextBlock:
         """In the largest font that keeps clear of the arc."""
         for font, scale in sizes_from("standard", min(8, max(1, hollow // 14))):
+            # Enlarged, the five-row fonts are too coarse beside a smooth arc.
+            if font != "standard" and scale > 1:
+                continue
             block = lay_out(self.label, font, scale)
             if math.hypot(block.width, block.height) <= hollow - 1:
                 break
