@@ -99,18 +99,21 @@ class App:
         pyxel.init(WIDTH, HEIGHT, title="The Keep")
         for number, rows in enumerate(ART):
             pyxel.images[0].set(number * TILE, 0, rows.split())
-        self.level = 0
-        self.start()
-        pyxel.run(self.update, self.draw)
-
-    def start(self):
-        self.player, self.guards = Player(), []
-        self.has_key, self.scroll = False, 0
+        self.level, self.posts = 0, []
         for row, marks in enumerate(LEVEL):
             for column, mark in enumerate(marks):
                 pyxel.tilemaps[0].pset(column, row, TILES.get(mark, AIR))
                 if mark == "g":
-                    self.guards.append(Guard(column * TILE, row * TILE))
+                    self.posts.append((column * TILE, row * TILE))
+                elif mark == "k":
+                    self.key_cell = (column, row)
+        self.start()
+        pyxel.run(self.update, self.draw)
+
+    def start(self):
+        self.player, self.guards = Player(), [Guard(*post) for post in self.posts]
+        self.has_key, self.scroll = False, 0
+        pyxel.tilemaps[0].pset(*self.key_cell, KEY)
 
     def update(self):
         if self.level == 1:

@@ -11,7 +11,7 @@ from pixelwright.game.installation import pyxel_folder
 from scripts.gallery.scenes import REPO
 
 GAME = {"script": pyxel_folder() / "examples" / "10_platformer.py", "random_seed": 1}
-QUESTION = {"goal": "player.x >= 2000", "maximize": "player.x", "seconds": 120}
+QUESTION = {"goal": "player.x >= 2000", "maximize": "player.x", "seconds": 60}
 # Every fourth frame, at about twice the game's speed, keeps the file small.
 STEP, DELAY_MS, LAST_DELAY_MS = 4, 60, 2000
 

@@ -1,15 +1,15 @@
-"""A search keeps to its processes, ends when it is cancelled, and leaves files alone."""
+"""A search tells its progress, ends when it is cancelled, and leaves files alone."""
 
 import asyncio
 import contextlib
 import json
+import re
 import shutil
 import subprocess
 
 import psutil
 import pytest
 
-from pixelwright.game.search.parallel import CHECKPOINTS_A_LANE
 from tests.game.engine_support import is_gone, write_game
 from tests.game.search.searching import GAMES, Explorer
 from tests.support import COMMAND, connect, environment, wait_until
@@ -23,27 +23,23 @@ def processes_in(folder):
     return found
 
 
-async def test_its_processes_are_few_and_end_on_cancel(tmp_path):
+async def test_it_tells_its_progress_and_ends_on_cancel(tmp_path):
     (folder := tmp_path / "game").mkdir()
-    # Slow frames and endless progress, so that it wants many checkpoints.
-    update = "g.x += pyxel.btn(pyxel.KEY_D); sum(range(30_000))"
-    script = write_game(folder, update, setup="g.x = 0")
+    script = write_game(folder, "g.x += pyxel.btn(pyxel.KEY_D)", setup="g.x = 0")
+    told = asyncio.Event()
+
+    async def note(done, total, message):
+        if re.match(r"searching: \d+ frames, \d+ states, best \d+", message):
+            told.set()
+
     async with connect({"PIXELWRIGHT_GAME_WORKERS": 1}) as client:
-        explorer = Explorer(client)
-        search = asyncio.create_task(explorer.explore(script, maximize="g.x"))
-        await asyncio.to_thread(
-            wait_until, lambda: len(processes_in(folder)) >= CHECKPOINTS_A_LANE, 120
-        )
-        seen = []
-        for _ in range(50):
-            seen.append(processes_in(folder))
-            await asyncio.sleep(0.03)
+        request = {"script": str(script), "maximize": "g.x", "seconds": 3600}
+        search = asyncio.create_task(client.call_tool("explore", request, progress_callback=note))
+        await asyncio.wait_for(told.wait(), 120)
+        [searching] = processes_in(folder)
         search.cancel()
-        # Beside the checkpoints: the one on a trip, and one that is making a checkpoint.
-        assert max(map(len, seen)) <= CHECKPOINTS_A_LANE + 2
-        await asyncio.to_thread(wait_until, lambda: not processes_in(folder))
-        assert all(is_gone(pid) for pids in seen for pid in pids)
-        assert (await explorer.run(script))["ok"]
+        await asyncio.to_thread(wait_until, lambda: is_gone(searching))
+        assert (await Explorer(client).run(script))["ok"]
 
 
 @pytest.mark.parametrize("args", [[], ["thread"]], ids=["fork", "threaded"])

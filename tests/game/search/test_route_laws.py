@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixelwright.game.search.routes import cut, length, merged, to_events
-from pixelwright.game.worker.search.wire import Move
+from pixelwright.game.search.routes import to_events
+from pixelwright.game.worker.search.wire import Move, cut, length, merged
 
 buttons = st.sampled_from([(), ("KEY_A",), ("KEY_B",), ("KEY_A", "KEY_B")])
 routes = st.lists(st.builds(Move, st.integers(1, 3), buttons, buttons), max_size=12)

@@ -28,6 +28,7 @@ def explore(
     budget: int | None = None,
     seed: int | None = None,
     python: str | None = None,
+    files: str | None = None,
     save_as: str | None = None,
     json: JsonFlag = False,
 ) -> None:
@@ -71,6 +72,8 @@ def explore(
         The game's random seed.
     python
         The game's own interpreter.
+    files
+        The game's save files, as JSON of the form {path: text} or a file that holds it.
     save_as
         Keep the route, or else the first fault, as a *.playtest.json file.
     """
@@ -109,6 +112,7 @@ def explore(
         "budget": budget,
         "random_seed": seed,
         "python": python,
+        "files": files and json_argument(files, "--files"),
         "save_as": save_as and absolute(save_as),
     }
     settings = command_settings("game")

@@ -58,12 +58,17 @@ class SearchEngine:
         uses = [uses_of_expression(source) for source in sources]
         aliases = {name for package, name in files.imports if package == "pyxel"} | {"pyxel"}
         fields = files.fields.union(*(each.fields for each in uses))
-        on_screen = {(alias, "pget") for alias in aliases} | {
-            ("screen", "pget"),
-            ("screen", "data_ptr"),
-        }
-        bare = "" in aliases and "pget" in files.called
-        simulator.snapshots.reads_screen = bare or not fields.isdisjoint(on_screen)
+        bare = "" in aliases
+
+        def has(name: str) -> bool:
+            imported = bare and name in files.identifiers
+            return imported or any((alias, name) in fields for alias in aliases)
+
+        # Once `pyxel.screen` is named, it may be passed on, or copied to an image that is read.
+        reads_pixels = any(name in ("pget", "data_ptr") for _, name in fields)
+        of_screen = ("screen", "pget") in fields or (has("screen") and reads_pixels)
+        by_pget = (bare and "pget" in files.called) or any((a, "pget") in fields for a in aliases)
+        simulator.snapshots.reads_screen = of_screen or by_pget
         names = {name for each in uses for name in each.reads}
         if "frame" in names and "frame" not in files.assigned:
             simulator.usage.uses.reads.add("frame_count")

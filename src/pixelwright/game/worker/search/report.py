@@ -147,7 +147,8 @@ def _map(engine: SearchEngine, lock: SoftLock | None) -> Json | None:
 
     def place(moment: Moment) -> Place | None:
         row = variables.whole(moment.row)
-        x, y = (row[places[name]] if name in places else dormant.get(name) for name, _ in axes)
+        values: list[Any] = [row[places[n]] if n in places else dormant.get(n) for n, _ in axes]
+        x, y = values
         numbers = all(type(each) in (int, float) and abs(each) < 1e15 for each in (x, y))
         return (round(x, 2), round(y, 2)) if numbers and moment.row else None
 

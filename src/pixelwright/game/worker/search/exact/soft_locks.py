@@ -90,7 +90,7 @@ class StateGraph:
         return rest
 
     def _is_over(self, number: int) -> bool:
-        """A game-over screen is no soft-lock: there the game has stopped listening to the player."""
+        """A game-over screen is no soft-lock: there the game has stopped listening."""
         if number == ENDED:
             return True
         if self._has_moves(number):

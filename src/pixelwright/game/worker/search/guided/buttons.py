@@ -29,7 +29,7 @@ class _Effects:
     @property
     def is_waste(self) -> bool:
         ends = self.endings >= 2 and self.endings > 0.8 * self.tries
-        echoes = self.echoes >= _LEAST_TRIES and self.echoes == self.changes
+        echoes = self.echoes >= _LEAST_TRIES and self.echoes >= 0.97 * self.changes
         return ends or echoes or self.restarts
 
 

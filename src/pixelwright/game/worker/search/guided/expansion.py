@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import combinations
 
 from ...loop.game import Steps
@@ -10,11 +10,12 @@ from ..play.moment import Moment
 from ..play.polls import HELD, RELEASED
 from ..play.variables import Row
 from ..wire import MOUSE, TEXT, WHEEL, Move
-from .pointer import Pointer
+from .pointer import Point, Pointer
 from .roles import RoleFinder
 from .tries import Tries
 
 _LONGEST_WAIT, _LONG_WAIT, _SHORT_WAIT = 900, 150, 20
+_PATIENT_WAITS = (16, 32, 64, 128)
 _MOST_CHORDS = 6
 _MOST_WORDS = 60
 _AIMS_IN_ACTION = 6
@@ -32,6 +33,10 @@ class _Outcomes:
     def __init__(self, start: Moment, idle: Moment, scene: Hashable) -> None:
         self.start, self.idle, self.scene = start, idle, scene
         self.rows: list[Row] = []
+        # Those of them that are no new life.
+        self.steps: list[Row] = []
+        # What pressing a mouse button, and not yet letting go, has led to.
+        self.grabs: list[Row] = []
         self.seen = {_cell(idle)}
         # The moves that did something that no other had.
         self.effective: list[Move] = []
@@ -54,19 +59,22 @@ class Expander:
         self._tries, self._finder, self._pointer, self._chance = tries, finder, pointer, chance
         self._simulator, self._buttons, self._own_moves = tries.simulator, tries.buttons, own_moves
         self.expansions = 0
+        # Whether it has left out moves that the game might have answered.
+        self.samples = False
         self._scenes: Counter[Hashable] = Counter()
 
-    def expand(self, moment: Moment, grain: int) -> Steps[None]:
-        tries, frames = self._tries, self._tries.frontier.grains[grain].frames
+    def expand(self, moment: Moment, frames: int, grain: int | None = None) -> Steps[None]:
+        """With moves of this many frames. What has to be waited for is kept at `grain`."""
+        tries = self._tries
         if not (yield from self._simulator.keep(moment)):
             return
         self.expansions += 1
         idle = yield from tries.play(moment, Move(frames))
         asked, analogue = tries.asked, tries.analogue
         tries.note_ending(moment, idle)
-        if not idle.stop and self._is_out_of_play(asked, analogue):
-            if not (yield from self._wait(moment, asked, grain)):
-                return
+        out_of_play = not idle.stop and self._is_out_of_play(asked, analogue)
+        if out_of_play and not (yield from self._wait(moment, asked, grain)):
+            return
         outcomes = _Outcomes(moment, idle, asked)
         if self._own_moves:
             yield from self._try_own_moves(outcomes)
@@ -75,11 +83,24 @@ class Expander:
             yield from self._try_analogue(outcomes, asked, analogue, frames)
         if idle.stop:
             return
-        if self.expansions < 600 or self.expansions % 8 == 0:
+        # A new life changes everything, and says nothing of any one variable.
+        if (self.expansions < 600 or self.expansions % 8 == 0) and not tries.leaps(moment, idle):
             before = moment.parent.row if moment.parent and moment.parent.row else moment.row
-            self._finder.learn(before, moment.row, idle.row, outcomes.rows, frames)
+            self._finder.learn(before, moment.row, idle.row, outcomes.steps, frames)
         if not outcomes.effective and _cell(idle) == _cell(moment):
             yield from self._settle(moment, idle, grain)
+        elif idle.row != moment.row:
+            yield from self._be_patient(outcomes)
+
+    def _be_patient(self, outcomes: _Outcomes) -> Steps[None]:
+        """Something goes on by itself, and may come to something, as a shot or a fuse does."""
+        idle, scenes = outcomes.idle, self._scenes
+        if _cell(idle) != _cell(outcomes.start):
+            return
+        if self._chance.random() < max(0.01, (2 + scenes["paid"]) / (4 + 2 * scenes["waited"])):
+            kept = len(self._tries.frontier.regions)
+            yield from self._tries.play(idle, Move(self._chance.choice(_PATIENT_WAITS)))
+            scenes.update(["waited", *["paid"] * (len(self._tries.frontier.regions) > kept)])
 
     def _is_out_of_play(self, asked: Sequence[str], analogue: Sequence[str]) -> bool:
         buttons = self._buttons
@@ -89,7 +110,7 @@ class Expander:
             return buttons.steering.isdisjoint(asked) and MOUSE not in analogue
         return not analogue and buttons.leaving.issuperset(asked)
 
-    def _wait(self, moment: Moment, asked: tuple[str, ...], grain: int) -> Steps[bool]:
+    def _wait(self, moment: Moment, asked: tuple[str, ...], grain: int | None) -> Steps[bool]:
         """Play through frames that ask nothing new. True if this moment's moves are worth trying.
 
         A death scene is entered from every place, and is the same from each.
@@ -120,7 +141,7 @@ class Expander:
             yield from tries.play(moment, Move(waited), only=only)
         return self._scenes[alike] <= 2
 
-    def _settle(self, moment: Moment, idle: Moment, grain: int) -> Steps[None]:
+    def _settle(self, moment: Moment, idle: Moment, grain: int | None) -> Steps[None]:
         """No move does anything now, but something is under way, such as a slide."""
         frontier, whole = self._tries.frontier, self._tries.observer.variables.whole
         clocks, context = frontier.roles.clocks, ("settling", moment.notes.context)
@@ -163,14 +184,14 @@ class Expander:
         ):
             outcome = "echo" if moment.row in outcomes.rows else "new"
             outcomes.rows.append(moment.row)
+            if not self._tries.leaps(start, moment):
+                outcomes.steps.append(moment.row)
             places = self._travel(start, idle, moment)
         else:
             outcome = "same"
         if cell not in outcomes.seen and not moment.stop:
             outcomes.seen.add(cell)
             outcomes.effective.append(move)
-            if move.mouse:
-                self._pointer.note_answer(move.mouse)
         if not (move.mouse or move.text or move.wheel):
             self._buttons.note(outcomes.scene, move, outcome, places)
 
@@ -180,7 +201,7 @@ class Expander:
         if not (idle.notes and self._tries.frontier.roles.position):
             return _cell(start), _cell(moment)
         here, there = (start.notes.x, start.notes.y), (moment.notes.x, moment.notes.y)
-        if there == (idle.notes.x, idle.notes.y):
+        if there == (idle.notes.x, idle.notes.y) or self._tries.leaps(start, idle):
             return None
         if len(moment.move.held) + len(moment.move.tap) == 1 and not moment.move.mouse:
             self._buttons.note_travel(moment.move, leaps=self._tries.leaps(start, moment))
@@ -232,7 +253,7 @@ class Expander:
         clicks = [name for name in asked if name.startswith("MOUSE_")]
         if not (analogue or clicks):
             return
-        start, chance = outcomes.start, self._chance
+        start, chance, self.samples = outcomes.start, self._chance, True
         self._scenes["code", self._tries.new_code] += 1
         first = self._scenes["code", self._tries.new_code] <= 2 or chance.random() < 0.004
         if TEXT in analogue:
@@ -247,20 +268,47 @@ class Expander:
             if not (self._tries.frontier.roles.waits or first):
                 points = chance.sample(points, min(len(points), _AIMS_IN_ACTION))
             for point in points:
-                for moves in self._at(point, start, clicks, MOUSE in analogue, frames):
-                    yield from self._try(outcomes, *moves)
+                for name in clicks:
+                    yield from self._click(outcomes, name, point, frames, surely=first)
+                if MOUSE in analogue and (not clicks or self._pointer.is_worth("hover", point)):
+                    known = len(outcomes.seen)
+                    yield from self._try(outcomes, Move(frames, mouse=point))
+                    self._pointer.note("hover", point, answered=len(outcomes.seen) > known)
 
-    def _at(
-        self, point: tuple[int, int], start: Moment, clicks: Sequence[str], aims: bool, frames: int
-    ) -> Iterator[Sequence[Move]]:
-        polls = self._simulator.polls
-        if held := tuple(name for name in start.move.held if name.startswith("MOUSE_")):
-            yield Move(1, held, mouse=point), Move(frames)
+    def _click(
+        self, outcomes: _Outcomes, name: str, point: Point, frames: int, *, surely: bool
+    ) -> Steps[None]:
+        pointer, polls, known = self._pointer, self._simulator.polls, len(outcomes.seen)
+        if not (surely or pointer.is_worth(name, point)):
             return
-        for name in clicks:
-            if polls.is_ever_asked(name, HELD) or polls.is_ever_asked(name, RELEASED):
-                yield Move(1, (name,), mouse=point), Move(frames)
-            else:
-                yield [Move(frames, tap=(name,), mouse=point)]
-        if aims and (not clicks or self._chance.random() < 0.3):
-            yield [Move(frames, mouse=point)]
+        grabs = False
+        if polls.is_ever_asked(name, HELD) or polls.is_ever_asked(name, RELEASED):
+            press = Move(1, (name,), mouse=point)
+            down = yield from self._tries.play(outcomes.start, press, keeps=False)
+            up = down if down.stop else (yield from self._let_go(down, frames))
+            self._note(outcomes, press, up)
+            # Something that is picked up is put back when the button is let go.
+            grabs = not up.stop and down.row != up.row and down.row not in outcomes.grabs
+            if grabs:
+                outcomes.grabs.append(down.row)
+                yield from self._drag(outcomes, down, frames)
+        else:
+            yield from self._try(outcomes, Move(frames, tap=(name,), mouse=point))
+        pointer.note(name, point, answered=grabs or len(outcomes.seen) > known)
+
+    def _let_go(self, down: Moment, frames: int) -> Steps[Moment]:
+        return (yield from self._tries.play(down, Move(frames), counts=False))
+
+    def _drag(self, outcomes: _Outcomes, down: Moment, frames: int) -> Steps[None]:
+        pointer, tries = self._pointer, self._tries
+        points = [each for each in pointer.targets(scan=False) if pointer.is_worth("drop", each)]
+        if not tries.frontier.roles.waits:
+            points = self._chance.sample(points, min(len(points), 2))
+        if not (points and (yield from self._simulator.keep(down))):
+            return
+        for point in points:
+            move, known = down.move._replace(mouse=point), len(outcomes.seen)
+            there = yield from tries.play(down, move, counts=False, keeps=False)
+            if not there.stop:
+                self._note(outcomes, move, (yield from self._let_go(there, frames)))
+            pointer.note("drop", point, answered=len(outcomes.seen) > known)

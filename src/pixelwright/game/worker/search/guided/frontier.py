@@ -6,6 +6,7 @@ Coarse grains soon back out of a dead end, and fine ones thread a narrow gap.
 
 import heapq
 import random
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -16,7 +17,6 @@ from .roles import Roles
 
 # The orders that are always there. Each followed comparison and each invariant adds its own.
 PROGRESS, FARTHEST, RAREST, NEAREST = "progress", "farthest", "rarest", "nearest"
-GAUGE = "gauge"
 _REGION_STEPS = 8
 _MOST_PAIRED = 10
 _MOST_TIMES = 24
@@ -30,15 +30,23 @@ class Grain(NamedTuple):
     context: bool = True
     details: bool = False
     timed: bool = False
+    # Of the work.
+    share: float = 1
+
+    def cell(self, notes: "MomentNotes", offset: float) -> Hashable:
+        x, y = notes.x, notes.y
+        if self.steps:
+            x, y = (x / self.steps + offset) // 1, (y / self.steps + offset) // 1
+        return self.context and notes.context, self.details and notes.details, x, y
 
 
 ACTION_GRAINS = (
-    Grain(8, 8),
-    Grain(4, 4),
-    Grain(1.5, 2, details=True),
-    Grain(0.5, 1, details=True),
-    Grain(4, 4, timed=True),
-    Grain(4, 6, context=False, details=True),
+    Grain(8, 8, share=0.2),
+    Grain(4, 4, share=0.2),
+    Grain(1.5, 2, details=True, share=0.1),
+    Grain(0.5, 1, details=True, share=0.06),
+    Grain(4, 4, timed=True, share=0.07),
+    Grain(4, 6, context=False, details=True, share=0.07),
 )
 EXACT_GRAIN = Grain(0, 1, details=True)
 
@@ -88,9 +96,10 @@ class Frontier:
         self._counts: dict[Hashable, int] = {}
         self._numbers: dict[Any, int] = {}
         self._records: dict[Hashable, tuple[Any, ...]] = {}
-        # How many records have been set, in all and in each order.
-        self.improvements: dict[Hashable, int] = {}
-        self._width = len(variables.followed)
+        # The most waypoints passed, and the most progress after them.
+        self.lead: tuple[int, float] = (-1, 0)
+        # How often each followed comparison has come nearer to turning than ever.
+        self.approaches: Counter[Hashable] = Counter()
         self._context = _getter(roles.context)
         self._details = _getter(roles.details)
         self._atoms = (*roles.context, *roles.scores, *roles.details)
@@ -115,11 +124,18 @@ class Frontier:
 
     def _woken(self, row: Row) -> list[Any]:
         first = self._variables.first_values
-        return [(n, row[n]) for n in range(self._width, len(row)) if row[n] != first[n]]
+        return [(n, row[n]) for n in range(self.roles.width, len(row)) if row[n] != first[n]]
 
-    def offer(self, moment: Moment, *, forced: bool = False, only: int | None = None) -> bool:
+    def offer(
+        self,
+        moment: Moment,
+        *,
+        forced: bool = False,
+        only: int | None = None,
+        annotated: bool = False,
+    ) -> bool:
         """`only` is a grain that takes it whatever its cell. True if any grain kept it."""
-        notes = self.annotate(moment)
+        notes = moment.notes if annotated else self.annotate(moment)
         forced = self._sets_record(moment) or forced
         takers = []
         for number, queue in enumerate(self._queues[:-1]):
@@ -139,23 +155,23 @@ class Frontier:
 
     def _sets_record(self, moment: Moment) -> bool:
         lead = (moment.stage, moment.notes.gauge)
-        marks: list[tuple[Hashable, tuple[Any, ...]]] = [(GAUGE, lead)]
-        marks += [(name, (*lead, hits, -gap)) for name, (hits, gap) in moment.meters.items()]
-        found = False
-        for name, mark in marks:
+        if lead < self.lead:
+            return False
+        found, self.lead = lead > self.lead, lead
+        for name, (hits, gap) in moment.meters.items():
+            mark = (lead, hits, -gap)
             if name not in self._records or mark > self._records[name]:
+                if name in self._records and mark[:2] == self._records[name][:2]:
+                    self.approaches[name] += 1
                 self._records[name], found = mark, True
-                self.improvements[name] = self.improvements.get(name, 0) + 1
         return found and not self.roles.waits
 
     def _is_new(self, queue: _Queue, moment: Moment, notes: MomentNotes) -> bool:
-        steps, frames, context, details, timed = queue.grain  # type: ignore[misc]
-        x, y = notes.x, notes.y
-        if steps:
-            x, y = (x / steps + queue.offset) // 1, (y / steps + queue.offset) // 1
-        cell: Hashable = (context and notes.context, details and notes.details, x, y)
-        if timed:
-            place, cell = cell, (cell, moment.frame // frames)
+        grain = queue.grain
+        assert grain is not None
+        cell = grain.cell(notes, queue.offset)
+        if grain.timed:
+            place, cell = cell, (cell, moment.frame // grain.frames)
             if cell in queue.cells or queue.times.get(place, 0) >= _MOST_TIMES:
                 return False
             queue.times[place] = queue.times.get(place, 0) + 1
@@ -180,7 +196,7 @@ class Frontier:
             rarity = count if count < rarity else rarity
         self._serial += 1
         waits = self.roles.waits
-        tie = self._serial if waits else -self._serial
+        tie = self._serial if waits else moment.frame - self._serial / 2**32
         lead, lag = (-moment.stage, -notes.gauge), crowd / 8 - notes.depth
         entries: dict[Hashable, tuple[Any, ...]] = {
             PROGRESS: (*lead, rarity if waits else lag, tie, moment),
@@ -197,6 +213,17 @@ class Frontier:
                     if timed and order in (PROGRESS, FARTHEST):
                         entry = (*entry[:2], -moment.frame, tie, moment)
                     heapq.heappush(queue.heaps.setdefault(order, []), entry)
+
+    def entry_in_sortie(self, moment: Moment, order: Hashable, crowd: int) -> tuple[Any, ...]:
+        """`crowd` is how many moments of its region the sortie has had already."""
+        notes = moment.notes
+        self._serial += 1
+        lag = crowd / 3 - self.regions.get(notes.region, notes.depth)
+        if order == RAREST:
+            lag = crowd / 3 + self._counts.get(notes.region, 0).bit_length()
+        hits, gap = moment.meters.get(order, (0, 0))
+        progress = 0 if order in (FARTHEST, RAREST) else notes.gauge
+        return -moment.stage, -progress, -hits, gap, lag, -self._serial, moment
 
     def take(self, order: Hashable, grain: int) -> Moment | None:
         """The first in this order that this grain has not expanded."""
@@ -215,11 +242,18 @@ class Frontier:
         return tuple(queue for queue in self._queues if queue.grain and queue.grain in grains)
 
     def renew(self, grain: int) -> None:
-        """Forget its cells, and lay them anew a little to one side, so that other moments win them."""
+        """Lay its cells anew, a little to one side, so that other moments win them."""
         queue = self._queues[grain] = _Queue(self._queues[grain].grain, self._chance.random())
         for moment in self._chance.sample(self.kept, min(len(self.kept), 24)):
             if not queue.grain or self._is_new(queue, moment, moment.notes):
                 self._push(moment, [queue])
+
+    def try_again(self, grain: int) -> None:
+        """Have some moments expanded once more, where only a sample of their moves was tried."""
+        queue = self._queues[grain]
+        for moment in self._chance.sample(self.kept, min(len(self.kept), 24)):
+            moment.notes.done = ()
+            self._push(moment, [queue])
 
     def set_orders(self, orders: Iterable[Hashable]) -> None:
         self.orders = list(orders)

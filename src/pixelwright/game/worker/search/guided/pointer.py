@@ -34,6 +34,8 @@ class Pointer:
         self.drawn: list[Point] = []
         # Points that no shape showed, at which a click did something of its own. The newest last.
         self._answered: dict[Point, None] = {}
+        # For each way of using a point: the tries since it last answered, and whether it ever has.
+        self._silences: dict[tuple[str, Point], tuple[int, bool]] = {}
 
     def look(self, moment: Moment) -> Steps[None]:
         simulator, shapes = self._simulator, dict[Point, float]()
@@ -90,8 +92,16 @@ class Pointer:
             self._chance.choice(known) if known and self._chance.random() < 0.5 else self.anywhere()
         )
 
-    def note_answer(self, point: Point) -> None:
-        if point not in self.drawn:
+    def is_worth(self, use: str, point: Point) -> bool:
+        silence, has_answered = self._silences.get((use, point), (0, False))
+        patience = 60 if has_answered else 0.5 if use == "hover" else 3
+        return self._chance.random() < max(0.02, patience / max(silence, 0.1))
+
+    def note(self, use: str, point: Point, *, answered: bool) -> None:
+        """It has `answered` if it did something that nothing else had."""
+        silence, has_answered = self._silences.get((use, point), (0, False))
+        self._silences[use, point] = (0, True) if answered else (silence + 1, has_answered)
+        if answered and point not in self.drawn:
             self._answered.pop(point, None)
             self._answered[point] = None
             if len(self._answered) > max(_MOST_REMEMBERED, 100 - 3 * len(self.drawn)):

@@ -17,10 +17,14 @@ from ..play.variables import Row
 
 _ACROSS = re.compile(r"(?i)(?:^|[._'])(?:p|pl|player|pos|hero|cur|[a-z]*_)?(x|col|column)(?:'])?$")
 _SPEED = re.compile(r"(?i)(?:^|[._'])(?:[dv]_?[xy]|.*(?:vel|speed|dir|accel).*)(?:'?])?$")
-_CAMERA = re.compile(r"(?i)cam|scroll|screen|offset|view|mouse|last|prev|old|target")
+_NOT_THE_PLAYER = re.compile(
+    r"(?i)cam|scroll|offset|view|mouse|last|prev|old|target|enem|bullet|shot"
+)
 _PARTNERS = {"x": "y", "X": "Y", "col": "row", "column": "row"}
 _FEW_VALUES = 24
 _MOST_STEPS = 40
+# Anything longer is the mouse's doing.
+_LONGEST_STEP = 16.0
 
 
 @dataclass
@@ -33,6 +37,8 @@ class _Habits:
     warm: int = 0
     restless: int = 0
     steered: int = 0
+    # Expansions in which it stood still with no input, and a move changed it.
+    driven: int = 0
     rises: int = 0
     falls: int = 0
     # How far it went in a frame.
@@ -62,6 +68,8 @@ class Roles:
     clocks: tuple[int, ...] = ()
     # Whether nothing happens until the player moves.
     waits: bool = False
+    # How many variables have been given a part, if only that of noise.
+    width: int = 0
 
 
 class RoleFinder:
@@ -80,13 +88,14 @@ class RoleFinder:
         habits, places = self._habits, range(len(row))
         habits += (_Habits() for _ in places[len(habits) :])
         steered: set[int] = set()
-        for each in map(whole, moved):
-            for n in compress(places, map(ne, each, idle)):
+        for after in map(whole, moved):
+            for n in compress(places, map(ne, after, idle)):
                 steered.add(n)
-                _note_step(habits[n], row[n], each[n], frames)
+                _note_step(habits[n], row[n], after[n], frames)
         for n, each in enumerate(habits):
             drifts = idle[n] != row[n]
             each.watched += 1
+            each.driven += n in steered and not drifts
             if drifts:
                 each.drifts += 1
                 _note_step(each, row[n], idle[n], frames)
@@ -118,26 +127,40 @@ class RoleFinder:
                 parts[n] = "noise"
             elif variable.collection in growing - {""}:
                 parts[n] = "clock"
-            elif variable.collection in lively - {""} and own.drifts > 0.03 * own.watched:
+            elif variable.collection in lively - {""} and (
+                own.drifts > 0.03 * own.watched or variable.name.startswith(variable.collection)
+            ):
                 parts[n] = parts[n] if parts[n] == "axis" else "noise"
 
         def having(part: str) -> tuple[int, ...]:
             return tuple(n for n, each in enumerate(parts) if each == part)
 
+        # A jump is steered only as it begins, but height belongs with the distance across.
+        places = {variable.name: n for n, variable in enumerate(variables)}
+        for across, n in places.items():
+            down = places.get(_partner(across))
+            if down is not None and "axis" in (parts[n], parts[down]):
+                parts[n] = parts[down] = "axis"
         axes = having("axis")
         position = self._position(axes)
-        others = [n for n in axes if n not in position][:4]
+        # What moves by itself, though it heeds the player, is a pursuer.
+        least = sum(self._habits[n].driven for n in position) / 20
+        others = [n for n in axes if n not in position and self._habits[n].driven >= least][:4]
         counted = (*axes, *having("detail"))
         moving = [n for n in counted if self._habits[n].restless > 0.2 * self._habits[n].warm]
         drifting = [n for n in having("noise") if variables[n].leaf not in unread]
+        roams = any(_is_place(variables[n].leaf) for n in drifting)
+        waits = not (holds or moving or roams) and (bool(counted) or not drifting)
+        steps = _alike([min(self._habits[n].step, _LONGEST_STEP) for n in position])
         return Roles(
-            tuple((n, self._habits[n].step) for n in position),
+            tuple(zip(position, steps, strict=True)),
             tuple((n, self._habits[n].step) for n in others),
             having("context"),
             having("detail"),
             having("score"),
             having("clock"),
-            waits=not (holds or moving) and (bool(counted) or not drifting),
+            waits=waits,
+            width=len(variables),
         )
 
     def _part(
@@ -146,7 +169,8 @@ class RoleFinder:
         numeric = extent.least is not None and not variable.is_digest
         many = len(extent.values) > _FEW_VALUES
         known = habits.warm >= 3
-        steered = known and habits.steered > 0.4 * habits.warm
+        least = 0.08 if _SPEED.search(variable.name) and not variable.collection else 0.4
+        steered = known and habits.steered > least * habits.warm
         restless = known and habits.restless > 0.5 * habits.warm
         restless = restless or (habits.drifts > 3 and habits.drifts > 0.12 * habits.watched)
         placed = numeric and _is_place(variable.name) and not _SPEED.search(variable.name)
@@ -155,13 +179,14 @@ class RoleFinder:
             return "axis"
         if aimed_at and not (steered and many):
             return "context"
-        one_way = max(habits.rises, habits.falls) > 1.8 * min(habits.rises, habits.falls)
+        one_way = max(habits.rises, habits.falls) > 6 * min(habits.rises, habits.falls)
         idle_count = variable.leaf in unread and (steered or restless)
         if idle_count or (numeric and many and one_way and (steered or restless) and not aimed_at):
             return "clock"
         if steered and numeric:
             wide = extent.most - extent.least > 12 * habits.step
-            return "axis" if wide and not _SPEED.search(variable.name) else "detail"
+            is_other = _SPEED.search(variable.name) or variable.name.startswith("len(")
+            return "axis" if wide and not is_other else "detail"
         if restless:
             return "noise"
         if steered:
@@ -169,7 +194,7 @@ class RoleFinder:
         return "score" if numeric and many else "context"
 
     def _position(self, axes: Sequence[int]) -> tuple[int, ...]:
-        """Across first. A name settles which is which, and failing that the order of their making."""
+        """Across first. Names settle which is which, or else the order of their making."""
         variables = self._observer.variables
         names = {each.name: n for n, each in enumerate(variables.followed) if each.leaf}
         dormant = {each.name for each in variables.dormant[0].variables}
@@ -178,8 +203,8 @@ class RoleFinder:
             down = _partner(across)
             found = [names[each] for each in (across, down) if names.get(each) in axes]
             if found and (down in names or down in dormant):
-                strength = sum(self._habits[n].steered for n in found)
-                rank = (bool(_CAMERA.search(across)), "[-1]" in across, -len(found), -strength)
+                strength = sum(self._habits[n].steered + 4 * self._habits[n].driven for n in found)
+                rank = (bool(_NOT_THE_PLAYER.search(across)), "[-1]" in across, -strength)
                 pairs.append((rank, across, down, tuple(found)))
         if pairs:
             _, across, down, found_axes = min(pairs)
@@ -188,6 +213,11 @@ class RoleFinder:
         chosen = sorted(sorted(axes, key=lambda n: -self._habits[n].steered)[:2])
         self.map = tuple((variables.followed[n].name, n) for n in chosen) if len(chosen) > 1 else ()
         return tuple(chosen)
+
+
+def _alike(steps: list[float]) -> list[float]:
+    """Falling is quicker than walking, but a gap is as narrow one way as the other."""
+    return [min(steps)] * len(steps) if steps and max(steps) <= 4 * min(steps) else steps
 
 
 def _note_step(habits: _Habits, before: object, after: object, frames: int) -> None:

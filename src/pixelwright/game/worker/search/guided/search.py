@@ -1,6 +1,5 @@
 """The guided search: its grains and orders take turns, and those that find things get more."""
 
-import heapq
 import random
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,19 +11,18 @@ from ..play.simulator import Simulator
 from ..wire import Move
 from .buttons import Buttons
 from .expansion import Expander
-from .frontier import FARTHEST, GAUGE, NEAREST, PROGRESS, RAREST, Frontier, MomentNotes
+from .frontier import FARTHEST, NEAREST, PROGRESS, RAREST, Frontier, MomentNotes
 from .pointer import Pointer
 from .random_play import OldRoute, RandomPlay
 from .roles import RoleFinder, Roles
+from .sortie import Sortie
 from .tries import Tries
+from .turns import Turns
 
 LONGEST_ROUTE = 36_000
 _MOST_KEPT, _KEPT_ON = 120_000, 6000
 _MOST_COMPARISONS = 3
-# Of the work. An order's share is divided among the grains and random play.
-_SHARES = {PROGRESS: 5.0, FARTHEST: 1.5, RAREST: 2.0, NEAREST: 1.0}
-_METERS_SHARE = 2.5
-_RANDOM_SHARE = 0.2
+_AT_RANDOM, _SORTIE = "at random", "sortie"
 
 
 @dataclass(frozen=True)
@@ -62,8 +60,13 @@ class GuidedSearch:
         self._expander = Expander(self.tries, self.finder, pointer, own, chance)
         self._random_play = RandomPlay(self.tries, pointer, own, chance)
         self._old_route = OldRoute(self.tries, guidance.old_route, chance)
-        # The work that each order has had at each grain, over its share.
-        self._turns: list[tuple[float, int, Hashable, int]] = []
+        self._turns = Turns()
+        self._sorties: dict[Hashable, Sortie] = {}
+        # How often progress has been made, and by how much of late.
+        self._strides, self._stride = 0, 0.0
+        # The comparisons on which the goal hangs, and the invariants; and those that play nears.
+        self._telling: list[Hashable] = []
+        self._nearing: set[Hashable] = set()
         self._fruitless: dict[Hashable, int] = {}
         self._review_at = self._reviewed_width = self._reviewed_at = 0
         self._start = (start or simulator.root).twin()
@@ -83,14 +86,34 @@ class GuidedSearch:
         if self._learns:
             self._take_news()
             self._review()
-        spent, number, order, grain = self._turns[0]
-        cost, news = simulator.cost, self._news(order)
-        yield from self._use(order, grain)
-        gains = [now > before for now, before in zip(self._news(order), news, strict=True)]
-        self._fruitless[order] = 0 if gains[0] else self._fruitless.get(order, 0) + 1
-        price = 0.15 if gains[0] else 0.5 if gains[1] else 1
-        spent += price * (10 + simulator.cost - cost) / self._share(order, grain)
-        heapq.heapreplace(self._turns, (spent, number, order, grain))
+        order, manner = arm = self._turns.next()
+        frontier, cost, new_code = self.frontier, simulator.cost, self.tries.new_code
+        lead, places, approaches = frontier.lead, len(frontier.places), self._approaches()
+        self.tries.made.clear()
+        yield from self._use(order, manner)
+        finds = min(2, self.tries.new_code - new_code) + self._worth(lead, frontier.lead)
+        if self._approaches() > approaches:
+            finds += 0.5 if self._strides else 1
+            self._nearing.update(each for each in self._telling if frontier.approaches[each] > 2)
+        self._fruitless[order] = 0 if finds else self._fruitless.get(order, 0) + 1
+        finds += (0.1 if self._strides else 0.5) * (len(frontier.places) - places)
+        self._turns.charge(arm, 10 + simulator.cost - cost, finds)
+
+    def _approaches(self) -> int:
+        return sum([self.frontier.approaches[order] for order in self._telling])
+
+    def _worth(self, before: tuple[int, float], now: tuple[int, float]) -> float:
+        """Of a gain in progress, beside the usual one."""
+        if now <= before:
+            return 0
+        if now[0] > before[0]:
+            return 2
+        gain = min(now[1] - before[1], 1e100)
+        self._strides += 1
+        if self._strides == 2:
+            self._deal_turns()
+        self._stride += (gain - self._stride) / min(self._strides, 6)
+        return min(2, gain / self._stride) if self._stride else 0
 
     def _begin(self) -> Steps[None]:
         start, simulator, self._begun = self._start, self._simulator, True
@@ -103,14 +126,11 @@ class GuidedSearch:
                 if not self.tries.reached_goal:
                     yield from self._old_route.play(start, 0, stretch)
 
-    def _news(self, order: Hashable) -> tuple[int, int]:
-        """Counts that rise with what is well worth finding, and with what is of some worth."""
-        improvements = self.frontier.improvements
-        own = 0 if order in _SHARES else improvements.get(order, 0)
-        return self.tries.new_code + improvements.get(GAUGE, 0), len(self.frontier.places) + own
-
-    def _use(self, order: Hashable, grain: int) -> Steps[None]:
+    def _use(self, order: Hashable, manner: Hashable) -> Steps[None]:
         frontier, chance = self.frontier, self._chance
+        if manner == _SORTIE and (yield from self._go_on_with_sortie(order)):
+            return
+        grain = manner if isinstance(manner, int) else -1
         moment = frontier.take(order, grain)
         while moment and self._is_passed_over(moment):
             moment = frontier.take(order, grain)
@@ -119,18 +139,37 @@ class GuidedSearch:
                 self.is_spent = True
             elif order == frontier.orders[0] and (grain < 0 or not frontier.roles.waits):
                 frontier.renew(grain)
+            elif order == frontier.orders[0] and self._expander.samples:
+                frontier.try_again(grain)
             # A queue that has run dry is not asked again at once.
             self._simulator.cost += 100
         elif grain >= 0:
-            yield from self._expander.expand(moment, grain)
+            yield from self._expander.expand(moment, frontier.grains[grain].frames, grain)
+        elif manner == _SORTIE:
+            yield from self._begin_sortie(order, _earlier(moment, chance.randrange(4, 64)))
         else:
             # It may be past saving, as in mid-fall.
-            for _ in range(chance.choice((0, 0, 0, 1, 2, 4, 8, 16))):
-                moment = moment.parent if moment.parent and moment.parent.notes else moment
+            moment = _earlier(moment, chance.choice((0, 0, 0, 2, 4, 8, 16, 32, 64)))
+            frontier.annotate(moment)
             if self._guidance.old_route and chance.random() < 0.7:
                 yield from self._old_route.retry(moment)
             else:
                 yield from self._random_play.play(moment)
+
+    def _begin_sortie(self, order: Hashable, start: Moment) -> Steps[None]:
+        sortie = self._sorties[order] = Sortie(self.frontier, order, self._chance)
+        self.frontier.annotate(start)
+        if self._chance.random() < 0.6:
+            yield from self.tries.play(start, Move(round(48 ** self._chance.random())))
+        sortie.offer(self.tries.made or [start])
+
+    def _go_on_with_sortie(self, order: Hashable) -> Steps[bool]:
+        sortie = self._sorties.get(order)
+        if not (sortie and sortie.frontier is self.frontier and (moment := sortie.take())):
+            return False
+        yield from self._expander.expand(moment, sortie.grain.frames)
+        sortie.offer(self.tries.made)
+        return True
 
     def _is_passed_over(self, moment: Moment) -> bool:
         if moment.frame > LONGEST_ROUTE:
@@ -141,22 +180,30 @@ class GuidedSearch:
             and self._chance.random() < 0.95
         )
 
-    def _share(self, order: Hashable, grain: int) -> float:
+    def _share(self, order: Hashable) -> float:
+        if order == PROGRESS:
+            return 6 if self._strides >= 2 else 0.2
+        if order in (FARTHEST, RAREST, NEAREST):
+            return 1.5
+        if order not in self._telling:
+            return 0.4
+        return (6 if order in self._nearing and self._strides < 2 else 3) / len(self._telling)
+
+    def _manners(self) -> dict[Hashable, float]:
+        """Each grain, by its number; random play; and sorties. With their shares."""
         frontier, guidance = self.frontier, self._guidance
-        meters = len(frontier.orders) - 3
-        share = (
-            _SHARES[order]
-            if isinstance(order, str) and order in _SHARES
-            else _METERS_SHARE / max(meters, 1)
-        )
-        if order == PROGRESS and frontier.improvements.get(GAUGE, 0) < 2:
-            share = 0.2
-        random_share = 0.4 if guidance.hunts or guidance.old_route else _RANDOM_SHARE
+        if self._breadth_first:
+            return {0: 1}
+        at_random = 0.4 if guidance.hunts or guidance.old_route else 0.12
         if self._simulator.replays:
-            random_share = 0.75
-        elif frontier.roles.waits and not guidance.hunts:
-            random_share = 0.08
-        return share * (random_share if grain < 0 else (1 - random_share) / len(frontier.grains))
+            return {**dict.fromkeys(range(len(frontier.grains)), 0.02), _AT_RANDOM: 1}
+        if frontier.roles.waits:
+            return {0: 1 - at_random, _AT_RANDOM: at_random if guidance.hunts else 0.08}
+        grains: dict[Hashable, float] = {n: grain.share for n, grain in enumerate(frontier.grains)}
+        if len(frontier.roles.position) < 2 or not self.buttons.steering:
+            # Cells say little of a game that is not about getting somewhere.
+            at_random = 0.7
+        return {**grains, _AT_RANDOM: at_random, _SORTIE: 0.2}
 
     def _take_news(self) -> None:
         """The moments in which the exact search ran new code."""
@@ -201,11 +248,20 @@ class GuidedSearch:
         self._deal_turns()
 
     def _deal_turns(self) -> None:
-        grains = range(0 if self._breadth_first else -1, len(self.frontier.grains))
-        pairs = [(order, grain) for order in self.frontier.orders for grain in grains]
-        # Each starts as if it had had a turn, so that those with small shares do not all go first.
-        self._turns = [
-            (self._chance.random() * 100 / self._share(*pair), number, *pair)
-            for number, pair in enumerate(pairs)
+        comparisons, deciding = self._simulator.comparisons, self._guidance.deciding
+        self._telling = [
+            order
+            for order in self.frontier.orders
+            if type(order) is tuple or (type(order) is int and comparisons.decides(order, deciding))
         ]
-        heapq.heapify(self._turns)
+        orders = {each: self._share(each) for each in self.frontier.orders}
+        manners = self._manners()
+        costs = {each: 300 if each in (_AT_RANDOM, _SORTIE) else 40 for each in manners}
+        self._turns.deal(orders, manners, costs)
+
+
+def _earlier(moment: Moment, frames: int) -> Moment:
+    until = moment.frame - frames
+    while moment.frame > until and moment.parent and moment.parent.notes:
+        moment = moment.parent
+    return moment

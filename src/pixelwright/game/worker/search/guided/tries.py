@@ -1,6 +1,7 @@
 """One try: play a move, look at what came of it, and keep that if it is new."""
 
 import math
+from collections.abc import Hashable
 
 from ...loop.game import Steps
 from ..play.moment import Moment
@@ -24,13 +25,25 @@ class Tries:
         self.asked: tuple[str, ...] = ()
         self.analogue: list[str] = []
         self.new_code = 0
+        # The moments that play could go on from, since this was last cleared.
+        self.made: list[Moment] = []
+        # For each kind of leap, the places that it has been made from.
+        self._leaps: dict[Hashable, set[tuple[float, float]]] = {}
+        self._setbacks = 0
         self.reached_goal: Moment | None = None
         # The last moments before play ended, or began again.
         self.endings: list[Moment] = []
 
     def play(
-        self, start: Moment, move: Move, *, counts: bool = True, only: int | None = None
+        self,
+        start: Moment,
+        move: Move,
+        *,
+        counts: bool = True,
+        only: int | None = None,
+        keeps: bool = True,
     ) -> Steps[Moment]:
+        """It `counts` as one of the player's moves. `only` is a grain that has to keep it."""
         simulator, observer = self.simulator, self.observer
         moment = yield from simulator.play(start, move)
         self.asked, self.analogue = self.buttons.asked(), simulator.polls.analogue()
@@ -46,11 +59,29 @@ class Tries:
         if is_new:
             self.new_code += 1
             observer.news.pop()
-        if self.frontier.offer(moment, forced=is_new, only=only):
+        self.frontier.annotate(moment)
+        if not is_new and (not keeps or self._is_setback(start, moment)):
+            return moment
+        self.made.append(moment)
+        if self.frontier.offer(moment, forced=is_new, only=only, annotated=True):
             arrives = len(self.frontier.regions) > regions and regions % 4 == 0
             if is_new or arrives or observer.is_due_a_check():
                 yield from observer.check(moment)
         return moment
+
+    def _is_setback(self, start: Moment, moment: Moment) -> bool:
+        """A leap that is made from many places is a lost life, of which few are worth keeping."""
+        if not self.leaps(start, moment) or start.notes.region is None:
+            return False
+        frontier, notes = self.frontier, moment.notes
+        if notes.region[1:] not in frontier.places or notes.gauge > start.notes.gauge:
+            return False
+        sources = self._leaps.setdefault((start.notes.context, notes.context), set())
+        sources.add(start.notes.region[1:])
+        if len(sources) < 4 and start.notes.context != notes.context:
+            return False
+        self._setbacks += 1
+        return bool(self._setbacks % 50)
 
     def _read_meters(self, moment: Moment) -> None:
         simulator = self.simulator
@@ -68,7 +99,7 @@ class Tries:
         moment.meters = meters
 
     def leaps(self, start: Moment, moment: Moment) -> bool:
-        if not (start.notes and moment.notes):
+        if not (start.notes and moment.notes) or moment.move.mouse:
             return False
         far = abs(moment.notes.x - start.notes.x) + abs(moment.notes.y - start.notes.y)
         return bool(far > _LEAP * moment.move.frames + 2)

@@ -13,6 +13,7 @@ from .distance import OPERATORS, apart
 _TRIAL_CALLS = 120
 _MOST_CALLS_A_FRAME = 40
 _RARE = 0.12
+_NUMBERS = (int, float)
 
 
 class _Outcomes:
@@ -53,7 +54,8 @@ class Comparisons:
         outcomes = self._outcomes.get(number) or self._of(number)
         result = outcomes.compare(a, b)  # type: ignore[misc]
         try:
-            self._note(number, outcomes, bool(result is True), apart(a, b))
+            gap = abs(a - b) if type(a) in _NUMBERS and type(b) in _NUMBERS else apart(a, b)
+            self._note(number, outcomes, result is True, gap)
         except Exception:
             self._files.listening[number] = 0
         return result
@@ -89,6 +91,10 @@ class Comparisons:
             self._files.listening[number] = outcomes.calls_left > 0
             if len(outcomes.gaps) < 8:
                 outcomes.gaps.add(gap)
+
+    def decides(self, number: int, deciding: Mapping[int, int]) -> bool:
+        """Whether the goal hangs directly on it."""
+        return deciding.get(self._files.comparisons[number].statement) == 0
 
     def choose(self, deciding: Mapping[int, int], tried: Mapping[Any, int], most: int) -> None:
         """`deciding` has the statements that lead to the goal; `tried`, the fruitless turns."""

@@ -114,13 +114,17 @@ def _summaries(variable: GameVariable, value: Any) -> Iterator[GameVariable]:
     if not isinstance(value, _COLLECTIONS) or len(value) > _MOST_ITEMS:
         return
     members = list(islice(value.values() if isinstance(value, dict) else value, _SHORT * 2))
-    if not (type(value) is tuple and ATOMS.issuperset(map(type, value)) and _is_record(value)):
+    if not (type(value) is tuple and _is_plain(value) and _is_record(value)):
         yield variable.through("len")
-        if not _is_record(value):
+        if not (_is_record(value) and (isinstance(value, dict) or _is_plain(members))):
             yield variable.through("digest")
     if not (isinstance(value, dict) and _is_record(value)):
         fields = {name: None for member in members for name in _fields(member) if _is_name(name)}
         yield from (variable.through("column", repr(name)) for name in islice(fields, _MOST_KEYS))
+
+
+def _is_plain(values: Any) -> bool:
+    return ATOMS.issuperset(map(type, values))
 
 
 def _fields(value: Any) -> dict[Any, Any]:
@@ -133,10 +137,10 @@ def _parts(variable: GameVariable, value: Any) -> Iterator[tuple[GameVariable, A
     if isinstance(value, dict):
         for key, item in value.items() if _is_record(value) else ():
             yield variable.item(key, safely=True), item
-    elif hasattr(value, "_fields") and isinstance(value, tuple):
-        yield from ((variable.field(name), getattr(value, name)) for name in value._fields)
+    elif isinstance(value, tuple) and (names := getattr(value, "_fields", ())):
+        yield from ((variable.field(name), getattr(value, name)) for name in names)
     elif isinstance(value, list | tuple | deque):
-        plain = _is_record(value) and ATOMS.issuperset(map(type, value))
+        plain = _is_record(value) and _is_plain(value)
         # Otherwise the ends, of which one may be a snake's head.
         indices = range(len(value)) if plain else (0, -1) if value else ()
         member = variable if plain else variable._replace(collection=variable.name)

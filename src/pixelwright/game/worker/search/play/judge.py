@@ -59,6 +59,7 @@ class Judge:
         self._invariants = {each: self._term(each, bool) for each in question["invariants"]}
         self.unbroken = list(self._invariants.values())
         # What `best` is the value of; and, without `maximize`, what it should come near.
+        self.measured: str | None
         self.measured, self._aim = (maximize, math.inf) if maximize else _compared_in(goal)
         self._measure = None
         if self.measured:

@@ -1,4 +1,4 @@
-"""Looking at each new moment: its variables, whether it ran new code, and whether it can be drawn."""
+"""Looking at each new moment: its variables, whether it ran new code, and whether it draws."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,7 +24,8 @@ class Extent:
 
     def __init__(self, first: Any) -> None:
         self.values = {first}
-        self.least = self.most = first if type(first) in (int, float) else None
+        self.least: Any = first if type(first) in (int, float) else None
+        self.most: Any = self.least
 
     def add(self, values: Sequence[Any]) -> None:
         distinct = set(values)

@@ -114,14 +114,14 @@ class Simulator:
         if self.always_draws:
             draw()
         elif self.draws:
-            names, asked = vars(builtins), len(self.polls.asked) + len(self.polls.analogue())
+            names, asked = vars(builtins), len(self.polls.asked)
             listening = names[LISTENING]
             names[RAN], names[LISTENING] = self.files.drawn, self.files.deaf
             try:
                 draw()
             finally:
                 names[RAN], names[LISTENING] = self.files.updated, listening
-            self.drew_input |= len(self.polls.asked) + len(self.polls.analogue()) > asked
+            self.drew_input |= len(self.polls.asked) > asked
         else:
             self.game.display.cursor_visible = False
 

@@ -109,8 +109,8 @@ def _own_reads(statement: ast.AST) -> set[ast.AST]:
         if isinstance(part, ast.BinOp) and isinstance(part.op, _COUNTING):
             parts += [part.left, part.right]
         elif isinstance(part, ast.BinOp) and isinstance(part.op, ast.Mod):
-            whole = isinstance(part.right, ast.Constant) and type(part.right.value) is int
-            parts += [part.left] if whole and getattr(part.right, "value", 0) else []
+            modulus = part.right.value if isinstance(part.right, ast.Constant) else None
+            parts += [part.left] if type(modulus) is int and modulus else []
         elif name_of(part) and ast.unparse(part) == target:
             found.add(part)
     return found

@@ -2,13 +2,14 @@
 
 import ast
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ...process.program import Program
 from ...wire import Json
 from .files import SourceFiles
-from .names import NameUses, uses_in
+from .names import NameUses, name_of, uses_in
 
 # With any of these, a variable can be read without its name being written.
 _REFLECTION = frozenset(
@@ -78,10 +79,11 @@ class Usage:
             self._of_statement[number] = uses_in(self._files.statements[number].node)
         return self._of_statement[number]
 
-    def causes_of(self, sources: Iterable[str]) -> tuple[dict[str, int], dict[int, int]]:
+    def causes_of(self, sources: Sequence[str]) -> tuple[dict[str, int], dict[int, int]]:
         """The names and the statements that decide these expressions, each with how remotely."""
         statements = self._files.statements
         names = {name: 0 for source in sources for name in sorted(uses_of_expression(source).reads)}
+        aims, words = set(names), {word for each in sources for word in re.findall(r"\w+", each)}
         deciding: dict[int, int] = {}
         callees: set[str] = set()
         for depth in range(_DEEPEST_CAUSE):
@@ -90,6 +92,8 @@ class Usage:
                 uses = self._uses_at(number)
                 returns = isinstance(statement.node, ast.Return) and statement.function in wanted
                 if statement.function in ("", "__init__") and not statement.guards:
+                    continue
+                if depth < 2 and _sets_otherwise(statement.node, words, aims):
                     continue
                 if returns or uses.writes & wanted or uses.calls & called:
                     callees.add(statement.function)
@@ -124,6 +128,16 @@ class Usage:
 
 def uses_of_expression(source: str) -> NameUses:
     return uses_in(ast.parse(f"({source.strip()}\n)", mode="eval"), with_lambdas=True)
+
+
+def _sets_otherwise(statement: ast.AST, words: set[str], aims: set[str]) -> bool:
+    """Whether it gives an aim a constant that the goal does not ask for, as a restart does."""
+    if not isinstance(statement, ast.Assign) or name_of(statement.targets[0]) not in aims:
+        return False
+    if isinstance(value := statement.value, ast.Constant):
+        return value.value is not True and str(value.value) not in words and "not" not in words
+    name = name_of(value) or ""
+    return name.isupper() and name not in words
 
 
 def _marked(marks: bytearray, before: bytes = b"") -> Iterator[int]:

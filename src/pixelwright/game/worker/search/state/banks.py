@@ -1,12 +1,15 @@
 """State that a game keeps in tilemaps and images."""
 
 import ctypes
+import sys
 from collections.abc import Callable
 from itertools import compress
 from operator import not_
 from typing import Any, NamedTuple
 
 import pyxel
+
+from ...process.program import is_ours
 
 _WRITERS = (
     *("set", "load", "cls", "pset", "line", "rect", "rectb", "circ", "circb", "elli", "ellib"),
@@ -114,7 +117,9 @@ class Banks:
 
     def _exposing(self, method: Any) -> Any:
         def data_ptr(owner: Any) -> Any:
-            if self._followed:
+            if is_ours(sys._getframe(1).f_code.co_filename):
+                pass
+            elif self._followed:
                 self.expose(owner)
             elif len(self._handed_out) < _MOST_BANKS:
                 self._handed_out.append(owner)

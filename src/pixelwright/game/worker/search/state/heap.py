@@ -27,7 +27,8 @@ def is_same(a: Any, b: Any) -> bool:
         return False
     if kind is dict:
         a, b = [*a, *a.values()], [*b, *b.values()]
-    return all(x is y or (type(x) is type(y) and type(x) in ATOMS and x == y) for x, y in zip(a, b))
+    pairs = zip(a, b, strict=True)
+    return all(x is y or (type(x) is type(y) and type(x) in ATOMS and x == y) for x, y in pairs)
 
 
 class _Member(NamedTuple):

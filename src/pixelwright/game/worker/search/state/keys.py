@@ -138,7 +138,7 @@ class StateKeys:
         return self._numbers.get(id(type(value))) or self._form(type(value), "")
 
     def _named(self, fields: dict[str, Any], unread: frozenset[str]) -> list[Any]:
-        forms = []
+        forms: list[Any] = []
         for name, value in fields.items():
             if type(value) not in ATOMS:
                 value = self._form(value, name)
@@ -150,7 +150,8 @@ class StateKeys:
 
     def _unread_in(self, value: Any, kind: ObjectKind, name: str) -> frozenset[str]:
         """A dictionary or a dataclass can be read whole, as by `==`, unless that is never done."""
-        cls, uses = type(value), self._usage.uses
+        cls: type = type(value)
+        uses = self._usage.uses
         if not self._unread or (kind.form == "fields" and _is_opaque(cls)):
             return self._unread
         way = "beyond_fields" if kind.form == "fields" else "beyond_items"
@@ -239,7 +240,7 @@ class StateKeys:
                 cells.append(self._form(cell, ""))
             else:
                 self._visits[id(cell)] = len(self._visits)
-                contents = {each: held for held in self._kinds.of(cell).holds(cell)}
+                contents = dict(zip([each], self._kinds.of(cell).holds(cell), strict=False))
                 cells.append([None, self._named(contents, self._unread)])
         return [self._of_identity(code, kind, ""), cells, self._forms(rest)]
 
