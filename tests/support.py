@@ -17,6 +17,7 @@ from PIL import Image
 from pixelwright.server.handlers import build_server
 from pixelwright.settings import parse_settings
 from pixelwright.tools.toolbox import Toolbox
+from pixelwright.web.studio.offer import with_studio
 
 REPO = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "pixelwright"]
@@ -37,7 +38,7 @@ def environment(env=None):
 async def connect(env=None, **client_options):
     """The official client, talking to a server in this process."""
     async with (
-        Toolbox(settings_for(env)) as toolbox,
+        with_studio(Toolbox(settings_for(env))) as toolbox,
         Client(build_server(toolbox), **client_options) as client,
     ):
         yield client

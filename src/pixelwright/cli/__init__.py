@@ -14,6 +14,7 @@ Pixelwright plays Pyxel games without a window and draws on Divoom Pixoo LED pan
 Usage: pixelwright [COMMAND] ...       COMMAND --help gives each one's options.
 
   demo             See it work, with no device and no settings
+  studio           Play and rewind games, and look after panels, in a browser
   install          Print the configuration for an MCP client
   doctor           Check Pyxel, the browser and each panel
   serve            Run the MCP server; the default with no command

@@ -10,6 +10,7 @@ from pixelwright.cli.doctor import doctor
 from pixelwright.cli.install import install
 from pixelwright.cli.serve import serve
 from pixelwright.cli.service import service
+from pixelwright.cli.studio import studio
 
 app = App(
     name="pixelwright",
@@ -17,5 +18,5 @@ app = App(
     version=__version__,
     default_parameter=Parameter(negative=()),
 )
-for command in (game.app, panel.app, call, demo, doctor, install, serve, service):
+for command in (game.app, panel.app, call, demo, doctor, install, serve, service, studio):
     app.command(command)

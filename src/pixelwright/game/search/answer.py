@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pixelwright.files import Scratch
 from pixelwright.game.contract.results import GameWarning, invalid
@@ -24,13 +25,15 @@ _MOST_FUNCTIONS = 20
 _MOST_TILES = 12
 _MOST_PICTURE_BYTES = 600_000
 
+Way = tuple[Literal["route", "finding"], str, History]
+
 
 @dataclass
 class SearchAnswer:
     result: ExploreResult
     images: list[bytes] = field(default_factory=list)
     # What a person can be shown: the route and each finding, under a title.
-    ways: list[tuple[str, History]] = field(default_factory=list)
+    ways: list[Way] = field(default_factory=list)
 
 
 def cannot_start(ending: Ending, seed: int) -> SearchAnswer:
@@ -89,13 +92,13 @@ async def conclude(
     return answer
 
 
-def _ways(verified: Verified) -> list[tuple[str, History]]:
-    ways = [(finding.message, replayed.history) for finding, replayed in verified.faults]
+def _ways(verified: Verified) -> list[Way]:
+    ways: list[Way] = [("finding", found.message, way.history) for found, way in verified.faults]
     if verified.route:
         title = "The route to the goal" if verified.reached else "The best route"
-        return [(title, verified.route.history), *ways]
+        return [("route", title, verified.route.history), *ways]
     farthest, _ = verified.replayer.history_of(verified.report.farthest or [Move(1)])
-    return ways or [("The farthest play", farthest)]
+    return ways or [("route", "The farthest play", farthest)]
 
 
 async def _draw_map(verified: Verified) -> bytes | None:

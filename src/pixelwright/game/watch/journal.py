@@ -16,7 +16,7 @@ from typing import Literal
 from pixelwright.files import write_atomically
 from pixelwright.game.contract.requests import Frame, InputEvent
 from pixelwright.game.watch.stored import StoredHistory, private_folder, studio_folder
-from pixelwright.game.watch.take import FrameSpan, Take
+from pixelwright.game.watch.take import FrameSpan, Take, TakeKind
 from pixelwright.models import Request
 
 logger = logging.getLogger("pixelwright.studio")
@@ -35,6 +35,7 @@ class PinnedNote:
 
 class _Start(Request):
     format: Literal[1]
+    kind: TakeKind
     title: str
     persons: list[FrameSpan]
     base: StoredHistory
@@ -109,7 +110,7 @@ class Journal:
         if done is None:
             done, earlier = take.base.frames, take.persons[: -1 if take.by_person else None]
             base = StoredHistory.of(take.base)
-            start = _Start(format=1, title=take.title, persons=earlier, base=base)
+            start = _Start(format=1, kind=take.kind, title=take.title, persons=earlier, base=base)
             write_atomically(self._file(take.id), start.model_dump_json().encode())
         if done < take.frames:
             line = json.dumps({"frames": take.frames, "inputs": take.inputs(done, take.frames)})
@@ -120,7 +121,7 @@ class Journal:
     def _read_take(self, name: str) -> Take:
         first, *lines = self._file(name).read_bytes().split(b"\n")
         start = _Start.model_validate_json(first)
-        take = Take(start.title, start.base.history(), start.persons)
+        take = Take(start.kind, start.title, start.base.history(), start.persons)
         take.id = name
         for line in lines:
             with contextlib.suppress(ValueError):

@@ -4,7 +4,7 @@ import secrets
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Literal, Self
 
 from pixelwright.game.contract.requests import InputEvent
 from pixelwright.game.process.plan import History
@@ -12,6 +12,7 @@ from pixelwright.game.worker.wire import Json
 
 # From a frame up to, and without, another.
 FrameSpan = tuple[int, int]
+TakeKind = Literal["start", "agent", "route", "finding", "person"]
 # What replaying a person's frame is taken to cost, for the time limits of a replay.
 _SECONDS_A_FRAME = 0.002
 
@@ -22,8 +23,10 @@ class Take:
     `persons` are the parts of `base` that a person played earlier.
     """
 
-    def __init__(self, title: str, base: History, persons: Sequence[FrameSpan] = ()) -> None:
-        self.id, self.title = secrets.token_hex(4), title
+    def __init__(
+        self, kind: TakeKind, title: str, base: History, persons: Sequence[FrameSpan] = ()
+    ) -> None:
+        self.id, self.kind, self.title = secrets.token_hex(4), kind, title
         # A game that has played no frame has nothing to show.
         self.base = base if base.frames else replace(base, frames=1)
         self.frames = self.base.frames
@@ -68,8 +71,9 @@ class Take:
         return any(next((e[key] for e in events if key in e), ()) for key in ("buttons", "axes"))
 
     def branch(self, title: str, frames: int) -> Self:
-        """A take that is the same for that many frames, and has no more."""
-        take = type(self)(title, self._base_until(frames), clip_spans(self._persons, frames))
+        """A person's take that is the same for that many frames, and has no more."""
+        base, persons = self._base_until(frames), clip_spans(self._persons, frames)
+        take = type(self)("person", title, base, persons)
         take.extend(self.inputs(take.frames, frames), frames)
         return take
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
+from cachetools import LRUCache
+
 from pixelwright.game.contract.requests import InputEvent
 from pixelwright.game.contract.results import invalid
 from pixelwright.game.process.plan import History
@@ -15,7 +17,7 @@ from pixelwright.game.watch.take import Take, clip_spans
 from pixelwright.game.watch.transport import Transport
 
 AGENTS_TITLE = "The agent's play"
-MOST_TAKES, MOST_NOTES = 20, 50
+MOST_TAKES, MOST_NOTES = 100, 100
 # Long enough to load the page again.
 GONE_SECONDS = 10.0
 # With the game paused and nothing touched.
@@ -69,6 +71,7 @@ class WatchedGame:
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._stopping: asyncio.Task[None] | None = None
         self._handed: Take | None = None
+        self._shared: LRUCache[tuple[str, str, int], int] = LRUCache(MOST_NOTES)
 
     # For the agent.
 
@@ -79,15 +82,15 @@ class WatchedGame:
 
     def agent_played(self, history: History) -> None:
         """The live game has moved. A viewer who was at its end follows it."""
-        old = next((take for take in self.takes if take.title == AGENTS_TITLE), None)
-        new, transport = Take(AGENTS_TITLE, history), self.transport
+        old = next((take for take in self.takes if take.kind == "agent"), None)
+        new, transport = Take("agent", AGENTS_TITLE, history), self.transport
         spans = [
             clip_spans(take.persons, new.frames_shared_with(take))
             for take in (old, self._handed)
             if take and take.persons
         ]
         if spans:
-            new = Take(AGENTS_TITLE, history, max(spans, key=lambda each: each[-1:]))
+            new = Take("agent", AGENTS_TITLE, history, max(spans, key=lambda each: each[-1:]))
         self.takes = [new, *(take for take in self.takes if take is not old)]
         self.agent_is_waiting = False
         if self.person_has_controls or transport.take not in (old, self._handed):
@@ -169,6 +172,17 @@ class WatchedGame:
         del self.notes[number : number + 1]
         self._keep()
 
+    def is_on_this_take(self, note: PinnedNote) -> bool:
+        """Whether the take that is shown passes through the note's moment."""
+        take = self.transport.take
+        if note.take is take or note.frame >= take.frames:
+            return note.take is take
+        # Comparing long takes is slow, and the page asks ten times a second.
+        pair = note.take.id, take.id, note.frame
+        if pair not in self._shared:
+            self._shared[pair] = note.take.frames_shared_with(take)
+        return self._shared[pair] > note.frame
+
     def hand_back(self, viewer: str) -> None:
         """The agent goes on from the frame that is shown."""
         self._check_turn(viewer)
@@ -185,9 +199,9 @@ class WatchedGame:
     def _play_on(self) -> None:
         """Be at the end of a take that may grow. Later frames stay in the take that had them."""
         transport, take = self.transport, self.transport.take
-        if take.by_person and transport.frame + 1 == take.frames:
+        if take.kind == "person" and transport.frame + 1 == take.frames:
             return
-        own = [each for each in self.takes if each.by_person]
+        own = [each for each in self.takes if each.kind == "person"]
         number = 1 + max((int(each.title.rpartition(" ")[2]) for each in own), default=0)
         branch = take.branch(f"Your take {number}", transport.frame + 1)
         self.journal.catch_up(take)

@@ -15,7 +15,7 @@ from pixelwright.game.process.plan import History
 from pixelwright.game.process.pool import Games
 from pixelwright.game.watch.journal import Journal
 from pixelwright.game.watch.letters import Letter
-from pixelwright.game.watch.take import Take
+from pixelwright.game.watch.take import Take, TakeKind
 from pixelwright.game.watch.watched_game import AGENTS_TITLE, Audience, WatchedGame
 
 MOST_WATCHED = 20
@@ -45,12 +45,12 @@ class WatchedGames:
         settings = self.games.settings
         if is_playtest(script):
             history = open_playtest(script, settings).history
-            return self.show([Take("The playtest", _harmless(history, ()))])
+            return self.show([Take("route", "The playtest", _harmless(history, ()))])
         options = LaunchOptions(args=list(args), python=python)
         launch = make_launch(script, options, settings, seed=None, keep_files=False)
         if not launch.is_app:
             find_entry(launch.script)
-        return self._add(None, [Take("The start", History(launch))])
+        return self._add(None, [Take("start", "The start", History(launch))])
 
     def show_agents(
         self, history: History, files_read: Sequence[FileRead], live: str | None
@@ -60,14 +60,14 @@ class WatchedGames:
         if game := self.by_handle.get(live or ""):
             game.agent_played(history)
         else:
-            game = self.show([Take(AGENTS_TITLE, history)], live)
+            game = self.show([Take("agent", AGENTS_TITLE, history)], live)
         game.is_live = live is not None
         self.earlier.discard(game.handle)
         return game
 
-    def show_ways(self, ways: Sequence[tuple[str, History]]) -> WatchedGame:
-        """A search's route and findings, by their titles."""
-        return self.show([Take(title, _harmless(history, ())) for title, history in ways])
+    def show_ways(self, ways: Sequence[tuple[TakeKind, str, History]]) -> WatchedGame:
+        """A search's route and findings."""
+        return self.show([Take(kind, title, _harmless(way, ())) for kind, title, way in ways])
 
     def show(self, takes: list[Take], handle: str | None = None) -> WatchedGame:
         """A new game, whose first take runs as soon as someone looks."""

@@ -225,8 +225,8 @@ class GamesSection(StudioSection):
     async def open_note(self, tab: StudioTab, number: Frame) -> None:
         game = self._game(tab)
         for note in game.notes[number : number + 1]:
-            is_here = note.take.frames_shared_with(game.transport.take) > note.frame
-            game.seek(tab.id, note.frame, None if is_here else note.take)
+            game.seek(tab.id, note.frame, None if game.is_on_this_take(note) else note.take)
+        self._tell()
 
     async def hand_back(self, tab: StudioTab) -> None:
         self._game(tab).hand_back(tab.id)

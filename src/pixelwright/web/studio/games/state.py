@@ -19,6 +19,7 @@ def listing(watched: WatchedGames) -> list[JsonObject]:
             "handle": game.handle,
             "name": game.script.name,
             "folder": _brief(str(game.script.parent)),
+            "about": "Opened here" if game.takes[0].kind == "start" else game.takes[0].title,
             "earlier": game.handle in watched.earlier,
             "played": any(take.by_person for take in game.takes),
             "notes": len(game.notes),
@@ -44,7 +45,10 @@ def state_of(game: WatchedGame) -> JsonObject:
         "takes": [_take(take) for take in takes],
         "take": transport.take.id,
         "persons": transport.take.persons,
-        "notes": [{"frame": note.frame, "text": note.text} for note in game.notes],
+        "notes": [
+            {"frame": note.frame, "text": note.text, "isHere": game.is_on_this_take(note)}
+            for note in game.notes
+        ],
         "frame": transport.frame,
         "frames": transport.frames,
         "fps": timeline.fps,
@@ -64,7 +68,7 @@ def state_of(game: WatchedGame) -> JsonObject:
 
 
 def _take(take: Take) -> JsonObject:
-    return {"id": take.id, "title": take.title, "frames": take.frames, "yours": take.by_person}
+    return {"id": take.id, "kind": take.kind, "title": take.title, "frames": take.frames}
 
 
 def _plot(plot: Plot) -> JsonObject:
