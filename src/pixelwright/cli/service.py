@@ -28,11 +28,17 @@ def run(*, background: bool = False) -> None:
     from pixelwright.service.stored_settings import given_here
     from pixelwright.settings import load_settings
 
-    _start_log(console=not background)
-    try:
+    async def serve() -> None:
+        from pixelwright.hosting.signals import stop_on_signals
         from pixelwright.web.service.lifetime import ServiceProcess
 
-        asyncio.run(ServiceProcess({} if background else given_here(load_settings())).run())
+        await ServiceProcess({} if background else given_here(load_settings())).run(
+            stop_on_signals()
+        )
+
+    _start_log(console=not background)
+    try:
+        asyncio.run(serve())
     except Exception as error:
         if background:
             logging.getLogger("pixelwright.service").error("It failed: %s", error, exc_info=True)

@@ -9,7 +9,7 @@ from pixelwright.panel.record import device_key
 from pixelwright.screens.redraw import PlaylistScreens
 from pixelwright.screens.schedule.playlist import Playlist
 from pixelwright.screens.schedule.scheduler import Scheduler
-from pixelwright.service.kept import KeptPlaylist, KeptPlaylists, kept_files, read_kept
+from pixelwright.service.kept import KeptPlaylist, KeptPlaylists, kept_files, kept_folder, read_kept
 from pixelwright.services import Services
 
 logger = logging.getLogger("pixelwright.service")
@@ -28,18 +28,21 @@ class _Running:
 class Keeper:
     def __init__(self, services: Services) -> None:
         self._services = services
+        self._folder = kept_folder()
         self._kept = KeptPlaylists([], {})
         self._stamps: list[tuple[Path, object]] = []
         self._running: dict[Path, _Running] = {}
         self._guarded: set[Scheduler] = set()
+        self._doubled: list[str] = []
 
     @property
     def problems(self) -> list[str]:
-        return list(self._kept.damaged.values())
+        return [*self._kept.damaged.values(), *self._doubled]
 
     def look(self) -> None:
         """Read the kept playlists, if any has changed."""
-        if (stamps := [(path, stamp_of(path)) for path in kept_files()]) != self._stamps:
+        stamps = [(path, stamp_of(path)) for path in kept_files(self._folder)]
+        if stamps != self._stamps:
             known = self.problems
             self._stamps, self._kept = stamps, read_kept()
             for problem in self.problems:
@@ -50,8 +53,7 @@ class Keeper:
         """Start and end playlists to match. One whose file has been damaged plays on."""
         present = {kept.path for kept in self._kept.playlists} | self._kept.damaged.keys()
         ended = [self._running.pop(path) for path in self._running.keys() - present]
-        for kept in self._kept.playlists:
-            scheduler = self._services.schedulers.of(self._services.panels.at(kept.panel))
+        for kept, scheduler in await self._one_for_each_panel():
             if (running := self._running.get(kept.path)) and running.scheduler is not scheduler:
                 ended.append(self._running.pop(kept.path))
             await self._run(kept, scheduler)
@@ -72,8 +74,21 @@ class Keeper:
                 return True
         return False
 
+    async def _one_for_each_panel(self) -> list[tuple[KeptPlaylist, Scheduler]]:
+        """A file that was copied in may name a panel that has one. The one that runs stays."""
+        chosen: dict[object, tuple[KeptPlaylist, Scheduler]] = {}
+        doubled = []
+        for kept in sorted(self._kept.playlists, key=lambda kept: kept.path not in self._running):
+            panel = self._services.panels.at(kept.panel)
+            await panel.record.open()
+            scheduler = self._services.schedulers.of(panel)
+            first, _ = chosen.setdefault(panel.record.key or panel, (kept, scheduler))
+            if first is not kept:
+                doubled.append(f"{kept.path} is not used: {first.path} is for the same panel.")
+        self._doubled = doubled
+        return list(chosen.values())
+
     async def _run(self, kept: KeptPlaylist, scheduler: Scheduler) -> None:
-        await scheduler.panel.record.open()
         running, now = self._running.get(kept.path), asyncio.get_running_loop().time()
         current = scheduler.playlist
         if current and not (running and current is running.playlist):

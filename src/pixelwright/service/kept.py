@@ -17,7 +17,6 @@ from pixelwright.screens.schedule.requests import Programme
 from pixelwright.service.folder import make_service_folder, service_path
 
 FORMAT = 1
-_FOLDER = "playlists"
 
 
 class _StoredPanel(CamelRequest):
@@ -48,15 +47,20 @@ class KeptPlaylists:
     damaged: dict[Path, str]
 
 
+def kept_folder() -> Path:
+    """It may not exist."""
+    return service_path("playlists")
+
+
 def path_for(panel: PanelAddress) -> Path:
     """Where that panel's playlist is written. One that is copied in may have any name."""
-    return service_path(_FOLDER) / f"{device_key(panel.host, panel.port)}.json"
+    return kept_folder() / f"{device_key(panel.host, panel.port)}.json"
 
 
-def kept_files() -> list[Path]:
+def kept_files(folder: Path) -> list[Path]:
     """Without what a write that was cut short, or an editor, has left beside them."""
     with contextlib.suppress(FileNotFoundError):
-        found = service_path(_FOLDER).iterdir()
+        found = folder.iterdir()
         return sorted(path for path in found if path.suffix == ".json" and path.name[0] != ".")
     return []
 
@@ -64,7 +68,7 @@ def kept_files() -> list[Path]:
 def read_kept() -> KeptPlaylists:
     """Every kept playlist. A damaged one is named, and stays where it is."""
     kept = KeptPlaylists([], {})
-    for path in kept_files():
+    for path in kept_files(kept_folder()):
         try:
             kept.playlists.append(_read(path))
         except (PixelwrightError, ValueError) as error:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Protocol
 
 from pixelwright.clock import Clock
@@ -36,6 +37,7 @@ class Redrawn:
     brightness: int | None = None
     # Until a source passes its `maxAgeSeconds`.
     seconds_valid: float | None = None
+    read_at: dict[str, datetime] | None = None
 
 
 class TurnDrawer(Protocol):
@@ -118,6 +120,7 @@ class Playlist:
             revision=self.revision,
             begun=self.begun,
             light=self.scheduled(),
+            read_at=self.latest.read_at if self.latest else None,
             stale=[
                 StaleSource(
                     screen=screen,

@@ -61,6 +61,8 @@ class PlaylistReport(RunningPlaylist):
     begun: bool = False
     # What its schedule says now.
     light: Light | None = None
+    # When each source of the current screen was read.
+    read_at: dict[str, datetime] | None = None
 
     def summary(self) -> RunningPlaylist:
         """The part that a status repeats."""

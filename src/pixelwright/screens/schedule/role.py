@@ -6,7 +6,7 @@ These files are the one way in which processes meet.
 import asyncio
 import contextlib
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -30,7 +30,8 @@ class Role(Generic[ReportT]):
         """`path` gives the file whose name has a given ending."""
         self.name = name
         self.held = False
-        self._file = path
+        # It is looked at several times a second, and making a path costs more than the look.
+        self._path = cache(lambda ending: path(f"-{name}.{ending}"))
         self._kind = kind
         self._published: ReportT | None = None
 
@@ -106,6 +107,3 @@ class Role(Generic[ReportT]):
             self._lock.acquire(blocking=False)
             self.held = True
         return self.held
-
-    def _path(self, ending: str) -> Path:
-        return self._file(f"-{self.name}.{ending}")

@@ -369,11 +369,14 @@ class Scheduler:
             self._resume_at = now + (playlist.turn or playlist.turns[0]).seconds
         if now < self._resume_at:
             await self._layers.uncover()
-        elif light.screen_on is False:
-            # Nothing is sent in the dark: some panels would show it.
+        elif light.screen_on is False and entry.cover != "notification":
+            # Some panels show what is sent in the dark, so it is only to replace a notification.
             pass
         elif latest is None:
             await self._layers.show_own_face()
+        elif latest.playable.clip.size != self.panel.size:
+            # A matrix that was off when this was drawn has since told its size.
+            playlist.refresh()
         else:
             if entry.cover and entry.digest == digest_of(latest.playable.clip):
                 await self._record.update(cover="playlist")

@@ -4,26 +4,26 @@ import asyncio
 import contextlib
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from pixelwright import __version__
 from pixelwright.clock import Clock
 from pixelwright.errors import InvalidSetting, PanelBusy, PixelwrightError
 from pixelwright.hosting.listener import listen, serve_until
-from pixelwright.hosting.signals import stop_on_signals
 from pixelwright.panel.network import authority
 from pixelwright.screens.saved.requirements import check_storage
-from pixelwright.screens.schedule.role import SECONDS_BETWEEN_LOOKS
 from pixelwright.service.folder import SETTINGS_FILE, make_service_folder, service_path
 from pixelwright.service.keeper import Keeper, stamp_of
 from pixelwright.service.presence import ServiceReport, service_role
 from pixelwright.service.stored_settings import TOKEN, ensure_token, service_settings
+from pixelwright.services import Services
 from pixelwright.settings import Settings
 from pixelwright.tools.toolbox import Toolbox
 from pixelwright.web.service.app import build_service_app
 
 logger = logging.getLogger("pixelwright.service")
 
+_SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_TO_LISTEN_AGAIN = 5
 _SECONDS_BETWEEN_NAME_LOOKUPS = 60
 
@@ -31,18 +31,21 @@ _SECONDS_BETWEEN_NAME_LOOKUPS = 60
 class ServiceProcess:
     """`over` holds variables that win over the stored ones."""
 
-    def __init__(self, over: Mapping[str, str]) -> None:
+    def __init__(
+        self, over: Mapping[str, str], make_services: Callable[[Settings], Services] = Services
+    ) -> None:
         self._over = over
+        self._make_services = make_services
         self._role = service_role()
         self._started_at = Clock().now().replace(microsecond=0)
         self._url: str | None = None
         self._problems: dict[str, str] = {}
+        self._settings_file = service_path(SETTINGS_FILE)
         self._stamp: object = None
 
-    async def run(self) -> None:
-        """Until a signal or `service stop`. Then each panel is given back."""
+    async def run(self, stopping: asyncio.Event) -> None:
+        """Until `stopping` is set, or `service stop`. Then each panel is given back."""
         make_service_folder()
-        stopping = stop_on_signals()
         if not self._role.claim():
             other = self._role.report()
             which = f", version {other.version}, as process {other.process}" if other else ""
@@ -61,7 +64,8 @@ class ServiceProcess:
     async def _serve(self, settings: Settings, stopping: asyncio.Event) -> Settings | None:
         """Returns the settings to start over with, if it is not to stop."""
         ending = asyncio.Event()
-        async with Toolbox(settings) as toolbox, asyncio.TaskGroup() as tasks:
+        toolbox = Toolbox(settings, self._make_services(settings))
+        async with toolbox, asyncio.TaskGroup() as tasks:
             toolbox.services.process_name = "the service"
             keeper = Keeper(toolbox.services)
             tasks.create_task(self._answer_http(toolbox, ending))
@@ -75,13 +79,22 @@ class ServiceProcess:
                         keeper.look()
                     if (newer := self._changed_settings(settings)) or moved.done():
                         return newer or settings
-                    await keeper.act()
+                    await self._act(keeper)
                     self._publish(keeper)
-                    await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+                    await Clock().wait(stopping, _SECONDS_BETWEEN_LOOKS)
             finally:
                 ending.set()
                 moved.cancel()
         return None
+
+    async def _act(self, keeper: Keeper) -> None:
+        """A full disk may pass, and meanwhile what runs already can go on."""
+        try:
+            await keeper.act()
+        except OSError as error:
+            self._note("keeper", f"A kept playlist cannot be started: {error}.")
+        else:
+            self._note("keeper", None)
 
     async def _answer_http(self, toolbox: Toolbox, ending: asyncio.Event) -> None:
         """A port that is taken, or an address that is not up yet, must not stop the playlists."""
@@ -89,7 +102,7 @@ class ServiceProcess:
         host, port, token = settings.service_host, settings.service_port, settings.service_token
         assert token is not None
         app = build_service_app(toolbox, token.get_secret_value())
-        hint = f"Set PIXELWRIGHT_SERVICE_PORT or _HOST in {service_path(SETTINGS_FILE)}."
+        hint = f"Set PIXELWRIGHT_SERVICE_PORT or _HOST in {self._settings_file}."
         while not ending.is_set():
             try:
                 listener = listen(host, port, hint)
@@ -106,14 +119,14 @@ class ServiceProcess:
     def _read_settings(self) -> Settings:
         if not self._over.get(TOKEN):
             ensure_token()
-        self._stamp = stamp_of(service_path(SETTINGS_FILE))
+        self._stamp = stamp_of(self._settings_file)
         settings = service_settings(self._over)
         check_storage(settings)
         return settings
 
     def _changed_settings(self, settings: Settings) -> Settings | None:
         """A mistake in the file is reported, and the service goes on as it was."""
-        if (stamp := stamp_of(service_path(SETTINGS_FILE))) == self._stamp:
+        if (stamp := stamp_of(self._settings_file)) == self._stamp:
             return None
         self._stamp = stamp
         try:

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from pixelwright.errors import InvalidArguments
+from pixelwright.errors import InvalidArguments, UnknownIcon
 from pixelwright.models import CamelRequest, JsonObject
 from pixelwright.panel.device import Device, Pushed
 from pixelwright.panel.playable import Playable
@@ -52,7 +52,11 @@ class Message(CamelRequest):
     @field_validator("icon")
     @classmethod
     def _is_built_in(cls, name: str) -> str:
-        find_icon(name)
+        try:
+            find_icon(name)
+        except UnknownIcon as error:
+            error.hint = "Use one of the listed names."
+            raise
         return name
 
     @model_validator(mode="after")

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from starlette.applications import Starlette
+from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -117,11 +118,13 @@ def _has_token(request: Request, token: str) -> bool:
 
 
 async def _fields(request: Request) -> JsonObject:
-    """From the query, and from a body that is a JSON object or else the text itself."""
-    fields = {name: _from_query(name, value) for name, value in request.query_params.items()}
+    """From the query, and from a body that is a JSON object, a form or else the text itself."""
+    fields = _from_query(request.query_params)
     text = decode_text(await _body(request), "The body").strip()
     kind = request.headers.get("content-type", "").lower()
-    # `curl -d` calls everything a form, so the label counts only where it says text or JSON.
+    # `curl -d` calls everything a form, so the label alone counts only where it says text or JSON.
+    if "form-urlencoded" in kind and "=" in text and text.split("=")[0] in Message.model_fields:
+        return fields | _from_query(QueryParams(text))
     if not text or not ("json" in kind or (text[0] == "{" and not kind.startswith("text/"))):
         return fields | ({"text": text} if text else {})
     if not isinstance(given := parse_json(text, "The body"), dict):
@@ -129,7 +132,11 @@ async def _fields(request: Request) -> JsonObject:
     return fields | given
 
 
-def _from_query(name: str, value: str) -> Any:
+def _from_query(query: QueryParams) -> JsonObject:
+    return {name: _typed(name, value) for name, value in query.items()}
+
+
+def _typed(name: str, value: str) -> Any:
     if name in ("hold", "beep", "urgent"):
         return {"": True, "1": True, "true": True, "0": False, "false": False}.get(value, value)
     return parse_json(value, name) if name == "seconds" else value
