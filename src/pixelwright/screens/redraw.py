@@ -56,6 +56,9 @@ async def redraw(
         services.live_data.stale(sources) if sources else (),
         rendering.brightness,
         services.live_data.seconds_until_too_old(sources) if sources else None,
+        {it.name: it.read_at for it in services.live_data.states(sources) if it.read_at}
+        if sources
+        else None,
     )
 
 

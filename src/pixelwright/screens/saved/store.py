@@ -55,18 +55,25 @@ class ScreenStore:
             raise InvalidArguments(
                 "saveAs: the request is over 16 MiB.", hint="Refer to images by path or address."
             )
-        name = screen_name(screen.name)
-        shelf = await self._shelf()
+        await self.write(screen.name, data)
+
+    async def write(self, name: str, data: bytes) -> None:
+        """A document that `read` gave."""
+        name, shelf = screen_name(name), await self._shelf()
         await shelf.write((await self._keys()).get(name, name + SUFFIX), data)
 
     async def load(self, name: str) -> SavedScreen:
+        return SavedScreen.decode(screen_name(name), await self.read(name))
+
+    async def read(self, name: str) -> bytes:
+        """The document as it is stored, even a damaged one."""
         name, shelf = screen_name(name), await self._shelf()
         data = await shelf.read(name + SUFFIX)
         if data is None:
             data = await shelf.read(await self._key_of(name))
         if data is None:
             raise ScreenNotFound(f"The screen `{name}` has just been deleted.")
-        return SavedScreen.decode(name, data)
+        return data
 
     async def delete(self, name: str) -> None:
         name, shelf = screen_name(name), await self._shelf()
