@@ -104,7 +104,7 @@ def themes(session):
     return panels
 
 
-def starters(session):
+def first_calls(session):
     topics = ("text", "scene", "dashboard", "animation")
     briefs = (session.call("pixoo_design_brief", topic=topic) for topic in topics)
     calls = (brief["nextToolSuggestions"][0] for brief in briefs)
@@ -135,7 +135,7 @@ def main():
     save("icons", icons(), 3)
     with Session({"PIXOO_IP": "virtual", "PIXOO_SIZE": 64}) as session:
         save("themes", side_by_side(themes(session)), 3)
-        save("starters", side_by_side(starters(session)), 6)
+        save("first-calls", side_by_side(first_calls(session)), 6)
 
 
 if __name__ == "__main__":

@@ -230,3 +230,10 @@ def test_a_wrong_colour_names_its_field(color):
 def test_dates_on_the_panel(name, text):
     shown = call("pixoo_display_text", arguments_of(name), 64)
     assert shown.clip.looks_like(call("pixoo_display_text", {"text": text}, 64).clip)
+
+
+@pytest.mark.parametrize("name", ["arabic-text", "tall-text-auto"])
+def test_text_that_once_could_not_be_read(name):
+    reply = call("pixoo_display_text", arguments_of(name), size=64)
+    assert not reply.notices
+    assert (len(reply.clip) > 1) == (name == "tall-text-auto")

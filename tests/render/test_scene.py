@@ -1,6 +1,7 @@
 """pixoo_compose_scene as a client and a panel see it."""
 
 import asyncio
+import hashlib
 import json
 import subprocess
 import threading
@@ -29,10 +30,13 @@ from tests.support import (
 )
 
 TOOL = "pixoo_compose_scene"
-SHIPPED = [
-    REPO / "src/pixelwright/cli/demo_dashboard.json",
-    *sorted(REPO.glob("examples/scenes/*.json")),
-]
+# With the start of the SHA-256 of each one's frames, as commit 91a56d1 drew them.
+SHIPPED = {
+    "src/pixelwright/cli/demo_dashboard.json": "085a9539e14cdbd3",
+    "examples/scenes/night-train.json": "a0a7d4f9839121d2",
+    "examples/scenes/solar.json": "f8b940a8a040e397",
+    "examples/scenes/sunset-drive.json": "4fede37075985a1b",
+}
 
 
 @pytest.mark.parametrize("size", [16, 32, 64])
@@ -44,6 +48,7 @@ async def test_the_panel_shows_the_preview(size):
     fields = fields_of(result)
     assert (fields["pushed"], fields["frames"], len(fields["layout"])) == (True, 1, 50)
     assert fields["layout"][0] == {
+        "path": "0",
         "element": 0,
         "type": "rect",
         "box": {"x": 0, "y": 0, "w": 16, "h": 8},
@@ -179,10 +184,10 @@ def test_the_longest_scene_needs_little_memory():
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
-def test_shipped_scenes_draw_without_a_notice(path):
-    reply = call(TOOL, json.loads(path.read_text(encoding="utf-8")), size=64)
-    assert reply.clip.frames.any()
+@pytest.mark.parametrize("path", SHIPPED)
+def test_released_scenes_draw_the_same_pixels_without_a_notice(path):
+    reply = call(TOOL, json.loads((REPO / path).read_bytes()), size=64)
+    assert hashlib.sha256(reply.clip.frames.tobytes()).hexdigest().startswith(SHIPPED[path])
     assert not reply.notices
 
 

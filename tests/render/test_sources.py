@@ -166,6 +166,7 @@ async def test_conditions():
         ("text", "{{ (d.s|as_datetime).strftime('%H') }} {{ [1, d.null]|max }}", "-- --"),
         ("text", "{{ d.gone.title[:5].upper() }} {{ ([]|first).a }} {{ d.null.a }}", "-- -- --"),
         ("text", "{{ d.null[:5] }}", "--"),
+        ("text", "{{ [0, d.s|float]|max }} {{ [d.gone, 0]|min }} {{ '--' > 3 }}", "-- -- false"),
         (
             "text",
             "{{ d.s|float(0) }} {{ d.s|float|default('?') }} {{ d.gone is defined }}",

@@ -82,7 +82,7 @@ async def read_request(
             repeats.rename(error)
             raise
         as_written = {repeats.as_written(field): reason for field, reason in mended.items()}
-        request.note_blanks(as_written | blanks.reasons)
+        request.note_blanks(blanks.reasons | as_written)
         check_secrets_are_written(request, arguments)
         return request
 

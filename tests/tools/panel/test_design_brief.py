@@ -151,3 +151,13 @@ async def test_the_reference_resources():
 
     assert guide.mime_type == "text/markdown"
     assert all(read_guide(topic) in guide.text for topic in get_args(Topic))
+
+
+@pytest.mark.parametrize("size", ["32x8", "64x32", "128x64"])
+async def test_the_drawn_suggestions_fit_an_oblong_panel(size):
+    async with connect({"PIXOO_SIZE": size}) as client:
+        for topic in ("text", "scene", "dashboard", "animation", "pixel-art"):
+            call = (await brief(client, topic))["nextToolSuggestions"][0]
+            fields = fields_of(await client.call_tool(call["toolName"], call["args"]))
+            assert all(entry["fits"] for entry in fields["layout"]), topic
+            assert not fields.get("notice"), topic

@@ -23,6 +23,7 @@ from jinja2.utils import Namespace
 from jinja2.visitor import NodeTransformer
 
 from pixelwright.render.templates.blanks import (
+    DASHES,
     Blank,
     blank_among,
     blank_for,
@@ -251,6 +252,10 @@ def _metered(name: str, function: Any, reads_a_blank: bool = True) -> Callable[.
         _check_call(name, pay(subject), given := pay([*rest, *kwargs.values()]))
         if isinstance(subject, Blank) and not reads_a_blank:
             return subject
+        # A blank is neither above nor below, so its place in the list would decide.
+        compared = subject if name in ("min", "max") and isinstance(subject, list | tuple) else ()
+        if blanks := [item for item in compared if isinstance(item, Blank)]:
+            return blank_for(blanks[0])
         result = _or_blank(partial(function, *args, **kwargs), [subject, *given])
         if type(result) is StrictUndefined and current_blanks().for_missing:
             return Blank(f"`{name}` found nothing")
@@ -315,7 +320,8 @@ def _each(context: Context, items: Sized, steps_a_turn: int) -> Sized:
 
 @pass_context
 def _ordered(context: Context, value: Any) -> Any:
-    return blank_for(value) if value is None else or_blank(value)
+    # An `item` that was blank in its list arrives as dashes.
+    return blank_for(value) if value in (None, DASHES) else or_blank(value)
 
 
 def _count(node: nodes.Node) -> int:

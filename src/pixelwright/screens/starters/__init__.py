@@ -3,10 +3,25 @@
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Literal, get_args
 
 from pixelwright.files import read_json
 from pixelwright.models import JsonObject
 from pixelwright.screens.starters.samples import SAMPLES
+
+StarterName = Literal[
+    "clock",
+    "forecast",
+    "now-playing",
+    "departures",
+    "calendar",
+    "news",
+    "sensors",
+    "builds",
+    "contributions",
+    "gauge",
+]
+STARTER_NAMES: tuple[StarterName, ...] = get_args(StarterName)
 
 
 @dataclass(frozen=True)
@@ -23,10 +38,10 @@ class StarterScreen:
 def starter_screens(now: datetime | None = None) -> dict[str, StarterScreen]:
     """By name. The made-up departures, events and days follow `now`."""
     now = now or datetime.now().astimezone()
-    screens = {}
-    for name, sample in SAMPLES.items():
+    screens: dict[str, StarterScreen] = {}
+    for name in STARTER_NAMES:
         file = read_json(Path(__file__).parent / "scenes" / f"{name}.json")
-        arguments = {"data": file["sources"] | sample(now), **file["scene"]}
+        arguments = {"data": file["sources"] | SAMPLES[name](now), **file["scene"]}
         screens[name] = StarterScreen(
             name, file["title"], file["about"], arguments, file["sources"]
         )

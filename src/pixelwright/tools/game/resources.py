@@ -38,6 +38,11 @@ _KINDS: dict[str, tuple[str, JsonObject]] = {
     "sheet": ("Many frames, numbered, in one inline picture.", {"frames": "0:60:10"}),
     "trace": ("Each change of some expressions, and their extremes.", {"attrs": ["score"]}),
     "sounds": ("Every sound and music that was started or stopped.", {}),
+    "draws": (
+        "A frame's drawing calls, each with its line and how much of it can still be seen.",
+        {"frame": "end", "bbox": [0, 0, 32, 32]},
+    ),
+    "profile": ("How long update and draw take, and the costliest functions.", {}),
 }
 
 

@@ -11,8 +11,9 @@ from pixelwright.panel.state import DIM_BRIGHTNESS, DeviceState
 from pixelwright.pixels.size import Size
 from pixelwright.scene.icons.catalog import names_by_category
 from pixelwright.scene.themes import THEMES
+from pixelwright.screens.starters import STARTER_NAMES, StarterName, StarterScreen, starter_screens
 from pixelwright.tools.declaration import Call, Reply, Tool
-from pixelwright.tools.panel import starters
+from pixelwright.tools.panel import first_calls
 from pixelwright.tools.panel.reference import read_guide
 from pixelwright.tools.panel.render import PanelName
 from pixelwright.wording import compact_json
@@ -25,6 +26,7 @@ _NEED_ELEMENTS = ("scene", "dashboard", "animation", "pixel-art")
 
 class BriefRequest(CamelRequest):
     topic: Topic
+    screen: StarterName | None = None
     panel: PanelName = None
 
 
@@ -62,37 +64,40 @@ class _Adviser:
     """Suggests calls that suit the panel as it is now."""
 
     panel: str | None
-    size: int
+    size: Size
     state: DeviceState
     renderer: RendererStatus
 
     def suggest(self, topic: Topic) -> list[Suggestion]:
         match topic:
             case "text":
-                hello = self._draw(_TEXT, "Two themed lines.", starters.greeting)
+                hello = self._draw(_TEXT, "Two themed lines.", first_calls.greeting)
                 return [hello] if self.state.reachable else [hello, self._discover()]
             case "scene":
-                return [self._draw(_SCENE, "One subject, with a glow.", starters.badge)]
+                return [self._draw(_SCENE, "One subject, with a glow.", first_calls.badge)]
             case "dashboard":
-                return [self._draw(_SCENE, "A figure, a trend and a bar.", starters.weather)]
+                return [self._draw(_SCENE, "A figure, a trend and a bar.", first_calls.weather)]
             case "animation":
-                return [self._draw(_SCENE, "A seamless loop of 20 frames.", starters.flight)]
+                return [self._draw(_SCENE, "A seamless loop of 20 frames.", first_calls.flight)]
             case "pixel-art":
                 reason = "Preview a 7×7 drawing enlarged, to see how few pixels a figure needs."
-                return [self._call(_TEXT, reason, {**starters.emblem(self.size), "push": False})]
+                return [self._call(_TEXT, reason, {**first_calls.emblem(self.size), "push": False})]
             case "html":
                 return self._pages()
             case "troubleshooting":
                 return [self._remedy()]
 
+    def start_from(self, screen: StarterScreen) -> Suggestion:
+        return self._call(_SCENE, screen.title + ".", {**screen.arguments, "push": False})
+
     def _pages(self) -> list[Suggestion]:
-        instead = self._draw(_SCENE, "An animation that needs no browser.", starters.flight)
+        instead = self._draw(_SCENE, "An animation that needs no browser.", first_calls.flight)
         if self.renderer == "disabled":
             return [instead]
         if self.renderer == "no_browser":
             reason = f"This needs a browser first. {install_advice()}"
-            return [self._draw("pixoo_render_html", reason, starters.waves), instead]
-        return [self._draw("pixoo_render_html", "A seamless canvas loop.", starters.waves)]
+            return [self._draw("pixoo_render_html", reason, first_calls.waves), instead]
+        return [self._draw("pixoo_render_html", "A seamless canvas loop.", first_calls.waves)]
 
     def _remedy(self) -> Suggestion:
         state, control = self.state, "pixoo_control_device"
@@ -108,8 +113,8 @@ class _Adviser:
         reason = "No panel answers: find its address."
         return Suggestion(tool_name="pixoo_discover_devices", reason=reason, args={})
 
-    def _draw(self, tool: str, reason: str, starter: Callable[[int], JsonObject]) -> Suggestion:
-        return self._call(tool, reason, {**starter(self.size), "push": self.state.reachable})
+    def _draw(self, tool: str, reason: str, example: Callable[[Size], JsonObject]) -> Suggestion:
+        return self._call(tool, reason, {**example(self.size), "push": self.state.reachable})
 
     def _call(self, tool: str, reason: str, args: JsonObject) -> Suggestion:
         which = {"panel": self.panel} if self.panel else {}
@@ -121,10 +126,11 @@ async def _brief(request: BriefRequest, call: Call) -> Reply[Brief]:
     size, panel = await panels.size(request.panel), panels.find(request.panel)
     state = await panel.read_state() if panel else DeviceState(reachable=False)
     renderer = renderer_status(call.settings)
-    adviser = _Adviser(request.panel, min(size), state, renderer)
+    adviser = _Adviser(request.panel, size, state, renderer)
+    screen = starter_screens(call.services.clock.now())[request.screen] if request.screen else None
     brief = Brief(
         topic=request.topic,
-        craft_guidance=_guidance(request.topic, size),
+        craft_guidance=_making_real(screen) if screen else _guidance(request.topic, size),
         device_context=DeviceContext(
             display_size=size.width,
             display_width=size.width,
@@ -135,7 +141,9 @@ async def _brief(request: BriefRequest, call: Call) -> Reply[Brief]:
             screen_on=state.screen_on,
         ),
         html_renderer=renderer,
-        next_tool_suggestions=adviser.suggest(request.topic),
+        next_tool_suggestions=[adviser.start_from(screen)]
+        if screen
+        else adviser.suggest(request.topic),
         available_themes=list(THEMES),
         icon_categories=names_by_category(),
         viewer_url=panel.viewer_url if panel else None,
@@ -143,8 +151,19 @@ async def _brief(request: BriefRequest, call: Call) -> Reply[Brief]:
     return Reply(brief, _markdown(brief, state.describe() if panel else "none configured"))
 
 
+def _making_real(screen: StarterScreen) -> str:
+    fits = f"{screen.about} It lays itself out on any panel."
+    keep = "Add `saveAs`, and `pixoo_playlist` then keeps it up to date."
+    if not screen.sources:
+        return f"{fits} {keep}"
+    real = compact_json(screen.sources)
+    return f"{fits} The call below has made-up data; for the real thing, `data` is {real}\n\n{keep}"
+
+
 def _guidance(topic: Topic, size: Size) -> str:
     guidance = read_guide(topic, "elements") if topic in _NEED_ELEMENTS else read_guide(topic)
+    if topic in ("scene", "dashboard"):
+        guidance += f"\n\nWhole screens to start from, as `screen`: {', '.join(STARTER_NAMES)}."
     if size == USUAL_SIZE or topic == "troubleshooting":
         return guidance
     return (
@@ -181,7 +200,7 @@ DESIGN_BRIEF = Tool(
     description=(
         "Read before drawing on the panel. Gives craft advice, the panel's size and state, theme "
         "and icon names, and a call to start from. Topic scene lists every element's fields. "
-        "Needs no device."
+        "`screen` gives a finished scene. Needs no device."
     ),
     request=BriefRequest,
     result=Brief,

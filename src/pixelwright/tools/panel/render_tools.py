@@ -34,8 +34,8 @@ requestAnimationFrame and CSS/SVG animations at i*speed ms, then awaits \
 window.render(i/frames, i) if defined. Browser fonts blur at this size; for crisp text use \
 ctx=pixoo.context() (a canvas on top; clear it yourself), \
 pixoo.text(ctx,text,x,y,{font,color,palette,scale,shadow,outline}) and \
-pixoo.icon(ctx,name,x,y,{w,h,color,palette}), as in pixoo_compose_scene. pixoo.size is the \
-panel's side. Script errors come back in pageErrors."""
+pixoo.icon(ctx,name,x,y,{w,h,color,palette}), as in pixoo_compose_scene. The panel is \
+pixoo.width by pixoo.height. Script errors come back in pageErrors."""
 
 
 class DisplayTextRequest(TextRequest, PushRequest): ...
