@@ -1,0 +1,1 @@
+"""The Panels half of the studio."""
