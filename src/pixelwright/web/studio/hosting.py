@@ -9,6 +9,7 @@ from pixelwright.game.watch.watched_games import WatchedGames
 from pixelwright.tools.toolbox import Toolbox
 from pixelwright.web.studio.games.section import GamesSection
 from pixelwright.web.studio.listener import StudioListener
+from pixelwright.web.studio.panels.section import PanelsSection
 from pixelwright.web.studio.return_address import ReturnAddress, return_addresses
 from pixelwright.web.studio.tabs import StudioSection
 
@@ -24,6 +25,8 @@ class LocalStudio:
             games = GamesSection(toolbox.services.games, post)
             sections.append(games)
             self.watched = games.watched
+        if toolbox.settings.offers("panel"):
+            sections.append(PanelsSection(toolbox))
         self._listener = _listen(sections, port)
         self._address.port, self._address.secret = self._listener.port, self._listener.secret
         self._address.forget()
