@@ -90,12 +90,17 @@ def uninstall() -> None:
 def status(*, json: JsonFlag = False) -> None:
     """Whether it runs, what it keeps, and what is wrong. Exits with 1 unless all is well."""
     from pixelwright.service.overview import survey
+    from pixelwright.service.studio_key import read_studio_key
 
-    found = survey()
+    found, key = survey(), read_studio_key()
+    # Not part of the survey, since `doctor` prints that for people to paste.
+    page = key.url(found.service.url) if key and found.service and found.service.url else None
     if json:
-        print_json(found.to_json())
+        print_json(found.to_json() | ({"studioUrl": page} if page else {}))
     else:
         say(f"Service: {found.headline()}.")
+        if page:
+            say(f"Studio: {page}")
         if found.service and found.service.url:
             say(f"Webhook: {found.service.url}/api/notify")
         for kept in found.kept:

@@ -20,6 +20,7 @@ from pixelwright.services import Services
 from pixelwright.settings import Settings
 from pixelwright.tools.toolbox import Toolbox
 from pixelwright.web.service.app import build_service_app
+from pixelwright.web.studio.app import SOCKET_OPTIONS
 
 logger = logging.getLogger("pixelwright.service")
 
@@ -114,7 +115,7 @@ class ServiceProcess:
             self._url = f"http://{authority(host, port)}"
             self._note("listener", None)
             logger.info("The service is running, with its webhook at %s.", self._url)
-            await serve_until(ending, app, listener)
+            await serve_until(ending, app, listener, **SOCKET_OPTIONS)
 
     def _read_settings(self) -> Settings:
         if not self._over.get(TOKEN):
