@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixelwright.render.templates.dates import Moment, as_datetime
+from pixelwright.render.templates.dates import CallableTime, as_datetime
 
-MORNING = Moment(2030, 3, 4, 5, 6, 7, 80, timezone(timedelta(hours=5, minutes=30)))
+MORNING = CallableTime(2030, 3, 4, 5, 6, 7, 80, timezone(timedelta(hours=5, minutes=30)))
 
 
 @pytest.mark.parametrize(
@@ -50,4 +50,4 @@ def test_a_date_before_1970(value):
 )
 def test_every_field_agrees_with_gnu(moment, flags, width):
     form = "|".join(f"%{flags}{width}{letter}" for letter in "aAbBcCdDeFgGhHIjklmMpPrRSTuUVwWxXyY")
-    assert Moment.at(moment).strftime(form) == moment.strftime(form)
+    assert CallableTime.at(moment).strftime(form) == moment.strftime(form)

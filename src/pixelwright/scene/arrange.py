@@ -11,8 +11,8 @@ from pixelwright.scene.sizing import (
     ACROSS,
     DOWN,
     Claim,
-    Extent,
     Justify,
+    Measurement,
     Pair,
     Slot,
     lead,
@@ -68,9 +68,9 @@ def every(placed: Sequence[Placed]) -> Iterator[Placed]:
 class _Arranger:
     def __init__(self, check: Callable[[], None]) -> None:
         self._check = check
-        self._measured: dict[tuple[int, Pair], Extent] = {}
+        self._measured: dict[tuple[int, Pair], Measurement] = {}
 
-    def measure(self, element: Element, room: Pair) -> Extent:
+    def measure(self, element: Element, room: Pair) -> Measurement:
         """A `w` or `h` of its own is what it takes. Otherwise it takes no more than `room`."""
         w, h = element.fixed
         room = (w or room[0], h or room[1])
@@ -82,7 +82,7 @@ class _Arranger:
             if isinstance(element, Container)
             else element.measure(room)
         )
-        extent = self._measured[id(element), room] = Extent(
+        extent = self._measured[id(element), room] = Measurement(
             (w or size[0], h or size[1]),
             (w or least[0], h or least[1]),
             (fills[0] and not w, fills[1] and not h),
@@ -135,19 +135,19 @@ class _Arranger:
         top = lead(down, area.h - h) if y is None else y
         return Slot(area.x + left, area.y + top, w, h, across, down)
 
-    def _measure_container(self, container: Container, room: Pair) -> Extent:
+    def _measure_container(self, container: Container, room: Pair) -> Measurement:
         top, right, bottom, left = container.margins
         edges = (left + right, top + bottom)
         inner = (max(0, room[0] - edges[0]), max(0, room[1] - edges[1]))
         measure = {"box": self._measure_box, "grid": self._measure_grid}
         size, least, fills, _ = measure.get(container.type, self._measure_line)(container, inner)
-        return Extent(
+        return Measurement(
             (min(size[0] + edges[0], room[0]), min(size[1] + edges[1], room[1])),
             (min(least[0] + edges[0], room[0]), min(least[1] + edges[1], room[1])),
             fills,
         )
 
-    def _measure_box(self, box: Container, room: Pair) -> Extent:
+    def _measure_box(self, box: Container, room: Pair) -> Measurement:
         size, least, fills = [0, 0], [0, 0], [bool(box.shown)] * 2
         for child in box.shown:
             x, y = (floor(at) if isinstance(at, int | float) else 0 for at in child.corner)
@@ -156,9 +156,9 @@ class _Arranger:
                 size[axis] = max(size[axis], start + extent.size[axis])
                 least[axis] = max(least[axis], start + extent.least[axis])
                 fills[axis] &= extent.fills[axis]
-        return Extent((size[0], size[1]), (least[0], least[1]), (fills[0], fills[1]))
+        return Measurement((size[0], size[1]), (least[0], least[1]), (fills[0], fills[1]))
 
-    def _measure_line(self, line: Container, room: Pair) -> Extent:
+    def _measure_line(self, line: Container, room: Pair) -> Measurement:
         main, cross = line.axes
         wanted = [self.measure(child, room) for child in line.shown]
         _, extents = self._share_line(line, room)
@@ -167,7 +167,7 @@ class _Arranger:
         grows = any(_weight(c, e, main) for c, e in zip(line.shown, wanted, strict=True))
         # A rule between two texts is as tall as they are, and makes their row no taller.
         spans = [extent.fills[cross] for extent in wanted]
-        return Extent(
+        return Measurement(
             _along(
                 main,
                 gaps + sum(extent.size[main] for extent in wanted),
@@ -181,7 +181,7 @@ class _Arranger:
             _along(main, grows, any(spans) if cross == ACROSS else bool(spans) and all(spans)),
         )
 
-    def _share_line(self, line: Container, room: Pair) -> tuple[list[int], list[Extent]]:
+    def _share_line(self, line: Container, room: Pair) -> tuple[list[int], list[Measurement]]:
         """Each child's length, and its measure at that length."""
         main, cross = line.axes
         extents = [self.measure(child, room) for child in line.shown]
@@ -224,12 +224,12 @@ class _Arranger:
             at += lengths[k] + line.gap
         return slots
 
-    def _measure_grid(self, grid: Container, room: Pair) -> Extent:
+    def _measure_grid(self, grid: Container, room: Pair) -> Measurement:
         columns, rows = self._tracks(grid, room)
         across, down = (grid.gap * max(0, len(tracks) - 1) for tracks in (columns, rows))
         # The columns are equal, so each needs what the widest does.
         wide = len(columns) * max((column.size[0] for column in columns), default=0)
-        return Extent(
+        return Measurement(
             (across + wide, down + sum(row.size[1] for row in rows)),
             (
                 across + sum(column.least[0] for column in columns),
@@ -238,7 +238,7 @@ class _Arranger:
             (any(column.fills[0] for column in columns), any(row.fills[1] for row in rows)),
         )
 
-    def _tracks(self, grid: Container, room: Pair) -> tuple[list[Extent], list[Extent]]:
+    def _tracks(self, grid: Container, room: Pair) -> tuple[list[Measurement], list[Measurement]]:
         """The measure of each column, and of each row once the columns have their widths."""
         count = grid.columns or 1
         wanted = [self.measure(child, room) for child in grid.shown]
@@ -278,11 +278,11 @@ def _along(main: int, length: T, breadth: T) -> tuple[T, T]:
     return (length, breadth) if main == ACROSS else (breadth, length)
 
 
-def _weight(child: Element, extent: Extent, axis: int) -> float:
+def _weight(child: Element, extent: Measurement, axis: int) -> float:
     return float(extent.fills[axis]) if child.grow is None else child.grow
 
 
-def _claim(child: Element, extent: Extent, axis: int) -> Claim:
+def _claim(child: Element, extent: Measurement, axis: int) -> Claim:
     fixed, least, weight = child.fixed[axis], extent.least[axis], _weight(child, extent, axis)
     # Cutting every line of a list in half would be worse than losing its last ones.
     gives_way = child.can_be_cut and not fixed and (weight or axis == ACROSS)
@@ -290,13 +290,13 @@ def _claim(child: Element, extent: Extent, axis: int) -> Claim:
     return Claim(size, least, weight, 0 if gives_way else least)
 
 
-def _shared_baseline(line: Container, child: Element, extent: Extent) -> int | None:
+def _shared_baseline(line: Container, child: Element, extent: Measurement) -> int | None:
     """Text in a row stands on one baseline, unless its `y` is an anchor."""
     shares = line.type == "row" and not isinstance(child.corner[DOWN], str)
     return extent.baseline if shares else None
 
 
-def _around_baseline(line: Container, extents: Sequence[Extent]) -> Pair:
+def _around_baseline(line: Container, extents: Sequence[Measurement]) -> Pair:
     """How far the texts of a row reach above and below their baseline."""
     above = below = 0
     for child, extent in zip(line.shown, extents, strict=True):
@@ -305,16 +305,16 @@ def _around_baseline(line: Container, extents: Sequence[Extent]) -> Pair:
     return above, below
 
 
-def _largest(extents: Sequence[Extent]) -> Extent:
+def _largest(extents: Sequence[Measurement]) -> Measurement:
     w, h = (max((each.size[axis] for each in extents), default=0) for axis in _AXES)
     least_w, least_h = (max((each.least[axis] for each in extents), default=0) for axis in _AXES)
     fills = [each.fills for each in extents]
-    return Extent(
+    return Measurement(
         (w, h), (least_w, least_h), (any(f[ACROSS] for f in fills), all(f[DOWN] for f in fills))
     )
 
 
-def _even(room: int, gap: int, tracks: Sequence[Extent], axis: int) -> list[int]:
+def _even(room: int, gap: int, tracks: Sequence[Measurement], axis: int) -> list[int]:
     """Equal lengths, except for a column or a row that needs more."""
     claims = [Claim(0, track.least[axis], 1, track.least[axis]) for track in tracks]
     return share_out(room - gap * (len(tracks) - 1), claims)

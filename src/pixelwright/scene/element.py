@@ -14,7 +14,7 @@ from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import Area, Box, Coordinate, Length, WholeX, WholeY, place, resolve
 from pixelwright.scene.layout import Action
 from pixelwright.scene.motion import ColorTracks, Effect, Motion, Tracks
-from pixelwright.scene.sizing import Extent, Pair, Slot
+from pixelwright.scene.sizing import Measurement, Pair, Slot
 from pixelwright.scene.stamp import Stamp
 
 Blend = Literal["normal", "add", "screen", "multiply"]
@@ -129,7 +129,7 @@ class Element(CamelRequest):
         fields, given = self.__dict__, self.model_fields_set
         return fields["x"] if "x" in given else None, fields["y"] if "y" in given else None
 
-    def measure(self, room: Pair) -> Extent:
+    def measure(self, room: Pair) -> Measurement:
         """What it asks of a container that has `room` for it, which is `fixed` where that is."""
         raise NotImplementedError
 
@@ -169,12 +169,12 @@ class SizedElement(Element):
         return int(resolve(self.x, w, width)), int(resolve(self.y, h, height)), w, h
 
 
-def square_extent(fixed: tuple[int | None, int | None], room: Pair) -> Extent:
+def square_extent(fixed: tuple[int | None, int | None], room: Pair) -> Measurement:
     """For a picture or a dial: square if one side is given, and otherwise all that there is."""
     if side := fixed[0] or fixed[1]:
-        return Extent.rigid(min(side, room[0]), min(side, room[1]))
+        return Measurement.rigid(min(side, room[0]), min(side, room[1]))
     side = min(16, *room)
-    return Extent((side, side), (min(side, 1), min(side, 1)), (True, True))
+    return Measurement((side, side), (min(side, 1), min(side, 1)), (True, True))
 
 
 class ColoredElement(Element):

@@ -10,7 +10,7 @@ Pair = tuple[int, int]
 ACROSS, DOWN = 0, 1
 
 
-class Extent(NamedTuple):
+class Measurement(NamedTuple):
     """An element's measure of itself."""
 
     size: Pair
@@ -22,8 +22,8 @@ class Extent(NamedTuple):
     baseline: int | None = None
 
     @staticmethod
-    def rigid(w: int, h: int) -> "Extent":
-        return Extent((w, h), (w, h))
+    def rigid(w: int, h: int) -> "Measurement":
+        return Measurement((w, h), (w, h))
 
 
 class Slot(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pixelwright.game.check.api_calls import ApiCall, ApiCalls
 from pixelwright.game.check.categories import Category, Mistake
 from pixelwright.game.check.leftovers import still_takes
-from pixelwright.game.check.resolver import NUMBERS, Definition, type_of
+from pixelwright.game.check.resolver import NUMBERS, GameCallable, type_of
 from pixelwright.game.check.stubs import Parameter, Signature
 from pixelwright.game.worker.inspect.renames import TILE_AS_PAIR, keyword_advice
 
@@ -40,7 +40,7 @@ def wrong_callbacks(view: ApiCalls) -> Iterator[Mistake]:
     for run in view.calls_to("pyxel.run"):
         for role, given in run.arguments.items():
             called = view.meaning(given.func) if isinstance(given, ast.Call) else None
-            if isinstance(called, Definition) and _returns_nothing(called):
+            if isinstance(called, GameCallable) and _returns_nothing(called):
                 message = f"pyxel.run needs the {role} function itself. Drop its parentheses."
                 yield Mistake(given, Category.WRONG_TYPE, message)
             elif needed := _needed(view, given):
@@ -51,7 +51,7 @@ def wrong_callbacks(view: ApiCalls) -> Iterator[Mistake]:
 def _needed(view: ApiCalls, callback: ast.expr) -> list[str]:
     """The parameters that it has no value for."""
     function = view.meaning(callback)
-    if not isinstance(function, Definition) or isinstance(function.node, ast.ClassDef):
+    if not isinstance(function, GameCallable) or isinstance(function.node, ast.ClassDef):
         return []
     parameters = function.node.args
     required = [each.arg for each in parameters.args][: -len(parameters.defaults) or None]
@@ -59,7 +59,7 @@ def _needed(view: ApiCalls, callback: ast.expr) -> list[str]:
     return required[is_method:]
 
 
-def _returns_nothing(function: Definition) -> bool:
+def _returns_nothing(function: GameCallable) -> bool:
     if not isinstance(function.node, ast.FunctionDef):
         return False
     returns = (node for node in function.source.nodes(ast.Return) if node.value)

@@ -8,7 +8,7 @@ from sys import stdlib_module_names
 
 from pixelwright.game.check.api_calls import ApiCall, ApiCalls
 from pixelwright.game.check.categories import Category, Mistake
-from pixelwright.game.check.resolver import Definition, Instance
+from pixelwright.game.check.resolver import GameCallable, Instance
 from pixelwright.game.check.source import Function, imports_of
 
 # The module's functions that work without `init`. Its classes and banks all do.
@@ -112,19 +112,19 @@ def _sets_up(view: ApiCalls, statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Assign | ast.AnnAssign | ast.FunctionDef | ast.ClassDef)
 
 
-def callbacks(views: Views, role: str) -> Iterator[Definition]:
+def callbacks(views: Views, role: str) -> Iterator[GameCallable]:
     """The functions given to `pyxel.run` as `role`: "update" or "draw"."""
     for view in views.values():
         for run in view.calls_to("pyxel.run"):
-            if isinstance(function := view.meaning(run.arguments.get(role)), Definition):
+            if isinstance(function := view.meaning(run.arguments.get(role)), GameCallable):
                 yield function
 
 
-def _called(view: ApiCalls, call: ast.Call) -> Definition | None:
+def _called(view: ApiCalls, call: ast.Call) -> GameCallable | None:
     called = view.meaning(call.func)
-    if isinstance(called, Definition) and isinstance(called.node, ast.ClassDef):
+    if isinstance(called, GameCallable) and isinstance(called.node, ast.ClassDef):
         called = view.resolver.attribute(Instance(called), "__init__")
-    return called if isinstance(called, Definition) else None
+    return called if isinstance(called, GameCallable) else None
 
 
 def _in_order(scope: ast.AST) -> Iterator[ast.Call | ast.Import | ast.ImportFrom]:

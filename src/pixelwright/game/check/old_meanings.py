@@ -8,7 +8,7 @@ from pixelwright.game.check.api_calls import ApiCall, ApiCalls
 from pixelwright.game.check.categories import Category, Mistake
 from pixelwright.game.check.clearing import screen_size
 from pixelwright.game.check.flow import Views
-from pixelwright.game.check.resolver import NUMBERS, Definition, type_of
+from pixelwright.game.check.resolver import NUMBERS, GameCallable, type_of
 from pixelwright.game.worker.inspect.renames import TILE_AS_PAIR
 
 _TILE = 8
@@ -118,7 +118,7 @@ class _Results:
                 yield from self._callers.get(source.scopes[node], ())
             case ast.Call(func=callee, args=given) if node in given:
                 called = view.meaning(callee)
-                if isinstance(called, Definition) and not isinstance(called.node, ast.ClassDef):
+                if isinstance(called, GameCallable) and not isinstance(called.node, ast.ClassDef):
                     parameters = [each for each in called.node.args.args if each.arg != "self"]
                     for each in parameters[given.index(node) :][:1]:
                         inside = self._views[called.source.path]
@@ -130,7 +130,7 @@ class _Results:
         callers: dict[ast.AST, list[tuple[ApiCalls, ast.expr]]] = {}
         for view in self._views.values():
             for call in view.source.nodes(ast.Call):
-                if isinstance(called := view.meaning(call.func), Definition):
+                if isinstance(called := view.meaning(call.func), GameCallable):
                     callers.setdefault(called.node, []).append((view, call))
         return callers
 

@@ -44,7 +44,7 @@ class Foreign:
 
 
 @dataclass(frozen=True)
-class Definition:
+class GameCallable:
     """One of the game's functions or classes."""
 
     source: Source
@@ -53,11 +53,11 @@ class Definition:
 
 @dataclass(frozen=True)
 class Instance:
-    of: Definition
+    of: GameCallable
 
 
 # A `Path` is one of the game's modules.
-Meaning = Value | Foreign | Definition | Instance | Member | Path | None
+Meaning = Value | Foreign | GameCallable | Instance | Member | Path | None
 PYXEL = Foreign("pyxel")
 _NONE = Value("None")
 
@@ -152,7 +152,7 @@ class Resolver:
             case ast.UnaryOp(op=ast.USub()):
                 return _combine(ast.Sub(), Value("int", 0), self.of(source, node.operand))
             case ast.FunctionDef(decorator_list=[]) | ast.Lambda() | ast.ClassDef():
-                return Definition(source, node)
+                return GameCallable(source, node)
             case ast.arg():
                 return self._parameter(source, node)
         return _literal(node)
@@ -208,7 +208,7 @@ class Resolver:
         self._known[path, name] = found
         return found
 
-    def _in_instance(self, kind: Definition, name: str) -> Meaning:
+    def _in_instance(self, kind: GameCallable, name: str) -> Meaning:
         if (kind, name) in self._known:
             return self._known[kind, name]
         self._known[kind, name] = None
@@ -228,7 +228,7 @@ class Resolver:
     def _parameter(self, source: Source, node: ast.arg) -> Meaning:
         kind = source.scopes[source.scopes[node]]
         if node.arg == "self" and isinstance(kind, ast.ClassDef):
-            return Instance(Definition(source, kind))
+            return Instance(GameCallable(source, kind))
         annotated = self.of(source, node.annotation) if node.annotation else None
         is_class = isinstance(annotated, Member) and annotated.name in self.api.owners
         return Value(annotated.name) if isinstance(annotated, Member) and is_class else None
@@ -237,7 +237,7 @@ class Resolver:
         called = self.of(source, call.func)
         if isinstance(called, Member):
             return Value(called.type) if called.signatures and "|" not in called.type else None
-        if isinstance(called, Definition) and isinstance(called.node, ast.ClassDef):
+        if isinstance(called, GameCallable) and isinstance(called.node, ast.ClassDef):
             return Instance(called)
         if called == Foreign("pathlib.Path"):
             return Value("Path")

@@ -25,10 +25,10 @@ _DATE_ALONE = re.compile(r"\d{4}-?(\d\d-?\d\d|W\d\d(-?\d)?)")
 
 class Day(date):
     def strftime(self, format: str) -> str:
-        return Moment.combine(self, time()).strftime(format)
+        return CallableTime.combine(self, time()).strftime(format)
 
 
-class Moment(datetime):
+class CallableTime(datetime):
     """Also callable, since Home Assistant's templates write `now()`."""
 
     def __call__(self) -> Self:
@@ -90,7 +90,7 @@ def _read(value: Any, zone: str | None) -> datetime:
     return moment.replace(tzinfo=ZoneInfo(zone)) if zone and _DATE_ALONE.fullmatch(text) else moment
 
 
-def as_datetime(value: Any, zone: str | None = None) -> Moment:
+def as_datetime(value: Any, zone: str | None = None) -> CallableTime:
     """ISO 8601 text, Unix time or `now`, in a named time zone or else the local one."""
     moment = value if isinstance(value, datetime) else _read(value, zone)
     if sys.platform == "win32" and moment.year <= 1970:
@@ -98,5 +98,5 @@ def as_datetime(value: Any, zone: str | None = None) -> Moment:
         later = moment.replace(year=2000 + moment.year % 400).astimezone()
         local = timezone(later.utcoffset() or timedelta())
         moment = moment.replace(tzinfo=moment.tzinfo or local)
-        return Moment.at(moment.astimezone(ZoneInfo(zone) if zone else local))
-    return Moment.at(moment.astimezone(ZoneInfo(zone) if zone else None))
+        return CallableTime.at(moment.astimezone(ZoneInfo(zone) if zone else local))
+    return CallableTime.at(moment.astimezone(ZoneInfo(zone) if zone else None))

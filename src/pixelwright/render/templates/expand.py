@@ -28,7 +28,7 @@ from pixelwright.progress import Stopped
 from pixelwright.render.repeats import ELEMENTS, Repeats
 from pixelwright.render.templates.blanks import DASHES, Blanks, current_blanks, noting, or_blank
 from pixelwright.render.templates.conditions import OPENS_TEMPLATE, braced, is_true
-from pixelwright.render.templates.dates import Moment
+from pixelwright.render.templates.dates import CallableTime
 from pixelwright.render.templates.escapes import as_text, escaped, literals_of, plain
 from pixelwright.render.templates.places import (
     AddressPlace,
@@ -97,7 +97,7 @@ class Templates:
 
         `repeats` unrolls a scene's elements.
         """
-        names = {**data, "now": Moment.at(now)}
+        names = {**data, "now": CallableTime.at(now)}
         with budget(check), noting(blanks):
             rest = {key: part for key, part in arguments.items() if not repeats or key != ELEMENTS}
             expanded: JsonObject = self._walk(rest, [schema], (), names)
@@ -136,7 +136,7 @@ class Templates:
             return url
         try:
             with budget():
-                return str(self._run(url, AddressPlace(), {"now": Moment.at(now)}))
+                return str(self._run(url, AddressPlace(), {"now": CallableTime.at(now)}))
         except Exception as error:  # As in `_walk`.
             # Not quoted, since it may hold a password.
             raise _explain(error, (field,), "", "An address can read only `now`.") from None

@@ -7,7 +7,7 @@ from pydantic import Field
 from pixelwright.pixels.colors import Color, parse_color
 from pixelwright.scene.anchors import WholeX, WholeY
 from pixelwright.scene.element import Drawing, Element, Surface
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import Stamp
 
 MAX_ROWS = 1024
@@ -23,8 +23,8 @@ class BitmapElement(Element):
     rows: list[Annotated[str, Field(max_length=MAX_COLUMNS)]] = Field(max_length=MAX_ROWS)
     palette: list[Color] = Field(max_length=256)
 
-    def measure(self, room: Pair) -> Extent:
-        return Extent.rigid(*self.settle(*room))
+    def measure(self, room: Pair) -> Measurement:
+        return Measurement.rigid(*self.settle(*room))
 
     def settle(self, w: int, h: int) -> Pair:
         return max(map(len, self.rows), default=0), len(self.rows)

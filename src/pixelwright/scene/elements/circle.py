@@ -8,7 +8,7 @@ from pydantic import model_validator
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Box, Coordinate, Length
 from pixelwright.scene.element import ColoredElement, Drawing, Surface, square_extent
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import Stamp
 
 
@@ -37,8 +37,12 @@ class CircleElement(ColoredElement):
         x, y = (None if at is None or reach is None else at - reach for at in (self.cx, self.cy))
         return x, y
 
-    def measure(self, room: Pair) -> Extent:
-        return Extent.rigid(*self.settle(*room)) if self.radius else square_extent(self.fixed, room)
+    def measure(self, room: Pair) -> Measurement:
+        return (
+            Measurement.rigid(*self.settle(*room))
+            if self.radius
+            else square_extent(self.fixed, room)
+        )
 
     def settle(self, w: int, h: int) -> Pair:
         side = (

@@ -9,7 +9,7 @@ from pixelwright.pixels.colors import Color, parse_color
 from pixelwright.scene.anchors import Box, Length
 from pixelwright.scene.charts import share_of
 from pixelwright.scene.element import ColoredElement, Drawing, SizedElement, Surface, square_extent
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import Stamp
 from pixelwright.scene.text.layout import TextBlock, lay_out
 from pixelwright.scene.text.style import Look, Text
@@ -43,7 +43,7 @@ class GaugeElement(ColoredElement, SizedElement):
     def needs_slot(self) -> bool:
         return True
 
-    def measure(self, room: Pair) -> Extent:
+    def measure(self, room: Pair) -> Measurement:
         return square_extent(self.fixed, room)
 
     def draw(self, surface: Surface) -> Drawing:

@@ -11,7 +11,7 @@ from pixelwright.scene.anchors import Box
 from pixelwright.scene.background import Fill
 from pixelwright.scene.charts import Scaled, share_of, spread
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import Stamp
 from pixelwright.scene.themes import PALETTES, PaletteName
 
@@ -47,14 +47,14 @@ class HeatmapElement(ColoredElement, Scaled):
     def _counts(self) -> Pair:
         return max(map(len, self.data), default=0), len(self.data)
 
-    def measure(self, room: Pair) -> Extent:
+    def measure(self, room: Pair) -> Measurement:
         """With square cells, as large as they can be."""
         if not all(self._counts):
-            return Extent.rigid(0, 0)
+            return Measurement.rigid(0, 0)
         gap = self._gap(*room)
         cell = max(1, min((r + gap) // n - gap for r, n in zip(room, self._counts, strict=True)))
         w, h = (min(r, n * (cell + gap) - gap) for r, n in zip(room, self._counts, strict=True))
-        return Extent((w, h), (min(w, self._counts[0]), min(h, self._counts[1])))
+        return Measurement((w, h), (min(w, self._counts[0]), min(h, self._counts[1])))
 
     def draw(self, surface: Surface) -> Drawing:
         x, y, w, h = self.bounds(surface)

@@ -13,7 +13,7 @@ from pixelwright.scene.background import Fill
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
 from pixelwright.scene.icons.catalog import VIEW_BOX, find_icon
 from pixelwright.scene.icons.svg_path import MAX_PATH_LENGTH, read_commands, read_view_box
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import Stamp
 from pixelwright.scene.themes import PALETTES, PaletteName
 
@@ -54,12 +54,12 @@ class IconElement(ColoredElement):
         read_commands(self.d)
         return self
 
-    def measure(self, room: Pair) -> Extent:
+    def measure(self, room: Pair) -> Measurement:
         if self.w or self.h:
-            return Extent.rigid(*self.settle(self.w or self.h or 0, self.h or self.w or 0))
+            return Measurement.rigid(*self.settle(self.w or self.h or 0, self.h or self.w or 0))
         side = min(_SIDE, *room)
         least = min(side, _LEAST_SIDE)
-        return Extent((side, side), (least, least), (bool(self.grow), bool(self.grow)))
+        return Measurement((side, side), (least, least), (bool(self.grow), bool(self.grow)))
 
     def settle(self, w: int, h: int) -> Pair:
         """Square, unless both sides are given."""

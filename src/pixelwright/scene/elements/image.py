@@ -16,7 +16,7 @@ from pixelwright.pixels.read.sources import Source
 from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import MAX_SIDE, Length, Side, WholeX, WholeY
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface, square_extent
-from pixelwright.scene.sizing import Extent, Pair, Slot
+from pixelwright.scene.sizing import Measurement, Pair, Slot
 from pixelwright.scene.stamp import Stamp
 from pixelwright.scene.terse import Terse
 
@@ -50,9 +50,9 @@ class ImageElement(AssetElement):
     def needs_frames(self) -> bool:
         return self.play or super().needs_frames
 
-    def measure(self, room: Pair) -> Extent:
+    def measure(self, room: Pair) -> Measurement:
         if self.region and not self.grow:
-            return Extent.rigid(min(self.region[2], room[0]), min(self.region[3], room[1]))
+            return Measurement.rigid(min(self.region[2], room[0]), min(self.region[3], room[1]))
         return square_extent(self.fixed, room)
 
     def settle(self, w: int, h: int) -> Pair:

@@ -7,7 +7,7 @@ from pixelwright.pixels.clip import Array
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Area, Box, Coordinate, Length
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import Stamp
 
 # Up to this many LEDs, a wide line is drawn whole, so that its box is exactly its ink's.
@@ -30,8 +30,8 @@ class LineElement(ColoredElement):
     def corner(self) -> Pair:
         return self._bounds()[:2]
 
-    def measure(self, room: Pair) -> Extent:
-        return Extent.rigid(*self.settle(*room))
+    def measure(self, room: Pair) -> Measurement:
+        return Measurement.rigid(*self.settle(*room))
 
     def settle(self, w: int, h: int) -> Pair:
         bounds = self._bounds()

@@ -8,7 +8,7 @@ from pixelwright.models import CamelRequest
 from pixelwright.pixels.colors import Color
 from pixelwright.scene.anchors import Box, Coordinate
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import WORD, Stamp, opaque
 from pixelwright.scene.terse import Terse
 
@@ -31,8 +31,8 @@ class PixelsElement(ColoredElement):
     def corner(self) -> Pair:
         return self._bounds()[:2]
 
-    def measure(self, room: Pair) -> Extent:
-        return Extent.rigid(*self.settle(*room))
+    def measure(self, room: Pair) -> Measurement:
+        return Measurement.rigid(*self.settle(*room))
 
     def settle(self, w: int, h: int) -> Pair:
         return self._bounds()[2:]

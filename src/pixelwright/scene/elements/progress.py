@@ -5,7 +5,7 @@ from typing import Literal
 from pixelwright.pixels.colors import Color, parse_color, round_half_up
 from pixelwright.scene.anchors import Box
 from pixelwright.scene.element import Drawing, SizedElement, Surface
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import WORD, Stamp, opaque
 from pixelwright.scene.text.layout import TextBlock, lay_out
 from pixelwright.scene.text.style import Text
@@ -30,9 +30,9 @@ class ProgressElement(SizedElement):
     track_color: Color = "#1e1e1e"
     label: Text = ""
 
-    def measure(self, room: Pair) -> Extent:
+    def measure(self, room: Pair) -> Measurement:
         w, h = min(16, room[0]), min(7 if self.label else 3, room[1])
-        return Extent((w, h), (min(w, 2), min(h, 5 if self.label else 1)), (True, False))
+        return Measurement((w, h), (min(w, 2), min(h, 5 if self.label else 1)), (True, False))
 
     def draw(self, surface: Surface) -> Drawing:
         x, y, w, h = self.bounds(surface)

@@ -8,7 +8,7 @@ from pixelwright.pixels.colors import Color, parse_color
 from pixelwright.scene.anchors import Box, Length
 from pixelwright.scene.background import LinearGradient
 from pixelwright.scene.element import ColoredElement, Drawing, SizedElement, Surface
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import Stamp
 from pixelwright.scene.terse import Terse
 
@@ -29,8 +29,8 @@ class RectElement(ColoredElement, SizedElement):
             raise ValueError("`strokeWidth` needs `borderColor`")
         return self
 
-    def measure(self, room: Pair) -> Extent:
-        return Extent((min(1, room[0]), min(1, room[1])), (0, 0), (True, True))
+    def measure(self, room: Pair) -> Measurement:
+        return Measurement((min(1, room[0]), min(1, room[1])), (0, 0), (True, True))
 
     def draw(self, surface: Surface) -> Drawing:
         x, y, w, h = self.bounds(surface)

@@ -9,7 +9,7 @@ from pixelwright.pixels.colors import Color, round_half_up
 from pixelwright.scene.anchors import Area, Box
 from pixelwright.scene.charts import Scaled, share_of, spread
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
-from pixelwright.scene.sizing import Extent, Pair
+from pixelwright.scene.sizing import Measurement, Pair
 from pixelwright.scene.stamp import Stamp
 
 MAX_VALUES = 10_000
@@ -28,9 +28,9 @@ class SparklineElement(ColoredElement, Scaled):
     color: Color = "#64c8ff"
     kind: Literal["line", "bar"] = "line"
 
-    def measure(self, room: Pair) -> Extent:
+    def measure(self, room: Pair) -> Measurement:
         w, h = min(16, room[0]), min(8, room[1])
-        return Extent((w, h), (min(w, 2), min(h, 2)), (True, True))
+        return Measurement((w, h), (min(w, 2), min(h, 2)), (True, True))
 
     def settle(self, w: int, h: int) -> Pair:
         return min(w, MAX_SIDE), min(h, MAX_SIDE)

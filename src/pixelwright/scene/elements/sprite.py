@@ -13,7 +13,7 @@ from pixelwright.pixels.read.sources import LocalPath
 from pixelwright.pixels.size import Size
 from pixelwright.scene.anchors import WholeY, X
 from pixelwright.scene.element import AssetElement, Drawing, Origin, Surface
-from pixelwright.scene.sizing import Extent, Pair, Slot
+from pixelwright.scene.sizing import Measurement, Pair, Slot
 from pixelwright.scene.stamp import Stamp
 
 # A larger picture is sampled down to this before its cells are read.
@@ -65,8 +65,8 @@ class SpriteElement(AssetElement):
                 cells[part[centres]] = (*color, 255)
         return [cells]
 
-    def measure(self, room: Pair) -> Extent:
-        return Extent.rigid(*self.settle(*room))
+    def measure(self, room: Pair) -> Measurement:
+        return Measurement.rigid(*self.settle(*room))
 
     def settle(self, w: int, h: int) -> Pair:
         return self.cols * self.scale, self.rows * self.scale

@@ -12,7 +12,7 @@ from pixelwright.scene.anchors import Area, Box, Length, X, Y, place
 from pixelwright.scene.element import ColoredElement, Drawing, Surface
 from pixelwright.scene.layout import Action
 from pixelwright.scene.marquee import Marquee
-from pixelwright.scene.sizing import ACROSS, Align, Extent, Pair, Slot, lead
+from pixelwright.scene.sizing import ACROSS, Align, Measurement, Pair, Slot, lead
 from pixelwright.scene.stamp import Stamp
 from pixelwright.scene.terse import Terse
 from pixelwright.scene.text.fonts import Font, FontName, load_font
@@ -101,7 +101,7 @@ class TextElement(ColoredElement):
     def spreads(self, axis: int) -> bool:
         return self.spans(axis)
 
-    def measure(self, room: Pair) -> Extent:
+    def measure(self, room: Pair) -> Measurement:
         block, _, scale, _ = self._fitted(*room)
         w, h = min(block.width, room[0]), min(block.height, room[1])
         least_w, least_h = w, h
@@ -111,7 +111,7 @@ class TextElement(ColoredElement):
             least_h = min(h, load_font("compact").height)
         elif self.overflow and block.lines:
             least_h = min(h, block.lines[0].height)
-        return Extent((w, h), (least_w, least_h), baseline=block.baseline)
+        return Measurement((w, h), (least_w, least_h), baseline=block.baseline)
 
     def frames_wanted(self, slot: Slot, speed: int) -> int:
         marquee = self._marquee(slot, speed)
