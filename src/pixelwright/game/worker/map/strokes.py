@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pyxel
 
 from ..loop.game import Game
+from ..process.program import is_ours
 from . import CLEAR_PIXEL
 
 Pair = tuple[float, float]
@@ -117,7 +118,9 @@ class Recorder:
         while (
             frame and len(lines) < _SITE_DEPTH and all(frame.f_code is not r for r in self._roots)
         ):
-            lines.append((id(frame.f_code), frame.f_lasti))
+            # Play and the map's own drawings get here through different code of ours.
+            if not is_ours(frame.f_code.co_filename):
+                lines.append((id(frame.f_code), frame.f_lasti))
             frame = frame.f_back
         return tuple(lines)
 

@@ -70,9 +70,10 @@ class SearchEngine:
         by_pget = (bare and "pget" in files.called) or any((a, "pget") in fields for a in aliases)
         simulator.snapshots.reads_screen = of_screen or by_pget
         names = {name for each in uses for name in each.reads}
-        if "frame" in names and "frame" not in files.assigned:
+        if "frame" in names and not simulator.game.scope.holds("frame"):
             simulator.usage.uses.reads.add("frame_count")
         shown = bool(names & {"screen_text", "visible_text"}) or simulator.snapshots.reads_screen
+        simulator.usage.sees_screen = shown
         simulator.always_draws = shown or request["care"] >= ALWAYS_DRAWS
         simulator.snapshots.usable &= request["care"] < ALWAYS_REPLAYS
         simulator.polls.allow(self.question["buttons"], request["banned"])

@@ -47,6 +47,8 @@ def doubts_about_game(simulator: Simulator) -> Iterator[str]:
         yield "it looks things up in `pyxel` by name"
     if simulator.snapshots.reads_screen:
         yield "it reads the screen"
+    if "visible_text" in uses.reads:
+        yield "`visible_text` depends on the screen's pixels"
     kept = {name for owner, name in uses.fields if owner in aliases}
     for name in sorted(
         (kept | (uses.reads - files.assigned if "" in aliases else set())) & _PYXELS_OWN

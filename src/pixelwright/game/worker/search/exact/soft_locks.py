@@ -12,6 +12,7 @@ from .inputs import WAIT
 from .search import ENDED, WON, ExactSearch
 
 _SCENE = re.compile(r"(?i)scene|state|mode|phase|over|dead|alive|lives|hp|health")
+_STATES_A_RESTART = 8
 
 
 @dataclass
@@ -34,25 +35,34 @@ class StateGraph:
         self.restarts = set(self._restart_buttons())
 
     def _restart_buttons(self) -> Iterator[str]:
-        """Each leads from many states to a few, which were passed on the way there."""
+        """Each leads back to the start, or from many states to a few earlier ones."""
         search, leads = self._search, dict[str, list[tuple[int, int]]]()
-        for number, edges in enumerate(search.edges):
-            for target, move in edges:
+        # States that differ only in what is under way would make any button seem to gather them.
+        resting = [number for number, after in enumerate(search.waits) if after == number]
+        for number in resting or range(len(search.edges)):
+            for target, move in search.edges[number]:
                 buttons = (*move.tap, *move.held)
                 if len(buttons) == 1 and target >= 0 and target != search.waits[number]:
                     leads.setdefault(buttons[0], []).append((number, target))
         for name, pairs in leads.items():
             sources, targets = map(set, zip(*pairs, strict=True))
-            back = sum(search.states[b].moves <= search.states[a].moves for a, b in pairs)
+            back = sum(self._leads_back(*pair) for pair in pairs)
+            to_start = len(sources) > 2 and not any(search.states[n].moves for n in targets)
             # With two states only, a restart and a step back cannot be told apart by their edges.
-            few = len(sources) >= 2 * len(targets) or name == "KEY_R"
+            few = to_start or len(sources) >= _STATES_A_RESTART * len(targets) or name == "KEY_R"
             if few and back > 0.9 * len(pairs):
                 yield name
 
+    def _leads_back(self, number: int, target: int) -> bool:
+        states = self._search.states
+        return target >= 0 and states[target].moves <= states[number].moves
+
     def _onward(self, number: int) -> Iterator[int]:
+        """A button that restarts may also be the one that starts, or goes to the next level."""
         yield self._search.waits[number]
         for target, move in self._search.edges[number]:
-            if self.restarts.isdisjoint((*move.tap, *move.held)):
+            restarts = not self.restarts.isdisjoint((*move.tap, *move.held))
+            if not (restarts and self._leads_back(number, target)):
                 yield target
 
     def nearest_lock(self) -> SoftLock | None:

@@ -153,6 +153,8 @@ class Simulator:
         judge.stage, self._playing, stop = start.stage, (start, move, self.frames), None
         try:
             for _ in range(move.frames):
+                if self.watchdog.rung or self.frames >= self.budget:
+                    self.look_at_limits()
                 self.frames += 1
                 yield change
                 change = None
@@ -160,8 +162,6 @@ class Simulator:
                 self.read_clock |= self.watches_clock and self.game.clock.was_read
                 if stop or (until and until()):
                     break
-                if self.watchdog.rung:
-                    self.look_at_limits()
         except GameOver:
             return self._ended()
         moment = self.now = self._moment_so_far()

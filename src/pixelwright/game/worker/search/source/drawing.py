@@ -36,7 +36,7 @@ _METHODS = frozenset(
 _GROWING = frozenset(("append", "extend", "add"))
 _FRESH = (ast.List, ast.ListComp, ast.Dict, ast.DictComp, ast.Set, ast.SetComp)
 _PLAIN_DECORATORS = frozenset(("property", "staticmethod", "classmethod"))
-_CHANGING = (ast.Global, ast.Nonlocal, ast.Import, ast.ImportFrom, ast.With, ast.Yield, ast.Await)
+_CHANGING = (ast.Import, ast.ImportFrom, ast.With, ast.Yield, ast.Await)
 # With these, what looks like a read may run code of the game's that changes something.
 _HIDDEN_EFFECTS = frozenset(("defaultdict", "cached_property", "setattr", "exec", "eval"))
 
@@ -90,6 +90,7 @@ class _Body:
             if len(node.targets) == 1
         }
         stores = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+        self._stored = _bound_by(nodes)
         # The local names of containers that this call made itself.
         self._fresh = {n.id for n in stores} - {n.id for n in stores if n not in literal}
         self._fresh -= {node.arg for node in nodes if isinstance(node, ast.arg)}
@@ -103,6 +104,8 @@ class _Body:
         if isinstance(node, ast.AugAssign):
             # On a list or a set, it works in place.
             return isinstance(node.op, ast.Add | ast.Sub) and _is_arithmetic(node.value)
+        if isinstance(node, ast.Global | ast.Nonlocal):
+            return self._stored.isdisjoint(node.names)
         if isinstance(node, ast.FunctionDef):
             return all(name_of(each) in _PLAIN_DECORATORS for each in node.decorator_list)
         if isinstance(node, ast.Call):
@@ -127,6 +130,13 @@ class _Body:
         mistakable = any(hasattr(kind, name) for kind in (list, dict, set)) or name in _PYXELS
         reading = name in _METHODS or name in ("pget", "text_width")
         return reading or (name in self._functions and (owner == "self" or not mistakable))
+
+
+def _bound_by(nodes: list[ast.AST]) -> set[str | None]:
+    """By assignment, `del`, `def`, `except … as` or a pattern."""
+    names = (n for n in nodes if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Load))
+    others = (getattr(node, field, None) for node in nodes[1:] for field in ("name", "rest"))
+    return {*(node.id for node in names), *others}
 
 
 def _is_arithmetic(node: ast.AST) -> bool:

@@ -22,6 +22,8 @@ class NameUses:
     # But for a counter's read of itself, as in `moves = moves + 1`.
     reads: set[str] = field(default_factory=set)
     writes: set[str] = field(default_factory=set)
+    # Those that go straight into `pyxel.text`, which is no read unless the screen is read.
+    shown: set[str] = field(default_factory=set)
     calls: set[str] = field(default_factory=set)
     # Those used in some other way than as `name.field`; and than as `name["field"]`.
     beyond_fields: set[str] = field(default_factory=set)
@@ -56,7 +58,9 @@ def name_of(node: Any) -> str | None:
 
 def uses_in(statement: ast.AST, *, with_lambdas: bool = False) -> NameUses:
     """Without the statements inside it, which have marks of their own."""
-    uses, own_reads = NameUses(), _own_reads(statement)
+    shown = _shown_by(statement)
+    uses = NameUses(shown={name_of(node) or "" for node in shown})
+    own_reads = _own_reads(statement) | shown
     match statement:
         case ast.Assign([ast.Name(name)], ast.Attribute(ast.Name(), "frame_count")):
             return NameUses(writes={name}, clocks={name})
@@ -114,6 +118,27 @@ def _own_reads(statement: ast.AST) -> set[ast.AST]:
         elif name_of(part) and ast.unparse(part) == target:
             found.add(part)
     return found
+
+
+def _shown_by(statement: ast.AST) -> set[ast.AST]:
+    """The variables that `pyxel.text` is given as text, in a way that no one value could fail."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("pyxel" | "px"), "text"), [_, _, text, *_])):
+            parts = [text]
+        case _:
+            return set()
+    found = set[ast.AST]()
+    for part in parts:
+        match part:
+            case ast.JoinedStr(values):
+                parts += values
+            case ast.BinOp(left, ast.Add(), right):
+                parts += [left, right]
+            case ast.FormattedValue(value, _, spec) if not spec or "c" not in ast.unparse(spec):
+                found.add(value)
+            case ast.Call(ast.Name("str"), [value], []):
+                found.add(value)
+    return {node for node in found if name_of(node)}
 
 
 def _shows_order(name: str, node: ast.AST, parents: dict[ast.AST, Any]) -> bool:

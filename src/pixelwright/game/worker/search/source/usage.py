@@ -14,7 +14,7 @@ from .names import NameUses, name_of, uses_in
 # With any of these, a variable can be read without its name being written.
 _REFLECTION = frozenset(
     (
-        *("getattr", "vars", "globals", "locals", "eval", "exec", "dir", "__dict__"),
+        *("getattr", "vars", "globals", "locals", "eval", "exec", "__dict__"),
         *("__getattribute__", "__getattr__", "__setattr__", "__getstate__", "__reduce__"),
         *("__reduce_ex__", "attrgetter", "methodcaller", "format_map", "inspect", "pickle"),
         *("marshal", "shelve", "gc", "asdict", "astuple", "_getframe", "__globals__"),
@@ -33,6 +33,8 @@ class Usage:
         self.uses = NameUses()
         # The variables that play changes and that only the drawing reads, so far.
         self.unread: frozenset[str] = frozenset()
+        # Whether the game or an expression looks at what was drawn.
+        self.sees_screen = False
         self._drawn_writes: set[str] = set()
 
     def include(self, sources: Iterable[str]) -> None:
@@ -72,7 +74,8 @@ class Usage:
         # A property's setter gets what `+=` read.
         methods = {definition.name.rpartition(".")[2] for definition in files.definitions}
         written = set() if reflects else uses.writes | self._drawn_writes
-        self.unread = frozenset(written - uses.reads - files.formatted - methods)
+        read = uses.reads | uses.shown if self.sees_screen else uses.reads
+        self.unread = frozenset(written - read - files.formatted - methods)
 
     def _uses_at(self, number: int) -> NameUses:
         if number not in self._of_statement:
@@ -108,6 +111,12 @@ class Usage:
         """The names that some statement assigns which did not run while the game loaded."""
         unloaded = (n for n, mark in enumerate(self._files.loaded) if not mark)
         return {name for number in unloaded for name in self._uses_at(number).writes}
+
+    def never_assigned(self) -> set[str]:
+        """The names that some statement assigns which has never run."""
+        files = self._files
+        marks = enumerate(zip(files.loaded, files.updated, files.drawn, strict=True))
+        return {name for n, ran in marks if not any(ran) for name in self._uses_at(n).writes}
 
     def coverage(self) -> Json:
         """A line that ran only while the game loaded is left out of both counts."""
