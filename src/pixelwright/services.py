@@ -1,6 +1,7 @@
 """What outlives a call. Each service starts, and is imported, on first use."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from functools import cached_property
@@ -78,6 +79,16 @@ class Services:
         from pixelwright.game.watch.handover import Handover
 
         return Handover(self.live_games)
+
+    def handover_for(self, owner: str | None) -> "Handover | None":
+        """None, with nothing loaded, until a studio opens here or one elsewhere leaves a letter.
+
+        The studio belongs to this machine's user, so a caller who is signed in has none.
+        """
+        from pixelwright.game.watch.folders import letters_folder
+
+        in_use = "handover" in vars(self) or os.path.isdir(letters_folder())
+        return self.handover if in_use and owner is None else None
 
     @cached_property
     def viewer(self) -> Viewer:

@@ -110,7 +110,8 @@ def walk(folder, source, frames, position=("hero.x", "hero.y"), inputs=None, **m
 
 
 async def level_of(pool, survey):
-    return await see_level(pool, survey, survey.route, PATIENT)
+    level, route = await see_level(pool, survey, survey.route, PATIENT)
+    return level, list(route.values())
 
 
 def packed(picture):
@@ -187,7 +188,7 @@ async def test_a_game_that_cannot_be_drawn_elsewhere_still_has_a_map(pool, tmp_p
     draw = f"{HERO}\n    if hero.x % 2 or hero.y != 16:\n        {trouble}"
     source = GAME.format(imports="import os", tiles=TILES, update="", draw=draw)
     survey = walk(tmp_path, source, 12, reached=[(20, 16), (30, 20)])
-    png = await draw_map(pool, survey, 0.3)
+    png = (await draw_map(pool, survey, 0.3)).png
     assert Image.open(io.BytesIO(png)).format == "PNG"
 
 
@@ -206,8 +207,14 @@ def test_any_level_fits_one_picture_with_every_mark(size):
     level = Level(np.full((height, width, 3), 90, np.uint8), (1, 1), (0, 0))
     places = [[(width * n / 5, height * n / 5)] for n in range(1, 5)]
     marks = map_picture.Marks(("x", "y"), *places, won=False)
-    png = map_picture.map_picture(level, marks)
-    shown = Image.open(io.BytesIO(png))
+    picture = map_picture.map_picture(level, marks)
+    shown = Image.open(io.BytesIO(png := picture.png))
+    assert picture.spots
+    for _, x, y in picture.spots:
+        assert (
+            shown.convert("RGB").getpixel((x * shown.width, y * shown.height))
+            == map_picture.ROUTE_END
+        )
     assert max(shown.size) <= 1300
     for color in (map_picture.ENDED, map_picture.SOFT_LOCK, map_picture.ROUTE_END):
         assert has(png, color).any()

@@ -11,7 +11,7 @@ from pixelwright.game.process.outcome import Ending, Screen
 from pixelwright.game.process.plan import History
 from pixelwright.game.report.contact_sheet import contact_sheet
 from pixelwright.game.search.contract import Effort, ExploreRequest, ExploreResult
-from pixelwright.game.search.map import Survey, draw_map
+from pixelwright.game.search.map import DrawnMap, Survey, draw_map
 from pixelwright.game.search.replay import Replayed
 from pixelwright.game.search.summary import of_findings, of_goal, proof_of
 from pixelwright.game.search.verify import Verified
@@ -34,6 +34,7 @@ class SearchAnswer:
     images: list[bytes] = field(default_factory=list)
     # What a person can be shown: the route and each finding, under a title.
     ways: list[Way] = field(default_factory=list)
+    map: DrawnMap | None = None
 
 
 def cannot_start(ending: Ending, seed: int) -> SearchAnswer:
@@ -81,14 +82,15 @@ async def conclude(
         result.add("The live game has had a `set`, which `run` lacks: use `from_here`.")
     if request.save_as:
         await _save(request, verified, result, untested)
-    picture = await _draw_map(verified)
+    drawn = await _draw_map(verified)
+    picture = drawn.png if drawn else None
     tiles: list[Screen] = []
     if not (missed and picture):
         tour = shown or await verified.replayer.replay(report.farthest or [Move(1)])
         ends = [screen for each in faults if each is not tour for screen in each.screens[-1:]]
         tiles = [*tour.screens, *ends]
     answer = await asyncio.to_thread(_finish, result, tiles, picture)
-    answer.ways = _ways(verified) if request.watch else []
+    answer.ways, answer.map = _ways(verified) if request.watch else [], drawn
     return answer
 
 
@@ -101,7 +103,7 @@ def _ways(verified: Verified) -> list[Way]:
     return ways or [("route", "The farthest play", farthest)]
 
 
-async def _draw_map(verified: Verified) -> bytes | None:
+async def _draw_map(verified: Verified) -> DrawnMap | None:
     if not (places := verified.report.map):
         return None
     searcher, route = verified.replayer.searcher, verified.route

@@ -41,8 +41,16 @@ class Survey:
     won: bool = False
 
 
-async def draw_map(games: Games, survey: Survey, seconds: float = 3) -> bytes | None:
-    """A PNG, or None: a search's answer is worth having without its map.
+@dataclass(frozen=True)
+class DrawnMap:
+    png: bytes
+    route: History | None
+    # Where the route is on each of its frames, as shares of the picture's width and height.
+    spots: list[tuple[int, float, float]]
+
+
+async def draw_map(games: Games, survey: Survey, seconds: float = 3) -> DrawnMap | None:
+    """None if it fails: a search's answer is worth having without its map.
 
     It plays the route twice, in games of its own, for at most `seconds` each.
     """
@@ -53,9 +61,9 @@ async def draw_map(games: Games, survey: Survey, seconds: float = 3) -> bytes | 
         return None
 
 
-async def _draw(games: Games, survey: Survey, seconds: float) -> bytes | None:
+async def _draw(games: Games, survey: Survey, seconds: float) -> DrawnMap | None:
     level: Level | None = None
-    route: list[Place] = []
+    route: dict[int, Place] = {}
     if history := survey.route or next(iter(survey.tours), None):
         level, route = await see_level(games, survey, history, seconds)
     reached, ended, soft_locks = (
@@ -64,21 +72,24 @@ async def _draw(games: Games, survey: Survey, seconds: float) -> bytes | None:
     )
     if not (reached or route):
         return None
-    marks = Marks(survey.position, reached, ended, soft_locks, route, survey.won)
-    return await asyncio.to_thread(map_picture, level, marks)
+    marks = Marks(survey.position, reached, ended, soft_locks, list(route.values()), survey.won)
+    if not (picture := await asyncio.to_thread(map_picture, level, marks)):
+        return None
+    frames = list(route)
+    return DrawnMap(picture.png, history, [(frames[n], x, y) for n, x, y in picture.spots])
 
 
 async def see_level(
     games: Games, survey: Survey, route: History, seconds: float
-) -> tuple[Level | None, list[Place]]:
-    """The level that the route ends in, and the route's places in it."""
+) -> tuple[Level | None, dict[int, Place]]:
+    """The level that the route ends in, and the route's places in it, by frame."""
     stretches = _stretches(await _trace(games, survey, route, seconds))
     if not stretches:
-        return None, []
+        return None, {}
     # Winning may put the player at the start of the next level, which was not searched.
     long = [each for each in stretches if len(set(each.values())) >= _FEWEST_PLACES]
     last = long[-1] if long else max(stretches, key=len)
-    return await _photograph(games, survey, route, last, seconds), list(last.values())
+    return await _photograph(games, survey, route, last, seconds), last
 
 
 def _is_finite(place: Sequence[object]) -> bool:

@@ -45,8 +45,15 @@ class Marks:
     won: bool
 
 
-def map_picture(level: Level | None, marks: Marks) -> bytes | None:
-    """A PNG. Without a `level`, the marks are plotted on a plain ground."""
+@dataclass(frozen=True)
+class MapPicture:
+    png: bytes
+    # Where each place of the route is, as its number and shares of the width and the height.
+    spots: list[tuple[int, float, float]]
+
+
+def map_picture(level: Level | None, marks: Marks) -> MapPicture | None:
+    """Without a `level`, the marks are plotted on a plain ground."""
     places = np.array([*marks.reached, *marks.ended, *marks.soft_locks, *marks.route], float)
     level = _with_room(level, places) if level else _plain(places)
     height, width = level.picture.shape[:2]
@@ -62,11 +69,11 @@ def map_picture(level: Level | None, marks: Marks) -> bytes | None:
 
     _shade(picture, to_points(marks.reached), _spacing(marks.reached, scale, zoom))
     _mark(picture, marks, to_points)
-    page = _page(picture, rows, marks, scale, offset)
+    page, spots = _page(picture, rows, marks, scale, offset)
     png = encode_png(np.asarray(page))
     if len(png) > _MOST_BYTES:
         png = encode_png(np.asarray(page.reduce(2).quantize(64).convert("RGB")))
-    return png if len(png) <= _MOST_BYTES else None
+    return MapPicture(png, spots) if len(png) <= _MOST_BYTES else None
 
 
 def _plain(places: Points) -> Level:
@@ -162,7 +169,7 @@ def _finish(draw: ImageDraw.ImageDraw, x: float, y: float) -> None:
 
 def _page(
     picture: Image.Image, rows: int, marks: Marks, scale: Points, offset: Points
-) -> Image.Image:
+) -> tuple[Image.Image, list[tuple[int, float, float]]]:
     font = ImageFont.load_default(13)
     step = math.ceil((picture.width - _OVERLAP) / rows)
     row_width, row_height = step + _OVERLAP, picture.height + _RULER
@@ -172,17 +179,23 @@ def _page(
     draw = ImageDraw.Draw(page)
     draw.font, draw.fontmode = font, "L"
     _legend(draw, marks)
+    route, spots = (np.array(marks.route, float).reshape(-1, 2) * scale + offset).tolist(), []
     for row in range(rows):
         first, y = row * step, top + row * row_height
         last, bottom = min(first + row_width, picture.width), y + picture.height
         page.paste(picture.crop((first, 0, last, picture.height)), (_LEFT, y))
+        spots += [
+            (number, (_LEFT + across - first) / page.width, (y + down) / page.height)
+            for number, (across, down) in enumerate(route)
+            if first <= across <= last
+        ]
         for label, at in _ticks(scale[0], offset[0] - first, last - first):
             draw.line((_LEFT + at, bottom, _LEFT + at, bottom + 3), _INK)
             draw.text((_LEFT + at - draw.textlength(label) / 2, bottom + 3), label, _INK)
         for label, at in _ticks(scale[1], offset[1], picture.height):
             draw.line((_LEFT - 4, y + at, _LEFT - 1, y + at), _INK)
             draw.text((_LEFT - 6 - draw.textlength(label), y + at - 8), label, _INK)
-    return page
+    return page, spots
 
 
 def _ticks(scale: float, offset: float, length: int) -> Iterator[tuple[str, int]]:

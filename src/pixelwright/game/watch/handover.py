@@ -21,7 +21,7 @@ _MOST_QUOTED = 3
 
 
 class Handover:
-    """Only for a caller who is not signed in: the studio belongs to this machine's user."""
+    """Stands between the game tools and the live games, once there is a studio or a letter."""
 
     def __init__(self, live: LiveGames) -> None:
         # Set once this process has a studio.

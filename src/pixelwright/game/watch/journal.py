@@ -15,7 +15,8 @@ from typing import Literal
 
 from pixelwright.files import write_atomically
 from pixelwright.game.contract.requests import Frame, InputEvent
-from pixelwright.game.watch.stored import StoredHistory, private_folder, studio_folder
+from pixelwright.game.watch.folders import private_folder, studio_folder
+from pixelwright.game.watch.stored import StoredHistory
 from pixelwright.game.watch.take import FrameSpan, Take, TakeKind
 from pixelwright.models import Request
 
@@ -73,7 +74,8 @@ class Journal:
 
     def keep(self, takes: list[Take], notes: list[PinnedNote]) -> None:
         """These, with the takes that the notes are on, and no others."""
-        kept = {take.id: take for take in [*(note.take for note in notes), *takes]}
+        dropped = (note.take for note in notes if note.take not in takes)
+        kept = {take.id: take for take in [*dropped, *takes]}
         pinned = [(note.take.id, note.frame, note.text) for note in notes]
         with self._noting_problems():
             private_folder(self._folder)

@@ -11,7 +11,8 @@ from typing import Literal
 
 from pixelwright.files import write_atomically
 from pixelwright.game.process.plan import History
-from pixelwright.game.watch.stored import StoredHistory, private_folder, studio_folder
+from pixelwright.game.watch.folders import letters_folder, private_folder
+from pixelwright.game.watch.stored import StoredHistory
 from pixelwright.models import Request
 
 KEPT_SECONDS = 7 * 24 * 3600
@@ -47,7 +48,11 @@ class Mailbox:
     """A folder for each script. The first process that plays that script takes its letters."""
 
     def __init__(self) -> None:
-        self._folder = os.path.join(studio_folder(), "letters")
+        for path in letters_folder().glob("*/*.json"):
+            with contextlib.suppress(OSError):
+                if time.time() - path.stat().st_mtime > KEPT_SECONDS:
+                    path.unlink()
+                    _tidy(path.parent)
 
     def post(self, letter: Letter) -> None:
         stored = _StoredLetter(
@@ -62,7 +67,7 @@ class Mailbox:
         write_atomically(path, stored.model_dump_json().encode())
 
     def has_letters(self, script: Path) -> bool:
-        return os.path.isdir(self._folder) and any(self._folder_of(script).glob("*.json"))
+        return any(self._folder_of(script).glob("*.json"))
 
     def collect(self, script: Path) -> list[Letter]:
         """Oldest first. One that cannot be read, as a later version's, stays where it is."""
@@ -70,16 +75,19 @@ class Mailbox:
         for path in sorted(self._folder_of(script).glob("*.json")):
             with contextlib.suppress(OSError, ValueError):
                 stored = _StoredLetter.model_validate_json(path.read_bytes())
-                fresh = time.time() - path.stat().st_mtime < KEPT_SECONDS
                 path.unlink()
                 notes = [(text, each.history()) for text, each in stored.notes]
                 handed = stored.handed and stored.handed.history()
-                letters += [Letter(stored.handle, script, notes, handed, stored.played)] * fresh
-        for empty in (self._folder_of(script), self._folder):
-            with contextlib.suppress(OSError):
-                os.rmdir(empty)
+                letters.append(Letter(stored.handle, script, notes, handed, stored.played))
+        _tidy(self._folder_of(script))
         return letters
 
     def _folder_of(self, script: Path) -> Path:
         name = hashlib.sha256(os.fsencode(os.path.realpath(script))).hexdigest()[:16]
-        return Path(self._folder, name)
+        return letters_folder() / name
+
+
+def _tidy(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()
+        folder.parent.rmdir()

@@ -2,7 +2,7 @@
 
 import ast
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pixelwright.errors import PixelwrightError
@@ -38,10 +38,28 @@ async def calls_behind(transport: Transport, x: int, y: int) -> Json:
     return {"frame": frame, "x": x, "y": y, "calls": calls, "warnings": found.get("warnings", [])}
 
 
-async def values_on_offer(transport: Transport, expressions: Sequence[str] = ()) -> Json:
-    """The game's `values` by name; or those of `expressions`, with `warnings` for the rest."""
-    _, outcome = await transport.observe(Capture("state", end=True, attrs=expressions or None))
-    return outcome.captured[0][-1].fields if outcome.captured[0] else {"values": {}}
+async def numbers_on_offer(transport: Transport) -> dict[str, float]:
+    """Their values on the present frame, by names such as `player.x`."""
+    return dict(_numbers((await _state(transport)).get("values", {})))
+
+
+async def problems_with(transport: Transport, expressions: Sequence[str]) -> list[str]:
+    """Why any of them has no value on the present frame."""
+    return list((await _state(transport, expressions)).get("warnings", ()))
+
+
+async def _state(transport: Transport, expressions: Sequence[str] | None = None) -> Json:
+    _, outcome = await transport.observe(Capture("state", end=True, attrs=expressions))
+    return outcome.captured[0][-1].fields if outcome.captured[0] else {}
+
+
+def _numbers(values: Json, prefix: str = "") -> Iterator[tuple[str, float]]:
+    for name, value in values.items():
+        if isinstance(value, int | float):
+            yield prefix + name, value
+        elif isinstance(value, dict):
+            named = {key: each for key, each in value.items() if key.isidentifier()}
+            yield from _numbers(named, f"{prefix}{name}.")
 
 
 def check_harmless(expressions: Sequence[str]) -> None:

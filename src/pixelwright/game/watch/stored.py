@@ -1,27 +1,13 @@
-"""How the studio keeps things on the disk, in the user's state folder."""
+"""A history as the studio keeps it on the disk."""
 
 import os
 from pathlib import Path
 from typing import Any, Self
 
-from platformdirs import user_state_path
-
 from pixelwright.game.contract.requests import Frame, InputEvent
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.plan import Change, GameCall, History
 from pixelwright.models import Request
-
-
-def studio_folder() -> Path:
-    """It may not exist yet."""
-    return user_state_path("pixelwright", appauthor=False) / "studio"
-
-
-def private_folder(path: Path) -> Path:
-    """Make a folder in `studio_folder`, which only this user can enter."""
-    studio_folder().mkdir(0o700, parents=True, exist_ok=True)
-    path.mkdir(0o700, parents=True, exist_ok=True)
-    return path
 
 
 class _Change(Request):

@@ -28,10 +28,12 @@ class Take:
     ) -> None:
         self.id, self.kind, self.title = secrets.token_hex(4), kind, title
         # A game that has played no frame has nothing to show.
-        self.base = base if base.frames else replace(base, frames=1)
+        base = base if base.frames else replace(base, frames=1)
+        # This gives an end to taps that repeat, which would go on into a person's frames.
+        self.base = History(base.launch).followed_by(base.plan(), 0, base.frames, base.seconds)
         self.frames = self.base.frames
         self._persons = list(persons)
-        timed = sorted(_unrolled(base), key=lambda pair: pair[0])
+        timed = sorted(_unrolled(self.base), key=lambda pair: pair[0])
         # Events are kept apart from their frames, so that the taps of a repeat can share one.
         self._times, self._events = [at for at, _ in timed], [event for _, event in timed]
 
@@ -115,8 +117,7 @@ def _unrolled(history: History) -> Iterator[tuple[int, Json]]:
         fields = event.model_dump(
             mode="json", exclude_none=True, exclude={"frame", "every", "times"}
         )
-        if event.frame < history.frames:
-            yield event.frame, fields
+        yield event.frame, fields
         if event.every:
             tap, later = {"tap": event.tap}, range(event.frame, history.frames, event.every)
             yield from ((frame, tap) for frame in later[1 : event.times])

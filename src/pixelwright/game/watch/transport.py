@@ -31,6 +31,7 @@ logger = logging.getLogger("pixelwright.studio")
 Motion = Literal["paused", "watching", "playing"]
 
 MOST_PRINTS = 100
+_MOST_PRINTED_CHARACTERS = 12_000
 _SOUND_BYTES = 32 * 2**20
 _LOOK_FOR_EDITS_SECONDS = 0.2
 # A game that is further behind than this carries on from the present, and does not race.
@@ -186,13 +187,21 @@ class Transport:
         shot = await timeline.approach(frame, sound=moving and self.sound)
         log = timeline.take_log()
         if shot and log and (moving or shot.ending or not frame):
-            self.prints.append((shot.frame, log))
+            self._note_print(shot.frame, log)
         if shot and (self.take, self.frame) == (take, shot.frame):
             self._reached = (timeline, take, shot.frame, expressions)
             self._show(shot)
             if shot.ending:
                 self.motion = "paused"
         self._on_change()
+
+    def _note_print(self, frame: int, text: str) -> None:
+        """What was printed on later frames belongs to a future that was left."""
+        while self.prints and self.prints[-1][0] >= frame:
+            self.prints.pop()
+        self.prints.append((frame, text))
+        while sum(len(each) for _, each in self.prints) > _MOST_PRINTED_CHARACTERS:
+            self.prints.popleft()
 
     def _step(self) -> None:
         now = monotonic()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -20,10 +21,19 @@ AGENTS_TITLE = "The agent's play"
 MOST_TAKES, MOST_NOTES = 100, 100
 # Long enough to load the page again.
 GONE_SECONDS = 10.0
-# With the game paused and nothing touched.
+# With nothing touched, so that a person who has walked away keeps no agent waiting.
 IDLE_SECONDS = 300.0
 UNWATCHED_SECONDS = 60.0
 _KEEP_EVERY_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class TakeMap:
+    """A search's map. `spots` are frames of `take`, and where each is, in shares of the picture."""
+
+    png: bytes
+    take: Take
+    spots: list[tuple[int, float, float]]
 
 
 class Audience(Protocol):
@@ -52,9 +62,9 @@ class WatchedGame:
         self.handle, self.takes = handle, takes
         self.script: Path = takes[0].base.launch.script
         self.notes: list[PinnedNote] = []
-        # What the agent was told, and a search's map as a PNG file.
+        # What the agent was told.
         self.summary = ""
-        self.map: bytes | None = None
+        self.map: TakeMap | None = None
         # Whether the agent has a live game of this name.
         self.is_live = False
         self.viewers: set[str] = set()
@@ -128,7 +138,7 @@ class WatchedGame:
             self.transport.pause()
         if viewer == self.player:
             self.player = None
-            self._after("away", GONE_SECONDS, lambda: self._hand_back("The page was closed."))
+            self._after("away", GONE_SECONDS, lambda: self._hand_back("You left the game."))
         if not self.viewers:
             self._after("unwatched", UNWATCHED_SECONDS, self._rest)
 
@@ -157,6 +167,7 @@ class WatchedGame:
         """Input from any page but the player's, or while the game stands still, is dropped."""
         if viewer == self.player and self.transport.motion == "playing":
             self.transport.controller.move(event)
+            self._touch()
 
     def pin(self, text: str) -> None:
         """Pin a note to this frame, and send it to the agent."""
@@ -240,7 +251,7 @@ class WatchedGame:
             self._after("away", IDLE_SECONDS, self._end_idleness)
 
     def _end_idleness(self) -> None:
-        if self.transport.motion == "paused":
+        if self.transport.motion != "watching":
             self._hand_back(f"Nothing was touched for {IDLE_SECONDS / 60:g} minutes.")
         else:
             self._touch()

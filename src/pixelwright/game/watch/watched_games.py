@@ -5,6 +5,7 @@ import contextlib
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from pixelwright.game.contract.requests import LaunchOptions, is_playtest
 from pixelwright.game.contract.results import GameFailure, invalid
@@ -15,8 +16,11 @@ from pixelwright.game.process.plan import History
 from pixelwright.game.process.pool import Games
 from pixelwright.game.watch.journal import Journal
 from pixelwright.game.watch.letters import Letter
-from pixelwright.game.watch.take import Take, TakeKind
-from pixelwright.game.watch.watched_game import AGENTS_TITLE, Audience, WatchedGame
+from pixelwright.game.watch.take import Take
+from pixelwright.game.watch.watched_game import AGENTS_TITLE, Audience, TakeMap, WatchedGame
+
+if TYPE_CHECKING:
+    from pixelwright.game.search.answer import SearchAnswer
 
 MOST_WATCHED = 20
 
@@ -65,9 +69,17 @@ class WatchedGames:
         self.earlier.discard(game.handle)
         return game
 
-    def show_ways(self, ways: Sequence[tuple[TakeKind, str, History]]) -> WatchedGame:
-        """A search's route and findings."""
-        return self.show([Take(kind, title, _harmless(way, ())) for kind, title, way in ways])
+    def show_search(self, answer: "SearchAnswer") -> WatchedGame:
+        """Its route and findings, and its map with the take that is drawn on it."""
+        ways, drawn = answer.ways, answer.map
+        game = self.show([Take(kind, title, _harmless(way, ())) for kind, title, way in ways])
+        if drawn and drawn.route:
+            mapped = Take("route", "The route on the map", _harmless(drawn.route, ()))
+            same = (take for take in game.takes if take.frames_shared_with(mapped) == mapped.frames)
+            if (take := next(same, mapped)) is mapped:
+                game.takes.append(mapped)
+            game.map = TakeMap(drawn.png, take, drawn.spots)
+        return game
 
     def show(self, takes: list[Take], handle: str | None = None) -> WatchedGame:
         """A new game, whose first take runs as soon as someone looks."""

@@ -11,10 +11,10 @@ async def explore(request: ExploreRequest, call: Call) -> Reply[ExploreResult]:
     from pixelwright.game.search.explore import explore_game
     from pixelwright.tools.game.watch import show_search
 
-    if request.game and call.owner is None:
+    if request.game and (handover := call.services.handover_for(call.owner)):
         # If that fails, the search says why.
         with suppress(GameFailure):
-            await call.services.handover.take_up(request.game)
+            await handover.take_up(request.game)
     answer = await explore_game(request, call.services.live_games, call.owner, call.progress)
     if request.watch:
         show_search(answer, call)

@@ -22,7 +22,8 @@ async def play(request: PlayRequest, call: Call) -> Reply[PlayResult]:
             asked, live, call.owner, changes=changes, progress=call.progress
         ),
     )
-    report = await (call.services.handover.play(request, steps) if call.owner is None else steps())
+    handover = call.services.handover_for(call.owner)
+    report = await (handover.play(request, steps) if handover else steps())
     show_play(report, call, watch=bool(request.watch))
     return Reply.of_json(report.result, report.images)
 

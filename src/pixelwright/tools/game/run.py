@@ -18,8 +18,8 @@ async def run(request: RunRequest, call: Call) -> Reply[RunResult]:
         lambda asked, changes: run_game(asked, games, changes=changes, progress=call.progress),
     )
     show_play(report, call, watch=bool(request.watch))
-    if report.history and call.owner is None:
-        call.services.handover.mention(report.result, report.history.launch.script)
+    if report.history and (handover := call.services.handover_for(call.owner)):
+        handover.mention(report.result, report.history.launch.script)
     return Reply.of_json(report.result, report.images)
 
 

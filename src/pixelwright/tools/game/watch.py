@@ -1,16 +1,15 @@
 """`watch`: showing a call's play in the studio."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pixelwright.errors import PixelwrightError
 from pixelwright.game.contract.results import GameWarning, PlayResult, RunResult
 from pixelwright.game.report.reporter import Report, ResultT
-from pixelwright.game.search.contract import ExploreResult
 from pixelwright.tools.declaration import Call
 
 if TYPE_CHECKING:
     from pixelwright.game.search.answer import SearchAnswer
+    from pixelwright.game.search.contract import ExploreResult
     from pixelwright.game.watch.watched_game import WatchedGame
     from pixelwright.game.watch.watched_games import WatchedGames
 
@@ -19,8 +18,9 @@ def show_play(report: Report[ResultT], call: Call, *, watch: bool) -> None:
     """A live game that is in the studio goes on being shown there, with or without `watch`."""
     result, history = report.result, report.history
     live = result.game if isinstance(result, PlayResult) else None
-    watched = _studio(result, call) if watch and history else call.services.handover.watched
-    known = watched and call.owner is None and live in watched.by_handle
+    handover = call.services.handover_for(call.owner)
+    watched = _studio(result, call) if watch and history else handover and handover.watched
+    known = watched and live in watched.by_handle
     if watched and history and report.outcome and (watch or known):
         game = watched.show_agents(history, report.outcome.files_read, live)
         game.summary = "" if live else result.brief
@@ -34,13 +34,12 @@ def show_search(answer: "SearchAnswer", call: Call) -> None:
     """Its route and each finding become a take."""
     result = answer.result
     if answer.ways and (watched := _studio(result, call)):
-        game = watched.show_ways(answer.ways)
+        game = watched.show_search(answer)
         game.summary = result.brief
-        game.map = Path(result.map).read_bytes() if result.map else None
         _point_to(game, result, call)
 
 
-def _studio(result: RunResult | ExploreResult, call: Call) -> "WatchedGames | None":
+def _studio(result: "RunResult | ExploreResult", call: Call) -> "WatchedGames | None":
     why = "The studio is only for the user of the server's own machine, who does not sign in."
     if call.owner is None:
         try:
@@ -52,6 +51,6 @@ def _studio(result: RunResult | ExploreResult, call: Call) -> "WatchedGames | No
     return None
 
 
-def _point_to(game: "WatchedGame", result: RunResult | ExploreResult, call: Call) -> None:
+def _point_to(game: "WatchedGame", result: "RunResult | ExploreResult", call: Call) -> None:
     result.viewer_url = call.services.viewer.url(game.handle)
     result.add("Give the person `viewer_url`, to watch this and play on.")

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 
 from pixelwright.files import write_atomically
-from pixelwright.game.watch.stored import private_folder, studio_folder
+from pixelwright.game.watch.folders import private_folder, studio_folder
 from pixelwright.web.studio.tabs import StudioSection, StudioTab
 
 KEPT_SECONDS = 24 * 3600

@@ -30,7 +30,7 @@ _STATE_EVERY_SECONDS = 0.1
 _EXAMPLES = ("10_platformer.py", "02_jump_game.py", "09_shooter.py", "07_snake.py")
 _OPERATIONS = (
     *("open", "forget", "join", "seek", "pause", "play", "press", "options", "hand_back"),
-    *("pin", "unpin", "open_note", "plot", "names", "pixel", "sound", "keep"),
+    *("pin", "unpin", "open_note", "plot", "numbers", "pixel", "map_spots", "sound", "keep"),
 )
 _NoteText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MOST_NOTE_CHARACTERS)
@@ -107,9 +107,8 @@ class GamesSection(StudioSection):
 
     async def _map(self, request: Request) -> Response:
         game = self.watched.by_handle.get(request.path_params["handle"])
-        return (
-            Response(game.map, media_type="image/png") if game and game.map else Response(None, 404)
-        )
+        found = game and game.map
+        return Response(found.png, media_type="image/png") if found else Response(None, 404)
 
     # Choosing a game.
 
@@ -202,15 +201,19 @@ class GamesSection(StudioSection):
         new = [each for each in expressions if each not in transport.expressions]
         transport.expressions = tuple(dict.fromkeys(expressions))
         transport.changed()
-        return (await questions.values_on_offer(transport, new)).get("warnings", []) if new else []
+        return await questions.problems_with(transport, new) if new else []
 
-    async def names(self, tab: StudioTab) -> JsonObject:
-        return dict((await questions.values_on_offer(self._game(tab).transport))["values"])
+    async def numbers(self, tab: StudioTab) -> dict[str, float]:
+        return await questions.numbers_on_offer(self._game(tab).transport)
 
     async def pixel(self, tab: StudioTab, x: Frame, y: Frame) -> JsonObject:
         game = self._game(tab)
         game.pause(tab.id)
         return await questions.calls_behind(game.transport, x, y)
+
+    async def map_spots(self, tab: StudioTab) -> JsonObject | None:
+        found = self._game(tab).map
+        return found and {"take": found.take.id, "spots": found.spots}
 
     # Handing back.
 

@@ -1,8 +1,9 @@
-// The cards beside the game: takes, the map, notes, saving, and what the game printed.
+// The cards beside the game: takes, notes, saving, and what the game printed.
 
 import { card, fill, h, iconButton } from "../shell/dom.js";
 import { icon } from "../shell/icons.js";
-import { counted, setText, whenChanged } from "./parts.js";
+import { searchMap } from "./map.js";
+import { counted, setText, whenChanged, withCode } from "./parts.js";
 
 const MOST_NOTE_CHARACTERS = 2000;
 const PICTURES = { agent: "robot", route: "flag", finding: "warning", person: "pad" };
@@ -10,7 +11,7 @@ const PICTURES = { agent: "robot", route: "flag", finding: "warning", person: "p
 export function takesCard(game) {
   const summary = h("p.quiet.summary");
   const list = h("ul.takes");
-  const element = card("Takes", summary, list);
+  const element = card("Takes", summary, list, searchMap(game));
   let lengths = [];
 
   // A finding and one's own play open where they end. The rest are watched from their start.
@@ -20,6 +21,7 @@ export function takesCard(game) {
     game.seek(atEnd ? frames - 1 : 0, { take: id, watch: !atEnd });
   }
 
+  const tell = whenChanged((text) => fill(summary, withCode(text)));
   const draw = whenChanged((takes, current) => {
     const focused = list.contains(document.activeElement);
     lengths = takes.map(() => h("span.quiet.mono"));
@@ -31,32 +33,17 @@ export function takesCard(game) {
   game.on("state", (state) => {
     const takes = state.takes.filter((take) => take.kind !== "start");
     element.hidden = !takes.length;
-    setText(summary, state.summary);
+    tell(state.summary);
     draw(takes.map(({ id, title, kind }) => [id, title, kind]), state.take);
     takes.forEach((take, n) => setText(lengths[n], counted(take.frames, "frame")));
   });
   return element;
 }
 
-export function mapCard(game) {
-  const holder = h("div");
-  const element = card("The search's map", holder);
-  const draw = whenChanged((handle) => {
-    element.hidden = !handle;
-    if (!handle) return fill(holder);
-    const picture = () => h("img.pixelated", { src: `games/api/${handle}/map.png`, alt: "Where the search went, with its route" });
-    const close = iconButton("close", "Close the map", () => large.close());
-    const large = h("dialog.map", { "aria-label": "The search's map" }, h(".row", h("h3.grow", "The search's map"), close), h(".scroll", { tabindex: 0 }, picture()));
-    fill(holder, h("button.thumbnail", { "aria-label": "Enlarge the map", onclick: () => (game.pause(), large.showModal()) }, picture()), large);
-  });
-  game.on("state", (state) => draw(state.hasMap && state.handle));
-  return element;
-}
-
 export function notesCard(game) {
   const field = h("input.grow", {
     "aria-label": "A note on this frame",
-    placeholder: "This jump feels unfair",
+    placeholder: "What do you see on this frame?",
     required: true,
     maxlength: MOST_NOTE_CHARACTERS,
     autocomplete: "off",
@@ -81,7 +68,7 @@ export function notesCard(game) {
     "Notes for the agent",
     list,
     h("form.row", { onsubmit }, field, h("button", icon("pin"), "Pin")),
-    h("p.quiet", "It gets each note, and its frame, when it next plays this game."),
+    h("p.quiet", "It gets them when it next plays this game."),
   );
 }
 
@@ -96,7 +83,7 @@ export function keepCard(game) {
       fill(saved, h("p.quiet", "Saving…"));
       const kept = await game.ask("keep", { kind });
       element.disabled = false;
-      fill(saved, kept && h("div", h("p", kept.text), h("code.quiet", kept.path)));
+      fill(saved, kept && h("div", h("p", withCode(kept.text)), h("code.quiet", kept.path)));
     }
     return element;
   }

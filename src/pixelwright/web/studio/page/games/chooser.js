@@ -2,7 +2,7 @@
 
 import { card, complain, fill, h, iconButton } from "../shell/dom.js";
 import { icon } from "../shell/icons.js";
-import { counted, fileName } from "./parts.js";
+import { counted, fileName, withCode } from "./parts.js";
 
 export class Chooser {
   #link;
@@ -80,7 +80,7 @@ export class Chooser {
     } catch (error) {
       problem = [error.message, error.hint].filter(Boolean).join(" ");
     }
-    fill(this.#problem, problem).hidden = !problem;
+    fill(this.#problem, withCode(problem ?? "")).hidden = !problem;
     this.#path.setAttribute("aria-invalid", Boolean(problem));
   }
 }

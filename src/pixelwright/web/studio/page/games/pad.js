@@ -5,7 +5,12 @@ import { icon } from "../shell/icons.js";
 import { directionOf, labelOf } from "./keys.js";
 import { whenChanged } from "./parts.js";
 
-const ARROWS = { left: "back", up: "up", down: "down", right: "forward" };
+const ARROWS = {
+  left: "...#.... ..##.... .####### ######## ######## .####### ..##.... ...#....",
+  up: "...##... ..####.. .######. ######## ..####.. ..####.. ..####.. ..####..",
+  down: "..####.. ..####.. ..####.. ..####.. ######## .######. ..####.. ...##...",
+  right: "....#... ....##.. #######. ######## ######## #######. ....##.. ....#...",
+};
 // A game that asks about every key is typed at, and a few buttons would say nothing.
 const MOST_BUTTONS = 14;
 

@@ -35,6 +35,11 @@ export function written(value) {
   return `{${Object.entries(value).map(([name, each]) => `${name}: ${written(each)}`).join(", ")}}`;
 }
 
+/** The tools' sentences have names between backticks. */
+export function withCode(sentence) {
+  return sentence.split("`").map((part, n) => (n % 2 ? h("code", part) : part || null));
+}
+
 /** A line of the game, under its file and number. */
 export function sourceLine({ path, line, source }) {
   if (!path) return null;

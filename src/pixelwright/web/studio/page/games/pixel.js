@@ -16,7 +16,7 @@ export function pixelCard(game, stage) {
   function clear() {
     about = null;
     fill(stage.marks);
-    fill(answer, h("p.quiet", "Click a pixel of the game to see the line that drew it."));
+    fill(answer, h("p.quiet", "Click the game's picture to see the line."));
   }
 
   function mark(kind, [left, top, width, height]) {

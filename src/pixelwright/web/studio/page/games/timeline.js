@@ -74,8 +74,8 @@ class Lane {
     this.#canvas = h("canvas", { role: "img", "aria-label": `Plot of ${source}`, onpointerdown: scrub, onpointermove: scrub });
     this.#value.ariaLabel = source;
     const remove = () => game.ask("plot", { expressions: game.state.expressions.filter((each) => each !== source) });
-    const label = h(".label", h("div", h("code", { title: source }, source), this.#value), iconButton("close", `Remove ${source}`, remove));
-    this.element = h(".lane", { style: { "--tone": this.color } }, label, h(".track", this.#canvas, this.#range));
+    const label = h(".label", h("div", h("code", { title: source }, source), h("p", this.#value, this.#range)), iconButton("close", `Remove ${source}`, remove));
+    this.element = h(".lane", { style: { "--tone": this.color } }, label, h(".track", this.#canvas));
     new ResizeObserver(([{ contentRect }]) => {
       // Two of the page's pixels make one of the plot's.
       this.size = [contentRect.width, contentRect.height].map((length) => Math.ceil(length / 2));
@@ -98,7 +98,7 @@ class Lane {
     const context = Object.assign(this.#canvas, { width, height }).getContext("2d");
     const least = Math.min(...columns.map((column) => column[1]));
     const most = Math.max(...columns.map((column) => column[2]));
-    setText(this.#range, !columns.length ? "" : least === most ? `always ${written(least)}` : `${written(least)} to ${written(most)}`);
+    setText(this.#range, least < most ? `${written(least)} to ${written(most)}` : "");
     const x = (frame) => Math.round(((width - 1) * frame) / Math.max(1, frames - 1));
     const y = (value) => 1 + Math.round((height - 3) * (most === least ? 0.5 : (most - value) / (most - least)));
     const [line, shade] = [new Path2D(), new Path2D()];

@@ -18,7 +18,7 @@ export function transportBar(game, speaker, player) {
   ];
   const goTo = () => frame.value && game.seek(Math.round(frame.valueAsNumber));
   const frame = h("input.mono", { type: "number", min: 0, "aria-label": "Frame", onchange: goTo, onfocus: () => game.pause() });
-  const rest = h("span.quiet.mono");
+  const [last, time] = [h("span.quiet.mono"), h("span.quiet.mono.clock")];
   const speed = h(
     "select",
     { "aria-label": "Speed", onchange: () => game.ask("options", { speed: Number(speed.value) }) },
@@ -35,10 +35,11 @@ export function transportBar(game, speaker, player) {
     showMotion(game.isMoving);
     showSpeed(state.speed);
     showFrame(game.frame);
-    setText(rest, `of ${game.frames - 1} · ${clock(game.frame / state.fps)}`);
+    setText(last, `of ${game.frames - 1}`);
+    setText(time, `· ${clock(game.frame / state.fps)}`);
     for (const control of [...moves, frame, speed]) control.disabled = game.isInAnotherTab;
   });
-  return h(".transport", h(".moves", moves), h(".counter", frame, rest), h(".extras", speed, sound, expand));
+  return h(".transport", h(".moves", moves), h(".counter", frame, last, time), h(".extras", speed, sound, expand));
 }
 
 function relabel(button, picture, label) {

@@ -1,7 +1,7 @@
 // What has gone wrong: a crash, an edit that does not start, a disk that refuses.
 
 import { fill, h, toast } from "../shell/dom.js";
-import { sourceLine, whenChanged, written } from "./parts.js";
+import { sourceLine, whenChanged, withCode, written } from "./parts.js";
 
 export function troubles(game) {
   const element = h(".troubles.stack", { role: "alert" });
@@ -37,7 +37,7 @@ function report(title, fault, advice) {
     h("p.mono.message", fault.message),
     sourceLine(fault),
     locals.length > 0 && h("dl.locals.mono", locals.map(([name, value]) => [h("dt", name), h("dd", written(value))])),
-    fault.hint && h("p", fault.hint),
+    fault.hint && h("p", withCode(fault.hint)),
     fault.traceback && h("details", h("summary", "Traceback"), h("pre", fault.traceback)),
     advice && h("p.quiet", advice),
   );

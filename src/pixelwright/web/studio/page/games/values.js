@@ -2,18 +2,21 @@
 
 import { fill, h } from "../shell/dom.js";
 import { icon } from "../shell/icons.js";
-import { whenChanged } from "./parts.js";
+import { whenChanged, withCode } from "./parts.js";
 
 const MOST_OFFERED = 4;
+const SETTLE_MS = 150;
 
 export function valueForm(game) {
-  let names = [];
-  // The take and the edit for which the names were asked, and whether it was beyond its start.
-  let askedFor = null;
+  // The game's numbers. Those that have been seen to change are offered first.
+  const seen = new Map();
+  const ranked = () => [...seen.keys()].sort((a, b) => Math.sign(seen.get(b).changes) - Math.sign(seen.get(a).changes));
+  let lookedAt = null;
+  let timer;
   const field = h("input.mono", {
     "aria-label": "A value to plot",
     "aria-describedby": "value-problem",
-    placeholder: "A variable or expression",
+    placeholder: "Any expression",
     list: "value-names",
     required: true,
     autocomplete: "off",
@@ -25,7 +28,7 @@ export function valueForm(game) {
   const problem = h("p.problem", { id: "value-problem", role: "alert", hidden: true });
 
   function complain(text) {
-    fill(problem, text).hidden = !text;
+    fill(problem, withCode(text ?? "")).hidden = !text;
     field.setAttribute("aria-invalid", Boolean(text));
   }
 
@@ -46,26 +49,39 @@ export function valueForm(game) {
     fill(offers, free.slice(0, MOST_OFFERED).map(chip));
   });
 
+  async function look() {
+    const { handle } = game;
+    const now = await game.link.call("games.numbers").catch(() => ({}));
+    if (handle !== game.handle) return;
+    for (const [name, value] of Object.entries(now)) {
+      const known = seen.get(name);
+      seen.set(name, { value, changes: known ? known.changes + (known.value !== value) : 0 });
+    }
+    offer(ranked(), game.state.expressions);
+  }
+
+  // A server that has started again does not know what was plotted.
+  let plotted = [];
+  game.link.on("lost", () => (plotted = [...(game.state?.expressions ?? [])]));
+  game.on("joined", () => {
+    if (plotted.length) game.ask("plot", { expressions: plotted.splice(0) });
+  });
   game.on("left", () => {
-    [names, askedFor] = [[], null];
+    seen.clear();
+    lookedAt = null;
     complain(null);
   });
-  game.on("state", async (state) => {
-    offer(names, state.expressions);
-    const moment = JSON.stringify([state.handle, state.take, state.edit?.number, state.frame > 0]);
-    if (moment === askedFor || !state.arrived || game.isMoving || game.ending) return;
-    askedFor = moment;
-    const values = await game.link.call("games.names").catch(() => ({}));
-    if (moment === askedFor) offer((names = numbersIn(values)), game.state.expressions);
+  game.on("state", (state) => {
+    offer(ranked(), state.expressions);
+    // A recording is looked at on each of its first seconds, and a game that stands wherever it does.
+    const second = Math.min(3, Math.floor(state.frame / state.fps));
+    const moment = JSON.stringify([state.take, state.edit?.number, game.isMoving ? second : state.frame]);
+    if (moment === lookedAt || state.motion === "playing" || game.ending) return;
+    if (!game.isMoving && !state.arrived) return;
+    lookedAt = moment;
+    clearTimeout(timer);
+    timer = setTimeout(() => game.state && !game.isPlaying && look(), SETTLE_MS);
   });
   const onsubmit = (event) => (event.preventDefault(), add(field.value.trim()));
   return h("form.values", { onsubmit }, field, h("button", "Plot"), offers, list, problem);
-}
-
-/** Paths such as `player.x`, in the server's order: those that change come first. */
-function numbersIn(values, prefix = "") {
-  return Object.entries(values).flatMap(([name, value]) => {
-    if (["number", "boolean"].includes(typeof value)) return [prefix + name];
-    return value?.constructor === Object ? numbersIn(value, `${prefix}${name}.`) : [];
-  });
 }

@@ -2,7 +2,7 @@
 
 import { h } from "../shell/dom.js";
 import { icon } from "../shell/icons.js";
-import { keepCard, mapCard, notesCard, printsCard, takesCard } from "./cards.js";
+import { keepCard, notesCard, printsCard, takesCard } from "./cards.js";
 import { Input } from "./input.js";
 import { Pad } from "./pad.js";
 import { setText } from "./parts.js";
@@ -32,9 +32,8 @@ export class Workbench {
       h(
         ".cards.stack",
         takesCard(game),
-        mapCard(game),
-        pixelCard(game, stage),
         notes,
+        pixelCard(game, stage),
         keepCard(game),
         printsCard(game),
         shortcutsCard(),
