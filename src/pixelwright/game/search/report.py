@@ -55,6 +55,7 @@ class FoundLock:
 @dataclass
 class SearchReport:
     frames: int = 0
+    budget_left: int | None = None
     states: int = 0
     routes: list[FoundRoute] = field(default_factory=list)
     # Of the exact search: its states, whether those are all, and why that may prove nothing.

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +18,7 @@ from pixelwright.game.worker.search.wire import HANG_SECONDS, SHRINK_SECONDS, Mo
 from pixelwright.game.worker.wire import Json
 
 _LOAD_SECONDS = 30
-_MOST_DEATHS = 5
+_MOST_DEATHS = 8
 _LEAST_SECONDS = 0.5
 
 
@@ -105,7 +106,7 @@ class Searcher:
             raise invalid(f"{name}: `{source[:200]}` never had a value. {misspelt[source]}")
         report = READ_REPORT(answer.result)
         self.frames += report.frames
-        self.budget = self.budget and max(0, self.budget - report.frames)
+        self.budget = report.budget_left
         self.seconds_a_frame = taken / max(report.frames, 1000)
         return report
 
@@ -114,14 +115,14 @@ class Searcher:
             self.on_progress(event.fields)
 
     def _note_death(self, ending: Ending, route: list[Move]) -> None:
-        """The next worker does without what was pressed last."""
+        """The next worker does without the last move's rarest button: the others got it there."""
         route, fault = route or [Move(1)], ending.fault
         place = f"{fault.path}:{fault.line}" if fault else ""
         kind = "hang" if ending.kind == "hang" else "crash"
         self._deaths.setdefault(place, FoundRoute(kind, place, route))  # type: ignore[arg-type]
-        before = route[-2].held if len(route) > 1 else ()
-        pressed = {*route[-1].tap, *route[-1].held}
-        self._banned |= pressed - set(before) or pressed
+        uses = Counter(name for move in route for name in (*move.held, *move.tap))
+        if pressed := [*route[-1].held, *route[-1].tap]:
+            self._banned.add(min(reversed(pressed), key=uses.__getitem__))
 
 
 def _last_route(journal: Path) -> list[Move]:

@@ -1,5 +1,6 @@
 """What a search found, for the server to replay and put into words."""
 
+import math
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
@@ -31,6 +32,7 @@ def report(engine: SearchEngine) -> Steps[Json]:
     ended = engine.is_exhausted and GOAL not in judge.found
     found: Json = {
         "frames": frames,
+        "budget_left": None if math.isinf(left := simulator.budget - frames) else max(0, left),
         "states": max(len(exact.states), len(engine.guided.frontier.kept), 1),
         "exact_states": len(exact.states),
         "closed": exact.closed,
@@ -71,7 +73,9 @@ def _routes(engine: SearchEngine, fewest: Moment | None) -> Steps[list[Json]]:
     # Hangs last: each trial that works has to be waited for.
     targets = sorted(ends, key=lambda target: target.kind == "hang")
     frames = min(_SHRINK_FRAMES + simulator.frames // 8, _MOST_SHRINK_FRAMES)
-    due = real_seconds() + SHRINK_SECONDS
+    # With a budget the result must not depend on the machine, so `seconds` may be used up too.
+    repeats = not math.isinf(simulator.budget)
+    due = max(real_seconds(), simulator.watchdog.due if repeats else 0) + SHRINK_SECONDS
     simulator.listen(False)
     for done, target in enumerate([] if engine.question["moves"] else targets):
         now = real_seconds()

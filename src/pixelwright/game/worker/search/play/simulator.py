@@ -38,6 +38,8 @@ _MOST_BANK_BYTES = 250 * 2**20
 _SAVE_EVERY = 12
 # In the units of `cost`, of which a frame is one.
 _COST_OF_A_MOVE, _COST_OF_A_RUN = 4, 150
+# Of the budget, for loading the game again.
+_FRAMES_A_RUN = 50
 # Saving is given up once the script has been run again this often, and states seldom restored.
 _RUNS_TO_JUDGE, _RESTORES_A_RUN = 12, 3
 
@@ -277,6 +279,7 @@ class Simulator:
     def _run_again(self) -> Steps[None]:
         game, self.now, self._searching = self.game, None, False
         self._runs, self.cost = self._runs + 1, self.cost + _COST_OF_A_RUN
+        self.budget -= _FRAMES_A_RUN
         if self._runs >= _RUNS_TO_JUDGE and self._restores < _RESTORES_A_RUN * self._runs:
             self.snapshots.usable = False
         self.forget_saved()

@@ -67,6 +67,7 @@ class Snapshots:
         self.keys: StateKeys | None = None
         self._kinds = ObjectKinds(self._is_followed)
         self._modules_before = frozenset(sys.modules)
+        self._names_before = {each.__name__: set(vars(each)) for each in (pyxel, sys, builtins)}
         self._followed: dict[str, bool] = {}
         self._borrowed: list[tuple[dict[str, Any], dict[str, Any]]] = []
         self.banks.install()
@@ -110,7 +111,8 @@ class Snapshots:
         for name in self.libraries():
             del sys.modules[name]
         for variables, first in self._borrowed:
-            for name in variables.keys() - first.keys():
+            kept = self._names_before.get(variables["__name__"], set())
+            for name in _without(variables, kept).keys() - first.keys():
                 del variables[name]
         self._put_surroundings(self._before_loading)
         for name in self._clock_containers:
