@@ -3,7 +3,7 @@
 import base64
 import json
 import zlib
-from collections.abc import Reversible
+from collections.abc import Iterator, Reversible
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import islice
@@ -16,11 +16,18 @@ from pixelwright.pixels.write.png import encode_png
 
 _RECORDS_SHOWN = 14
 _LARGEST_SCALE = 16
+_OWN = ("viewer.css", "viewer.js")
+_OF_THE_STUDIO = (
+    *("shell/studio.css", "shell/dom.js", "shell/icons.js", "shell/mark.svg"),
+    *("panels/leds.css", "panels/leds.js"),
+)
+# By their paths in the package.
 _FILES = {
-    "/": ("index.html", "text/html; charset=utf-8"),
-    "/viewer.css": ("viewer.css", "text/css; charset=utf-8"),
-    "/viewer.js": ("viewer.js", "text/javascript; charset=utf-8"),
+    "/": "panel/emulator/page/index.html",
+    **{f"/{name}": f"panel/emulator/page/{name}" for name in _OWN},
+    **{f"/{name}": f"web/studio/page/{name}" for name in _OF_THE_STUDIO},
 }
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +68,9 @@ class Page:
 def page_at(device: Viewed, target: str) -> Page:
     path, _, query = target.partition("?")
     given = {name: values[-1] for name, values in parse_qs(query).items()}
-    if path in _FILES:
-        name, content_type = _FILES[path]
-        return Page(200, (files(__package__) / "page" / name).read_bytes(), content_type)
+    if file := _FILES.get(path):
+        content_type = f"{_TYPES[file.rpartition('.')[2]]}; charset=utf-8"
+        return Page(200, (files("pixelwright") / file).read_bytes(), content_type)
     if path == "/state.json":
         return Page(200, json.dumps(_state(device, given.get("have"))).encode(), "application/json")
     if path == "/frame.png":
@@ -101,7 +108,17 @@ def _state(device: Viewed, have: str | None) -> JsonObject:
 
 def latest_commands(records: Reversible[LoggedCommand], now: float) -> list[JsonObject]:
     """For `describe`, newest first."""
-    return [_record(record, now) for record in islice(reversed(records), _RECORDS_SHOWN)]
+    return [_record(record, now) for record in islice(_worth_listing(records), _RECORDS_SHOWN)]
+
+
+def _worth_listing(records: Reversible[LoggedCommand]) -> Iterator[LoggedCommand]:
+    """A question that was answered is listed once, or polling would push every refusal out."""
+    asked = set()
+    for record in reversed(records):
+        if record.note or record.command not in asked:
+            yield record
+        if "/Get" in record.command and not record.note:
+            asked.add(record.command)
 
 
 def _record(record: LoggedCommand, now: float) -> JsonObject:

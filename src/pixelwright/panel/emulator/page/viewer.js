@@ -1,69 +1,19 @@
-"use strict";
+// Asks the emulator what it shows, and draws that with the studio's LED view.
 
-// Asks the emulator what it shows, and draws that as round LEDs with a glow.
+import { Leds, bytesOf } from "./panels/leds.js";
+import { fill, h } from "./shell/dom.js";
 
 const POLL_MS = 100;
 const RETRY_MS = 1000;
-const CANVAS_SIDE = 1536;
-const UNLIT = "#111216";
+const PATIENCE_MS = 3000;
+// Faults with which the panel answers no command, though this page is still served.
+const SILENCING = ["hang", "offline"];
 
 const element = (id) => document.getElementById(id);
+const leds = new Leds("The panel's LEDs", { halo: true });
 let checksum = "";
+let picture = null;
 let listed = "";
-let holes = null;
-
-/** One cell of the front plate, as a pattern: opaque but for a soft-edged LED. */
-function makeHoles(context, pitch) {
-  const cell = Object.assign(document.createElement("canvas"), { width: pitch, height: pitch });
-  const pen = cell.getContext("2d");
-  const middle = pitch / 2;
-  const shade = pen.createRadialGradient(middle, middle, 0, middle, middle, middle);
-  shade.addColorStop(0.55, "rgb(5 5 6 / 0)");
-  shade.addColorStop(0.8, "rgb(5 5 6 / 0.15)");
-  shade.addColorStop(0.94, "rgb(5 5 6 / 1)");
-  pen.fillStyle = shade;
-  pen.fillRect(0, 0, pitch, pitch);
-  return { pitch, pattern: context.createPattern(cell, "repeat") };
-}
-
-function toImage(state) {
-  const rgb = atob(state.pixels);
-  const image = new ImageData(state.width, state.height);
-  // Brightness scales the light, and a screen's levels are not linear in light.
-  const level = (state.brightness / 100) ** (1 / 2.2);
-  for (let led = 0; led < state.width * state.height; led++) {
-    for (let channel = 0; channel < 3; channel++) {
-      image.data[led * 4 + channel] = rgb.charCodeAt(led * 3 + channel) * level;
-    }
-    image.data[led * 4 + 3] = 255;
-  }
-  return image;
-}
-
-function drawLeds(state) {
-  const image = toImage(state);
-  for (const id of ["glow", "halo"]) {
-    const canvas = Object.assign(element(id), { width: state.width, height: state.height });
-    canvas.getContext("2d").putImageData(image, 0, 0);
-  }
-  document.documentElement.style.setProperty("--leds", state.size);
-
-  const canvas = Object.assign(element("leds"), { width: CANVAS_SIDE, height: CANVAS_SIDE });
-  const context = canvas.getContext("2d");
-  const pitch = CANVAS_SIDE / state.size;
-  if (holes?.pitch !== pitch) holes = makeHoles(context, pitch);
-  context.imageSmoothingEnabled = false;
-  context.drawImage(element("glow"), 0, 0, CANVAS_SIDE, CANVAS_SIDE);
-  for (const [fill, blend] of [[UNLIT, "lighten"], [holes.pattern, "source-over"]]) {
-    context.globalCompositeOperation = blend;
-    context.fillStyle = fill;
-    context.fillRect(0, 0, CANVAS_SIDE, CANVAS_SIDE);
-  }
-}
-
-function span(className, textContent) {
-  return Object.assign(document.createElement("span"), { className, textContent });
-}
 
 function age(seconds) {
   if (seconds < 1) return "now";
@@ -71,53 +21,81 @@ function age(seconds) {
   return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${Math.floor(seconds / 3600)} h`;
 }
 
-function commandRow({ command, fields, note, secondsAgo }) {
-  const row = document.createElement("li");
-  const values = Object.entries(fields).map(([key, value]) => `${key}=${value}`).join(" ");
-  row.append(span("name", command), span("age", age(secondsAgo)));
-  if (values) row.append(Object.assign(span("fields", values), { title: values }));
-  if (note) row.append(span("note", note));
-  return row;
+function write(target, text) {
+  if (target.textContent !== String(text)) target.textContent = text;
 }
 
-function write(id, text) {
-  if (element(id).textContent !== String(text)) element(id).textContent = text;
+function commandRow({ command, fields, note }) {
+  const values = Object.entries(fields).map(([key, value]) => `${key}=${value}`).join(" ");
+  return h("li", h("span.age"), h("p", command), values ? h("p.fields", values) : null, note ? h("p.note", note) : null);
+}
+
+/** Rows stay as they are while any is selected, so that they can be copied. */
+function list(commands) {
+  const rows = element("commands");
+  const selection = getSelection();
+  const held = !selection.isCollapsed && selection.containsNode(rows, true);
+  element("held").hidden = !held;
+  element("log").hidden = !commands.length && !held;
+  if (held) return;
+  const latest = JSON.stringify(commands.map(({ secondsAgo, ...rest }) => rest));
+  if (latest !== listed) fill(rows, commands.map(commandRow));
+  listed = latest;
+  commands.forEach(({ secondsAgo }, index) => (rows.children[index].firstChild.dataset.age = age(secondsAgo)));
 }
 
 function describe(state) {
-  write("model", `${state.width}×${state.height} · ${state.model} · ${location.host}`);
-  write("setting", state.setting);
-  write("screen", state.screenOn ? "on" : "off");
-  write("faults", state.faults.join(", "));
-  for (const id of ["showing", "channel", "brightness", "pictures"]) write(id, state[id]);
-  element("faults-row").hidden = !state.faults.length;
-  element("empty").hidden = state.commands.length > 0;
-  const commands = JSON.stringify(state.commands);
-  if (commands !== listed) element("commands").replaceChildren(...state.commands.map(commandRow));
-  listed = commands;
+  const facts = {
+    ...state,
+    model: `${state.width}×${state.height} ${state.model}`,
+    screen: state.screenOn ? "on" : "off",
+    faults: state.faults.join(", "),
+  };
+  for (const fact of document.querySelectorAll("dl [id]")) {
+    write(fact, facts[fact.id] ?? "");
+    fact.closest("dl > div").hidden = !fact.textContent;
+  }
+  write(element("try"), `${state.setting} pixelwright panel text "Hello"`);
+  element("hint").hidden = state.pictures > 0;
+  list(state.commands);
 }
 
-/** Returns how long to wait before asking again. */
-async function refresh() {
-  const state = await (await fetch(`state.json?have=${checksum}`)).json();
-  const dimmed = element("brightness").textContent !== String(state.brightness);
+/** With a `problem` it is also told across the page. */
+function showLamp(words, problem, advice = "") {
+  write(element("lamp"), words);
+  element("lamp").className = `lamp ${problem ? "bad" : "good"}`;
+  element("lost").hidden = !problem;
+  write(element("lost").firstChild, problem ?? "");
+  write(element("lost").lastChild, advice);
+  document.title = `${problem ? `${words} · ` : ""}Emulated panel · Pixelwright`;
+}
+
+function showAnswer(state) {
+  if (state.pixels) picture = { width: state.width, height: state.height, rgb: bytesOf(state.pixels) };
+  checksum = state.checksum;
+  leds.show(picture, state.brightness);
   describe(state);
-  if (state.pixels) drawLeds(state);
-  checksum = dimmed && !state.pixels ? "" : state.checksum;
-  return Math.min(state.changesInMs ?? POLL_MS, POLL_MS);
+  const fault = state.faults.find((each) => SILENCING.includes(each));
+  if (fault) showLamp("Not answering", "The panel answers no command.", `It is acting out the fault “${fault}”.`);
+  else if (state.showing === "restarting") showLamp("Restarting", "The panel is restarting.", "It answers no command until it is back.");
+  else showLamp("Live");
+}
+
+function showSilence(error) {
+  // Its successor may have another shape.
+  checksum = "";
+  if (error.name === "TimeoutError") showLamp("Not answering", "The emulator does not answer.", "This is its last picture. Is its process suspended?");
+  else showLamp("Stopped", "The emulator has stopped.", "This is its last picture. Start it again, and the page carries on.");
 }
 
 async function watch() {
-  let wait = RETRY_MS;
-  let live = true;
-  try {
-    wait = await refresh();
-  } catch {
-    live = false;
-  }
-  write("link", live ? "live" : "stopped");
-  element("link").className = live ? "live" : "";
-  setTimeout(watch, wait);
+  const state = await fetch(`state.json?have=${checksum}`, { signal: AbortSignal.timeout(PATIENCE_MS) })
+    .then((response) => response.json())
+    .catch(showSilence);
+  setTimeout(watch, state ? Math.min(state.changesInMs ?? POLL_MS, POLL_MS) : RETRY_MS);
+  document.body.classList.toggle("offline", !state);
+  if (state) showAnswer(state);
 }
 
+element("wall").append(leds.element);
 watch();

@@ -1,5 +1,6 @@
 """What the emulated LEDs show: our picture, or a labelled stand-in for the device's own art."""
 
+import re
 import time
 
 import numpy as np
@@ -77,9 +78,11 @@ def _gadget_value(gadget: Gadget, now: float) -> str:
 def _card(size: int, label: str, value: str, footnote: str = "") -> Pixels:
     pixels = _black(size)
     big = size == 64
+    if size == 16 and len(halves := re.split("[-:]", value)) == 2:
+        # A score or a time is too wide for one line, so it takes the label's too.
+        label, value = halves
     if not big:
         # Whole characters only, of four LEDs each.
-        value = value.replace(":", "") if size == 16 else value
         label, value, footnote = (words[: size // 4] for words in (label, value, footnote))
     scale = 2 if big and len(value) <= 5 else 1
     middle = lay_out(value, font="standard" if big else "compact", scale=scale)

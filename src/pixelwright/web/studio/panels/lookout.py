@@ -61,9 +61,10 @@ class PanelLookout:
                 if self._records() != self._seen or began > self._asked_at + SECONDS_BETWEEN_ASKING:
                     await self.look()
                     rest += min((time.monotonic() - began) * _REST_FACTOR, _LONGEST_REST_SECONDS)
-            except (PixelwrightError, OSError) as error:
-                logger.warning("The panel %s cannot be followed: %s", self.name, error)
-                self.facts = {**self._known, "showing": "unknown", "notices": [str(error)]}
+            except Exception as error:  # Nobody awaits this, so the page must tell of it.
+                logger.error("The panel %s cannot be followed", self.name, exc_info=error)
+                told = str(error) if isinstance(error, PixelwrightError) else "See the log."
+                self.facts = {**self.facts, "notices": [f"This may be out of date. {told}"]}
                 self._changed()
                 rest = SECONDS_BETWEEN_ASKING
             await asyncio.sleep(rest)

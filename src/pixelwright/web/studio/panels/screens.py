@@ -111,9 +111,8 @@ class PageScreens:
             problem = "was changed while you edited it" if replaces else "is saved already"
             raise ScreenChanged(f"`{name}` {problem}.", hint="", revision=stored)
         kind, arguments = open_screen(screen, self._services.settings)
-        with self._services.live_data.reusing(_SECONDS_A_FETCH_SERVES):
-            where = {"saveAs": name, "push": False, "panel": panel}
-            await self._toolbox.call(kind.name, arguments | where)
+        where = {"saveAs": name, "push": False, "panel": panel}
+        await self._toolbox.call(kind.name, arguments | where)
         return {"name": name, "revision": await self._stored_revision(name)}
 
     async def free_name(self, name: str) -> str:

@@ -107,17 +107,27 @@ export function blankLeds(desk, label, options) {
   return leds;
 }
 
-/** What this tab has typed and not yet saved. It outlasts a reload. */
-export const drafts = {
-  get: (key) => JSON.parse(sessionStorage.getItem(`panels ${key}`)),
+const storedIn = (storage) => ({
+  get: (key) => JSON.parse(storage.getItem(`panels ${key}`)),
   set(key, value) {
-    if (value) sessionStorage.setItem(`panels ${key}`, JSON.stringify(value));
-    else sessionStorage.removeItem(`panels ${key}`);
+    storage.removeItem(`panels ${key}`);
+    try {
+      if (value) storage.setItem(`panels ${key}`, JSON.stringify(value));
+    } catch {
+      // Too long to store. It is still in its field.
+    }
   },
-};
+});
 
-/** Change an element's children only if they would read differently, so that a selection stays. */
+/** What this tab has typed and not yet saved. It outlasts a reload. */
+export const drafts = storedIn(sessionStorage);
+/** Playlists that were stopped here, of which the server keeps nothing. They outlast the tab. */
+export const stopped = storedIn(localStorage);
+
+/** Change an element's children only if they would read differently, and not while any is selected. */
 export function refill(element, ...children) {
+  const selection = getSelection();
+  if (!selection.isCollapsed && element.contains(selection.anchorNode)) return;
   const fresh = element.cloneNode();
   fresh.append(...children.flat(Infinity).filter(Boolean));
   if (!fresh.isEqualNode(element)) element.replaceChildren(...fresh.childNodes);

@@ -37,15 +37,18 @@ export function editorView(desk, { saved, starter }) {
   const [issues, notes] = [h("ul.issues", { id: "issues", "aria-live": "polite" }), h("ul.facts.quiet")];
   const [sample, waiting, clash] = [h(".banner.warn"), h(".banner.info"), h(".banner.bad", { role: "alert" })];
   const save = h("button.primary", "Save");
-  const revert = h("button", { type: "button", onclick: () => (drafts.set(key, null), save.focus(), load()) }, "Discard changes");
+  const revert = h("button", { type: "button", onclick: () => (drafts.set(key, null), save.focus(), load()) }, "Discard");
   const tidy = h("button.plain", { type: "button", onclick: () => rewrite(tidy) }, "Tidy");
-  const unsaved = h("span.tag.warn", "Not saved");
+  const redraw = h("button.plain", { type: "button", title: "With fresh data (Ctrl+Enter)", onclick: drawAfresh }, "Redraw");
+  const unsaved = h("span.tag.warn", { hidden: true }, "Not saved");
+  const heading = viewHeading(desk, saved ? `Edit ${saved}` : "New screen");
+  heading.append(unsaved);
   const form = h(
     "form.editor",
     { hidden: true, onsubmit: (event) => (event.preventDefault(), store()), onkeydown: shortcut },
-    h(".stack.result", h(".stage", leds.element), notes),
+    h(".stack.result", h(".stage", leds.element), h(".stack.findings", waiting, issues, notes)),
     h(".stack.source", h(".row.fields", h("label.field.grow", "Name", name), h("label.field", "Kind", kind)), sample, json.element),
-    h(".stack.foot", waiting, issues, clash, h(".row", save, revert, unsaved, h(".grow"), tidy)),
+    h(".stack.foot", clash, h(".row", save, revert, h(".grow"), tidy, redraw)),
   );
   const failure = h("p.banner.bad", { role: "alert", hidden: true });
   // `{name, tool, text, revision}`, as it is stored or as it was offered.
@@ -108,7 +111,8 @@ export function editorView(desk, { saved, starter }) {
     if (!runs && addresses(json.text).every((address) => approved.has(address))) return draw();
     const go = h("button", { type: "button", onclick: drawAfresh }, runs ? "Run and draw" : "Fetch and draw");
     fill(waiting, h("span.grow", runs ? "Its code runs only when you ask." : "A new address is fetched only when you ask."), go).hidden = false;
-    return fill(issues);
+    fill(issues);
+    return fill(notes);
   }
 
   function drawAfresh() {
@@ -158,7 +162,7 @@ export function editorView(desk, { saved, starter }) {
     }));
     json.mark(found.map(({ range }) => range).filter(Boolean));
     form.classList.add("failing");
-    fill(notes, h("li", "This cannot be drawn as it is."));
+    fill(notes);
     const rows = found.map(({ path, message, range }) => {
       const place = range && h("button.plain", { type: "button", onclick: () => json.select(range) }, `Line ${lineOf(text, range[0])}`);
       return h("li.banner.bad", place, h("span.grow", path.length > 0 && [h("code", path.join(".")), ": "], sentence(message)));
@@ -218,7 +222,7 @@ export function editorView(desk, { saved, starter }) {
     else load();
   });
   return {
-    element: h(".stack", viewHeading(desk, saved ? `Edit ${saved}` : "New screen"), failure, form),
+    element: h(".stack", heading, failure, form),
     update() {},
     close: () => (clearTimeout(timer), stopListening()),
   };

@@ -75,7 +75,7 @@ export class JsonField {
     this.area.select();
     document.execCommand("insertText", false, text);
     this.area.setSelectionRange(0, 0);
-    this.element.scrollTop = 0;
+    this.#copy.firstChild.scrollIntoView({ block: "center" });
   }
 
   /** Underline these `[start, end]` ranges, and no others. */

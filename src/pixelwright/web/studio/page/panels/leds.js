@@ -3,7 +3,7 @@
 import { h } from "../shell/dom.js";
 
 const PLATE = "5 5 6";
-const UNLIT = "#15151b";
+const UNLIT = "#0f0f14";
 // Below this many device pixels an LED cannot look round.
 const SMALLEST_ROUND_PITCH = 5;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
@@ -104,10 +104,10 @@ export class Leds {
     pen.save();
     pen.imageSmoothingEnabled = false;
     pen.drawImage(this.#light, ...whole);
-    Object.assign(pen, { globalCompositeOperation: "lighten", fillStyle: UNLIT }).fillRect(...whole);
+    if (pitch > 2) Object.assign(pen, { globalCompositeOperation: "screen", fillStyle: UNLIT }).fillRect(...whole);
     Object.assign(pen, { globalCompositeOperation: "source-over", fillStyle: this.#plate.pattern }).fillRect(...whole);
     // Enlarged smoothly, each LED's light spills over the plate around it.
-    Object.assign(pen, { globalCompositeOperation: "lighten", globalAlpha: 0.4, imageSmoothingEnabled: true });
+    Object.assign(pen, { globalCompositeOperation: "lighten", globalAlpha: 0.45, imageSmoothingEnabled: true });
     pen.drawImage(this.#light, ...whole);
     pen.restore();
   }

@@ -1,7 +1,7 @@
 // A panel's playlist. It shows the one that runs, until a change makes that a draft to apply.
 
 import { fill, h, iconButton, toast } from "../shell/dom.js";
-import { drafts, refill } from "./desk.js";
+import { drafts, refill, stopped } from "./desk.js";
 import { livePreview } from "./previews.js";
 import { scheduleRows } from "./schedule.js";
 import { explain, issuesOf, markdown, sentence } from "./words.js";
@@ -14,6 +14,7 @@ export function playlistCard(desk) {
   const key = `playlist ${panel}`;
   const inService = Boolean(desk.setup.settingsFile);
   const [state, problem, elsewhere] = [h("span"), h(".banner.bad", { role: "alert", hidden: true }), h("p.banner.warn")];
+  const advice = h("p.banner.info", { role: "status", hidden: true });
   const body = h(".stack");
   const picker = h("select", { "aria-label": "Screen to add" });
   const adder = h(".row", picker, h("button", { type: "button", onclick: () => add(picker.value) }, "Add to the playlist"));
@@ -22,12 +23,13 @@ export function playlistCard(desk) {
   const stop = h("button.danger", { type: "button", onclick: end }, "Stop");
   const element = h(
     "form.card.playlist",
-    { "aria-label": "Playlist", onsubmit: start },
+    { "aria-label": "Playlist", hidden: true, onsubmit: start },
     h(".row.spread", h("h3", "Playlist"), state),
     body,
     elsewhere,
     problem,
     h(".row", apply, discard, stop),
+    advice,
   );
   // `{programme, keep, from}`, where `from` is the text of what ran when the draft began.
   let draft = drafts.get(key);
@@ -53,7 +55,8 @@ export function playlistCard(desk) {
   function replace(newer) {
     draft = newer;
     drafts.set(key, draft);
-    problem.hidden = true;
+    if (!draft) stopped.set(key, null);
+    problem.hidden = advice.hidden = true;
     element.querySelectorAll("[aria-invalid]").forEach((field) => field.removeAttribute("aria-invalid"));
     element.querySelectorAll(".issue").forEach((issue) => issue.remove());
     update();
@@ -65,15 +68,17 @@ export function playlistCard(desk) {
     replace(textOf(shown) === now ? null : { ...shown, from: draft?.from ?? now });
     if (focus === undefined) return;
     build(shown);
+    update();
     if (focus) (element.querySelector(`${focus}:enabled`) ?? picker).focus();
   }
 
   function add(name) {
+    if (!shown) return;
     shown.programme.screens.push({ name, seconds: 15, when: null });
     edited("");
     const { top, bottom } = apply.getBoundingClientRect();
     const action = { label: apply.textContent, run: () => (element.scrollIntoView(), element.requestSubmit()) };
-    if (top < 0 || bottom > innerHeight) toast(`Added ${name} to the playlist.`, { action });
+    if (top < 0 || bottom > innerHeight) toast(`Added ${name} to the playlist.`, { action, seconds: 6 });
   }
 
   function build(given) {
@@ -87,9 +92,10 @@ export function playlistCard(desk) {
     keep.oninput = () => ((shown.keep = keep.checked), edited());
     const why = desk.panel.canKeep ? "A background service runs it, also when the studio is closed." : "Not with a virtual panel, or screens kept in memory.";
     const empty = h("p.quiet", "A playlist shows screens in turn and keeps their data fresh. One screen is enough.");
+    const example = h("p.example.quiet", "“when” tests the time or that screen's data: ", h("code", "7 <= now.hour < 9"), ", ", h("code", "door.state == 'open'"));
     fill(
       body,
-      rows.length ? h("ol.turns", rows.map((row) => row.element)) : empty,
+      rows.length ? [h("ol.turns", rows.map((row) => row.element)), example] : empty,
       adder,
       rows.length > 0 && [
         schedule.element,
@@ -100,7 +106,6 @@ export function playlistCard(desk) {
         ),
       ],
     );
-    update();
   }
 
   function turnRow(turn, index, turns) {
@@ -131,7 +136,6 @@ export function playlistCard(desk) {
       edited(`[name="${to === 0 ? "down" : to === turns.length - 1 || by < 0 ? "up" : "down"}.${to}"]`);
     };
     const remove = () => (turns.splice(index, 1), edited(`[name="close.${Math.min(index, turns.length - 1)}"]`));
-    const example = h("p.example.quiet", "A test of this screen's data or of the time, such as ", h("code", "7 <= now.hour < 9"), " or ", h("code", "door.state == 'open'"), ".");
     return {
       element: h(
         "li.turn",
@@ -141,7 +145,6 @@ export function playlistCard(desk) {
         h("label.row.seconds", "for", seconds, "s"),
         h("label.row.when", "when", when),
         h(".tools", tool("up", `Move ${name} up`, index === 0, move(-1)), tool("down", `Move ${name} down`, index === turns.length - 1, move(1)), tool("close", `Remove ${name} from the playlist`, false, remove)),
-        example,
       ),
       update() {
         const { playlist, showing } = desk.panel;
@@ -164,7 +167,7 @@ export function playlistCard(desk) {
     const hadFocus = document.activeElement === apply;
     if (textOf(shown) === sent) replace(null);
     if (hadFocus) stop.focus();
-    if (started.notice) toast(markdown(started.notice), { seconds: 20 });
+    if (started.notice) fill(advice, h("span", markdown(started.notice))).hidden = false;
   }
 
   function refuse(error) {
@@ -188,14 +191,18 @@ export function playlistCard(desk) {
     const before = draft ?? actual();
     if (!(await desk.press(stop, "stop", { panel }))) return;
     if (!desk.panel.playlist) replace({ ...before, from: textOf(actual()) });
+    stopped.set(key, draft);
     apply.focus();
   }
 
   function update() {
+    const { showing, playlist, stored } = desk.panel;
+    // Until the panel has been asked, an empty playlist here would be untrue.
+    if (!showing) return;
+    if (!(shown || playlist || stored)) draft ??= stopped.get(key);
     const now = actual();
-    if (draft && textOf(draft) === textOf(now)) return replace(null);
-    if (!shown || textOf(draft ?? now) !== textOf(shown)) return build(draft ?? now);
-    const { playlist, stored } = desk.panel;
+    if (draft && textOf(draft) === textOf(now)) replace(null);
+    if (!shown || textOf(draft ?? now) !== textOf(shown)) build(draft ?? now);
     const names = desk.state.screens.map(({ name }) => name);
     element.hidden = !names.length && !rows.length && !playlist;
     [...rows, schedule].forEach((part) => part.update());

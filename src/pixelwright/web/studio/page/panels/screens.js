@@ -69,8 +69,8 @@ export function screensPart(desk, playlist) {
       element: h(
         "li.card.tile",
         h("a", { href: desk.href("edit", name), "aria-label": `Edit ${name}` }, preview.element, title),
-        note,
-        h(".row.actions", playlist && [show, queue], remove),
+        h(".about", note, remove),
+        playlist && h(".row.actions", show, queue),
       ),
       update(writes) {
         preview.update(writes);

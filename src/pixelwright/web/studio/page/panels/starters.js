@@ -1,6 +1,6 @@
 // The screens to start from.
 
-import { h, toast } from "../shell/dom.js";
+import { fill, h } from "../shell/dom.js";
 import { icon } from "../shell/icons.js";
 import { livePreview } from "./previews.js";
 
@@ -35,14 +35,15 @@ export function startersGrid(desk) {
 
 function starterTile(desk, { name, title, about }) {
   const preview = livePreview(desk, "preview_starter", name);
-  const add = h("button.primary", { "aria-label": `Add ${title}`, onclick: save }, icon("plus"), "Add");
-  const added = h("span.tag.good", "Saved");
+  const add = h("button", { "aria-label": `Add ${title}`, onclick: save }, icon("plus"), "Add");
+  // The rest of `about` is about sources, and the editor says it.
+  const outcome = h("p.note", { role: "status" }, h("span.quiet", about.split(/(?<=\.) /)[0]));
 
   async function save() {
     const saved = await desk.press(add, "add_starter", { name, panel: desk.panel?.name ?? null });
-    const edit = () => (location.hash = desk.href("edit", saved.name));
-    if (saved?.sample) toast(`Saved ${saved.name}, with sample data.`, { action: { label: "Use my data", run: edit } });
-    else if (saved) toast(`Saved ${saved.name}.`);
+    if (!saved) return;
+    const next = saved.sample && h("a", { href: desk.href("edit", saved.name) }, "Give it your own data");
+    fill(outcome, h("span.tag.good", "Saved"), ` as ${saved.name}. `, next);
   }
 
   const heading = h(".row.spread", h("strong", title), h("span.edit", "Edit"));
@@ -50,13 +51,9 @@ function starterTile(desk, { name, title, about }) {
     element: h(
       "li.card.tile",
       h("a", { href: desk.href("new", name), "aria-label": `Edit a copy of ${title}` }, preview.element, heading),
-      // The rest of it is about sources, and the editor says it.
-      h("p.note.quiet", about.split(/(?<=\.) /)[0]),
-      h(".row.actions", add, added),
+      outcome,
+      h(".row.actions", add),
     ),
-    update() {
-      preview.update();
-      added.hidden = !desk.state.screens.some((screen) => screen.name === name);
-    },
+    update: () => preview.update(),
   };
 }

@@ -6,6 +6,8 @@ import { Leds } from "./leds.js";
 import { duration, panelTitle, sentence, showing } from "./words.js";
 
 const KINDS = { pixoo: "Pixoo", wled: "WLED" };
+// An older error is still listed, but no longer flags its panel.
+const RECENT_SECONDS = 300;
 
 /** Every panel, side by side. Each is a link to its own view. */
 export function wall(desk) {
@@ -21,7 +23,7 @@ export function wall(desk) {
       desk.state.panels.forEach((panel, index) => {
         const { leds, caption, anchor } = frames[index];
         const { tone = "idle", what } = showing(panel, desk);
-        const errors = panel.errors?.length;
+        const errors = panel.errors?.filter(({ lastAt }) => desk.since(lastAt) < RECENT_SECONDS).length;
         anchor.style.setProperty("--ratio", panel.width / panel.height);
         desk.mirror(leds, panel);
         refill(
@@ -39,7 +41,7 @@ export function wall(desk) {
 export function statusCard(desk) {
   const { name } = desk.panel;
   const leds = new Leds("What the panel shows", { halo: true });
-  const [about, heading, why] = [h("span.quiet"), h("p.showing"), h("p.quiet")];
+  const [about, heading, why, unlit] = [h("span.quiet"), h("p.showing"), h("p.quiet"), h("p.unlit")];
   const [facts, errors] = [h("ul.facts"), h("ul.errors")];
   const dismiss = h("button", { onclick: () => desk.press(dismiss, "dismiss", { panel: name }) }, "Dismiss the message");
   const errorsPart = h(".stack", h("h3", "Latest errors"), errors);
@@ -47,7 +49,7 @@ export function statusCard(desk) {
     "section.card.status",
     { "aria-label": "Now showing" },
     h(".row.spread", h("h2", { tabindex: -1 }, panelTitle({ name })), about),
-    h(".stage", leds.element),
+    h(".stage", leds.element, unlit),
     h("div", heading, why),
     facts,
     dismiss,
@@ -61,6 +63,7 @@ export function statusCard(desk) {
     refill(about, `${panel.width}×${panel.height} ${KINDS[panel.kind]} · `, panel.viewerUrl ? "emulated" : panel.address);
     refill(heading, h(`span.lamp.${now.tone ?? "idle"}`), now.what);
     refill(why, now.why);
+    refill(unlit, now.unlit);
     refill(facts, factsOf(panel));
     refill(errors, (panel.errors ?? []).map(errorRow));
     dismiss.hidden = !(panel.notifications?.length || panel.showing === "notification");
@@ -75,7 +78,7 @@ export function statusCard(desk) {
     return [
       fresh.map(([source, time]) => h("li", "The data ", h("code", source), ` is ${age(time)} old.`)),
       stale.map(({ screen, source, readAt: time }) =>
-        h("li.banner.warn", h("span", h("code", source), ` cannot be read, so ${screen} has data from ${age(time)} ago.`)),
+        h("li.banner.warn", h("span", "The data ", h("code", source), ` of ${screen} is ${age(time)} old, as no newer can be read.`)),
       ),
       notifications.slice(1).map(({ summary }) => h("li", `Waiting: ${summary}`)),
       pushWaits && h("li", "A picture waits behind the message."),

@@ -47,20 +47,20 @@ export function panelTitle({ name }) {
   return name === "default" ? "Your panel" : name;
 }
 
-/** What a panel shows and why, from its status. `clock` says how long ago or ahead a time is. */
-export function showing(panel, clock) {
+/** What a panel shows and why, and what to write over its LEDs if they are `unlit` here. */
+export function showing(panel, desk) {
   const { deviceState: state, playlist, notifications: [notification] = [] } = panel;
   if (!panel.showing) return { what: "Looking", why: "Asking the panel what it shows." };
   if (!state) return { tone: "warn", what: "Busy", why: "It is taking a long animation, or is slow to answer." };
   if (!state.reachable) {
-    return { tone: "bad", what: "Not reachable", why: `Nothing answers at ${panel.address}. Check that the panel is on, and on this network.` };
+    return { tone: "bad", what: "Not reachable", why: `Nothing answers at ${panel.address}. Check that the panel is on, and on this network.`, unlit: "No answer" };
   }
   if (state.screenOn === false) {
     const scheduled = panel.scheduled?.screenOn === false;
-    return { what: "Screen off", why: scheduled ? `By the schedule, since ${panel.scheduled.since.slice(11, 16)}.` : "It was switched off." };
+    return { what: "Screen off", why: scheduled ? `By the schedule, since ${panel.scheduled.since.slice(11, 16)}.` : "It was switched off.", unlit: "Off" };
   }
   if (panel.showing === "notification" && notification) {
-    const until = notification.endsAt ? `for ${duration(-clock.since(notification.endsAt))} more` : "until it is dismissed";
+    const until = notification.endsAt ? `for ${duration(-desk.since(notification.endsAt))} more` : "until it is dismissed";
     return { tone: "good", what: notification.summary, why: `A message, showing ${until}.` };
   }
   if (panel.showing === "playlist" && playlist?.current) {
@@ -70,10 +70,10 @@ export function showing(panel, clock) {
   }
   if (panel.showing === "own") {
     const own = panel.kind === "wled" ? "effects" : (CHANNELS[state.channel] ?? "picture");
-    const why = !playlist ? "No playlist is running." : playlist.current ? "The playlist is about to take it." : "Every screen of the playlist is skipped.";
-    return { tone: "good", what: `Its own ${own}`, why: `${why} A panel's own picture cannot be seen here.` };
+    const why = !playlist ? "Show a screen or start a playlist to take it over." : playlist.current ? "The playlist is about to take it." : "Every screen of the playlist is skipped.";
+    return { tone: "good", what: `Its own ${own}`, why, unlit: `The panel draws its ${own} by itself, out of this page's sight.` };
   }
   if (panel.showing !== "push") return { tone: "warn", what: "A leftover picture", why: `The ${panel.showing} that sent it has ended.` };
   const then = playlist ? "The playlist resumes after one turn." : "It stays as it is until something replaces it.";
-  return { tone: "good", what: "A single picture", why: `Sent ${duration(clock.since(panel.pushedAt))} ago. ${then}` };
+  return { tone: "good", what: "A single picture", why: `Sent ${duration(desk.since(panel.pushedAt))} ago. ${then}` };
 }
