@@ -22,7 +22,12 @@ _CARRIED = re.compile(
 )
 # Together these say where saved screens are, so an unset one has a meaning too.
 _STORAGE = ("STORAGE_", "SUPABASE_", "CLOUDFLARE_")
-_VALUE_TO_END_OF_LINE = r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")?[^\n]*\n?"""
+# With all the lines of a quoted value, since one of them may look like another variable.
+_ASSIGNMENT = re.compile(
+    r"^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*"
+    r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")?[^\n]*\n?""",
+    re.MULTILINE | re.DOTALL,
+)
 
 
 def read_stored() -> dict[str, str]:
@@ -95,11 +100,9 @@ def _rewrite(changes: Mapping[str, str | None]) -> None:
     if not differing:
         return
     text = read_text(path).rstrip("\n") + "\n" if path.exists() else _HEADING
+    replaced = {name.upper() for name in differing}
+    text = _ASSIGNMENT.sub(lambda found: "" if found[1].upper() in replaced else found[0], text)
     for name, value in differing.items():
-        line = (
-            rf"(?ims)^[ \t]*(?:export[ \t]+)?{re.escape(name)}[ \t]*=[ \t]*{_VALUE_TO_END_OF_LINE}"
-        )
-        text = re.sub(line, "", text)
         if value is not None:
             # In single quotes, `$` is only itself.
             escaped = value.replace("\\", "\\\\").replace("'", "\\'")

@@ -49,6 +49,12 @@ class Message(CamelRequest):
             return given
         return {key: value for key, value in given.items() if value not in (None, "")}
 
+    @field_validator("text", mode="before")
+    @classmethod
+    def _number_as_text(cls, given: object) -> object:
+        """A caller's template gives a sensor's reading as a number."""
+        return str(given) if type(given) in (int, float) else given
+
     @field_validator("icon")
     @classmethod
     def _is_built_in(cls, name: str) -> str:
