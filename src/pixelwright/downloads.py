@@ -2,11 +2,14 @@
 
 import asyncio
 import ipaddress
+import os
 import socket
+import ssl
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import httpx2
+from cachetools.func import ttl_cache
 
 from pixelwright.errors import AssetNotFound
 
@@ -16,6 +19,8 @@ MAX_REDIRECTS = 10
 
 # A compressed body could swell far past the limit within one chunk.
 _HEADERS = {"User-Agent": "pixelwright", "Accept-Encoding": "identity"}
+# A service runs for months, and the system's certificates change meanwhile.
+_SECONDS_OF_TRUST = 3600
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -89,9 +94,8 @@ async def _follow(
 ) -> Download:
     _check_scheme(url)
     origin = url.origin
-    # Making a client reads every trusted certificate.
-    client = await asyncio.to_thread(httpx2.AsyncClient, headers=_HEADERS, timeout=None)
-    async with client:
+    trust = await asyncio.to_thread(_trust, os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR"))
+    async with httpx2.AsyncClient(headers=_HEADERS, timeout=None, verify=trust) as client:
         for _ in range(MAX_REDIRECTS + 1):
             await _check_host(url.raw_host.decode("ascii"))
             private = private if url.origin == origin else {}
@@ -109,6 +113,12 @@ async def _follow(
                 url = url.join(reply.headers["Location"])
             _check_scheme(url)
     raise _Refusal(f"it redirects more than {MAX_REDIRECTS} times")
+
+
+@ttl_cache(maxsize=1, ttl=_SECONDS_OF_TRUST)
+def _trust(*named_places: str | None) -> ssl.SSLContext:
+    """Reading every trusted certificate costs ten times as much as a download on loopback."""
+    return httpx2.create_ssl_context()
 
 
 def _check_scheme(url: httpx2.URL) -> None:
