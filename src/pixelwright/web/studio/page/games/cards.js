@@ -11,7 +11,7 @@ const PICTURES = { agent: "robot", route: "flag", finding: "warning", person: "p
 export function takesCard(game) {
   const summary = h("p.quiet.summary");
   const list = h("ul.takes");
-  const element = card("Takes", summary, list, searchMap(game));
+  const element = card("Takes", list, summary, searchMap(game));
   let lengths = [];
 
   // A finding and one's own play open where they end. The rest are watched from their start.
@@ -33,7 +33,7 @@ export function takesCard(game) {
   game.on("state", (state) => {
     const takes = state.takes.filter((take) => take.kind !== "start");
     element.hidden = !takes.length;
-    tell(state.summary);
+    tell(state.takes.find(({ id }) => id === state.take).kind === "person" ? "" : state.summary);
     draw(takes.map(({ id, title, kind }) => [id, title, kind]), state.take);
     takes.forEach((take, n) => setText(lengths[n], counted(take.frames, "frame")));
   });

@@ -31,7 +31,7 @@ export function pixelCard(game, stage) {
     about = moment(found.frame);
     const color = stage.colorAt(...pixel);
     const swatch = color && [h("span.swatch", { style: { background: color.css } }), `colour ${color.index}`, h("span.quiet", color.css)];
-    const call = (each) => h("li", sourceLine(each), h("code.quiet", `${each.call}(${each.args.map(written).join(", ")})`));
+    const call = (each) => h("li", sourceLine(game.state.edit?.fault ? { ...each, source: null } : each), h("code.quiet", `${each.call}(${each.args.map(written).join(", ")})`));
     const [seen, covered] = [true, false].map((visible) => found.calls.filter((each) => Boolean(each.visible) === visible));
     fill(stage.marks, seen[0] && mark("box", seen[0].box), color && mark("dot", [...pixel, 1, 1]));
     fill(

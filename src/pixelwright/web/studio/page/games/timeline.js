@@ -28,6 +28,7 @@ export function timeline(game) {
     );
   });
   const drawLegend = whenChanged((agent, person) => {
+    spans.classList.toggle("unplayed", !agent);
     fill(legend, agent && h("span.lamp.info", "Agent"), person && h("span.lamp.warn", "You"));
   });
   const arrange = whenChanged((expressions) => {
@@ -60,6 +61,7 @@ export function timeline(game) {
 /** One expression: its value on this frame, and its plot. */
 class Lane {
   #value = h("output.mono", { "aria-live": "off" });
+  #words = h("span.words.mono", { "aria-hidden": "true" });
   #range = h("span.range.mono");
   #canvas;
   #plot = whenChanged((...given) => this.#paint(...given));
@@ -75,7 +77,7 @@ class Lane {
     this.#value.ariaLabel = source;
     const remove = () => game.ask("plot", { expressions: game.state.expressions.filter((each) => each !== source) });
     const label = h(".label", h("div", h("code", { title: source }, source), h("p", this.#value, this.#range)), iconButton("close", `Remove ${source}`, remove));
-    this.element = h(".lane", { style: { "--tone": this.color } }, label, h(".track", this.#canvas));
+    this.element = h(".lane", { style: { "--tone": this.color } }, label, h(".track", this.#canvas, this.#words));
     new ResizeObserver(([{ contentRect }]) => {
       // Two of the page's pixels make one of the plot's.
       this.size = [contentRect.width, contentRect.height].map((length) => Math.ceil(length / 2));
@@ -86,7 +88,9 @@ class Lane {
   showValue() {
     const value = this.game.shot?.values[this.source];
     setText(this.#value, value === undefined ? "–" : written(value));
-    this.#value.title = this.#value.textContent;
+    // What is no number has no plot, so it can have the whole lane.
+    const isText = ["string", "object"].includes(typeof value) && !Object.hasOwn(this.game.state?.plots ?? {}, this.source);
+    setText(this.#words, isText ? this.#value.textContent : "");
   }
 
   draw({ plots, frames }) {

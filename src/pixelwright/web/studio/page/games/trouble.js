@@ -9,7 +9,8 @@ export function troubles(game) {
     fill(
       element,
       edit && report("The edit does not run", edit, "You still see the game as it was. Save the file again when it is mended."),
-      ending && ending.kind !== "quit" && report(headline(ending), ending, "Mend it and save the file: the game reloads at this frame."),
+      // Its line may no longer be where it was.
+      !edit && ending && ending.kind !== "quit" && report(headline(ending), ending, "Mend it and save the file: the game reloads at this frame."),
       failure && report("This frame cannot be shown", failure),
       problems.map((problem) => h(".banner.warn", problem)),
     );

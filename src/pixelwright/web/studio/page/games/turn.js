@@ -28,8 +28,8 @@ export function turnBar(game) {
 function situation(game, state) {
   const waiting = state.agentIsWaiting && "The agent is waiting for its turn.";
   if (game.isMine) {
-    const next = game.isPlaying ? `${pauseKey(state.reads)} pauses.` : "Hand back lets the agent go on from this frame.";
-    return ["warn", "pad", "You have the controls.", waiting || next];
+    const next = game.isPlaying ? `${pauseKey(state.reads)} pauses.` : !waiting && "Hand back lets the agent go on from this frame.";
+    return ["warn", "pad", "You have the controls.", [next, waiting].filter(Boolean).join(" ")];
   }
   if (game.isInAnotherTab) return ["other", "pad", "Another tab has the controls.", waiting || "This one only shows the game."];
   if (state.personHasControls) return ["other", "pad", "The tab that had the controls has gone.", "They go back to the agent in a moment."];

@@ -18,6 +18,7 @@ export function valueForm(game) {
     "aria-describedby": "value-problem",
     placeholder: "Any expression",
     list: "value-names",
+    oninput: () => complain(null),
     required: true,
     autocomplete: "off",
     autocapitalize: "off",
@@ -38,7 +39,7 @@ export function valueForm(game) {
       field.value = "";
       complain(warnings.join(" "));
     } catch (error) {
-      complain([error.message, error.hint].filter(Boolean).join(" "));
+      complain([error.message, error.hint].filter(Boolean).join(" ").replace(/^value: /, ""));
     }
   }
 
