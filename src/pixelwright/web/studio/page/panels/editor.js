@@ -31,7 +31,7 @@ export function editorView(desk, { saved, starter }) {
   const key = saved ? `screen ${saved}` : `new ${starter ?? ""}`;
   const panel = desk.panel?.name ?? null;
   const leds = blankLeds(desk, "Preview", { halo: true });
-  const json = new JsonField({ "aria-label": "The screen's JSON", "aria-describedby": "issues", oninput: typed });
+  const json = new JsonField({ "aria-label": "The screen's JSON", "aria-describedby": "issues" }, typed);
   const name = h("input", { required: true, maxlength: 60, autocomplete: "off", autocapitalize: "off", oninput: remember });
   const kind = h("select", { oninput: changeKind }, desk.setup.tools.map((tool) => h("option", { value: tool }, KINDS[tool].title)));
   const [issues, notes] = [h("ul.issues", { id: "issues", "aria-live": "polite" }), h("ul.facts.quiet")];
@@ -46,8 +46,8 @@ export function editorView(desk, { saved, starter }) {
   const form = h(
     "form.editor",
     { hidden: true, onsubmit: (event) => (event.preventDefault(), store()), onkeydown: shortcut },
-    h(".stack.result", h(".stage", leds.element), h(".stack.findings", waiting, issues, notes)),
-    h(".stack.source", h(".row.fields", h("label.field.grow", "Name", name), h("label.field", "Kind", kind)), sample, json.element),
+    h(".stack.result", h(".backdrop", leds.element), h(".stack.findings", waiting, issues, notes)),
+    h(".stack.written", h(".row.fields", h("label.field.grow", "Name", name), h("label.field", "Kind", kind)), sample, json.element),
     h(".stack.foot", clash, h(".row", save, revert, h(".grow"), tidy, redraw)),
   );
   const failure = h("p.banner.bad", { role: "alert", hidden: true });

@@ -1,10 +1,10 @@
 // A field for JSON, with colours, line numbers, and marks where it is wrong.
 
-import { fill, h } from "../shell/dom.js";
+import { h } from "../shell/dom.js";
 
 const TOKEN = /("(?:[^"\\\n]|\\.)*"?)(\s*:)?|[{}[\],]|[^\s"{}[\],:]+/g;
-// Colouring more than this at each key would slow typing down.
-const MOST_COLOURED = 60_000;
+// Colouring a longer line at each key would slow typing down.
+const LONGEST_COLOURED_LINE = 10_000;
 
 /**
  * Where the field at `path` is in `text`, as `[start, end]`: its key and, if that is no object or
@@ -52,11 +52,15 @@ function unquote(string) {
 /** A plain text area, lying transparent over a coloured copy of its text. */
 export class JsonField {
   #copy = h(".copy", { "aria-hidden": "true" });
-  #marks = [];
+  // What each line of the copy was made from.
+  #lines = [];
+  #typed;
 
-  constructor(attributes) {
+  /** `typed` is called after each change that the person makes. */
+  constructor(attributes, typed) {
+    this.#typed = () => (this.mark([]), typed());
     this.area = h("textarea", { spellcheck: "false", autocapitalize: "off", autocomplete: "off", autocorrect: "off", ...attributes });
-    this.area.addEventListener("input", () => this.mark([]));
+    this.area.oninput = this.#typed;
     this.element = h(".json", h(".sheet", this.#copy, this.area));
   }
 
@@ -73,23 +77,34 @@ export class JsonField {
   retype(text) {
     this.area.focus({ preventScroll: true });
     this.area.select();
+    // A browser may report each line as an input of its own.
+    this.area.oninput = null;
     document.execCommand("insertText", false, text);
-    this.area.setSelectionRange(0, 0);
-    this.#copy.firstChild.scrollIntoView({ block: "center" });
+    this.area.oninput = this.#typed;
+    this.#typed();
+    this.select([0, 0]);
   }
 
   /** Underline these `[start, end]` ranges, and no others. */
   mark(ranges) {
-    this.#marks = ranges;
     this.area.ariaInvalid = ranges.length ? "true" : null;
-    const coloured = this.text.length <= MOST_COLOURED;
-    let start = 0;
-    const lines = this.text.split("\n").map((line) => {
-      const element = this.#line(line, start, coloured);
-      start += line.length + 1;
-      return element;
+    let offset = 0;
+    const lines = this.text.split("\n").map((text) => {
+      const marks = ranges.map((range) => range.map((at) => at - offset)).filter(([start, end]) => start < text.length && end > 0);
+      offset += text.length + 1;
+      return { text, marks, key: `${marks}/${text}` };
     });
-    fill(this.#copy, lines);
+    // Only the lines between the first and the last that differ are made again.
+    const [before, rows] = [this.#lines, [...this.#copy.children]];
+    const most = Math.min(before.length, lines.length);
+    let [head, tail] = [0, 0];
+    while (head < most && before[head].key === lines[head].key) head++;
+    while (head + tail < most && before.at(-1 - tail).key === lines.at(-1 - tail).key) tail++;
+    rows.slice(head, rows.length - tail).forEach((row) => row.remove());
+    for (const line of lines.slice(head, lines.length - tail)) this.#copy.insertBefore(colouredLine(line), rows[rows.length - tail] ?? null);
+    this.#lines = lines;
+    // The area is as tall as the copy, but may have scrolled in the moment before that grew.
+    this.area.scrollTop = 0;
   }
 
   select([start, end]) {
@@ -97,16 +112,16 @@ export class JsonField {
     this.area.setSelectionRange(start, end);
     this.#copy.children[lineOf(this.text, start) - 1].scrollIntoView({ block: "center" });
   }
+}
 
-  #line(line, offset, coloured) {
-    const isMarked = (from, to) => this.#marks.some(([start, end]) => start < offset + to && end > offset + from);
-    const parts = [];
-    let done = 0;
-    for (const { 0: token, 1: string, 2: colon, index } of coloured ? line.matchAll(TOKEN) : []) {
-      const kind = colon ? "key" : string ? (/\{[{%]/.test(string) ? "template" : "string") : /^[{}[\],]/.test(token) ? "sign" : "number";
-      parts.push(line.slice(done, index), h(`${isMarked(index, index + token.length) ? "mark" : "span"}.${kind}`, token));
-      done = index + token.length;
-    }
-    return h(isMarked(0, line.length) ? ".line.wrong" : ".line", parts, line.slice(done));
+function colouredLine({ text, marks }) {
+  const parts = [];
+  let done = 0;
+  for (const { 0: token, 1: string, 2: colon, index } of text.length <= LONGEST_COLOURED_LINE ? text.matchAll(TOKEN) : []) {
+    const kind = colon ? "key" : string ? (/\{[{%]/.test(string) ? "template" : "string") : /^[{}[\],]/.test(token) ? "sign" : "number";
+    const isMarked = marks.some(([start, end]) => start < index + token.length && end > index);
+    parts.push(text.slice(done, index), h(`${isMarked ? "mark" : "span"}.${kind}`, token));
+    done = index + token.length;
   }
+  return h(marks.length ? ".line.wrong" : ".line", parts, text.slice(done));
 }

@@ -138,7 +138,7 @@ export function playlistCard(desk) {
     const remove = () => (turns.splice(index, 1), edited(`[name="close.${Math.min(index, turns.length - 1)}"]`));
     return {
       element: h(
-        "li.turn",
+        "li.slot",
         { "data-field": `screens.${index}` },
         preview.element,
         h(".row.name", h("strong", name), tag),

@@ -49,7 +49,7 @@ export function statusCard(desk) {
     "section.card.status",
     { "aria-label": "Now showing" },
     h(".row.spread", h("h2", { tabindex: -1 }, panelTitle({ name })), about),
-    h(".stage", leds.element, unlit),
+    h(".backdrop", leds.element, unlit),
     h("div", heading, why),
     facts,
     dismiss,
