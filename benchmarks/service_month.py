@@ -1,6 +1,6 @@
-"""The simulated month of the tests, with a redraw each half hour and the real checks and retries.
+"""The simulated month of the tests, in steps of half an hour where they take six hours.
 
-Run `python -m benchmarks.service_month`. It takes about ten minutes.
+Run `python -m benchmarks.service_month`. It takes a few minutes.
 """
 
 import asyncio
@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Report
-from pixelwright.screens.schedule.scheduler import CHECK_SECONDS
 from tests.service.month import simulate_month
 from tests.service.running import own_folders
 from tests.support import free_port
@@ -22,7 +21,7 @@ def main() -> None:
     logging.disable(logging.WARNING)
     with TemporaryDirectory() as folder, chdir(folder):
         os.environ |= own_folders(Path(folder)) | {"PIXELWRIGHT_SERVICE_PORT": str(free_port())}
-        outcome = asyncio.run(simulate_month(step=1800, check=CHECK_SECONDS))
+        outcome = asyncio.run(simulate_month(step=1800, check=600))
     report, seen, blocks = Report(), outcome.seen, outcome.blocks
     report.at_most("Wrong samples", len(outcome.wrong), 0, str(outcome.wrong[:3] or dict(seen)))
     needless = seen["push of unchanged pixels"]

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import re
 from collections import Counter
 from types import SimpleNamespace
 
+import jinja2
 import numpy as np
 import pytest
 
@@ -12,6 +14,7 @@ from pixelwright.web.service import webhook
 from tests.emulated import emulator
 from tests.screens.schedule.manual_clock import GREEN, RED, serve
 from tests.service.running import owner_of, service, shown_on, shows
+from tests.support import REPO
 
 ROUTES = [("POST", "/api/notify"), ("POST", "/api/dismiss"), ("GET", "/api/status")]
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -63,6 +66,16 @@ async def test_it_takes_what_callers_send(hook):
         reply = await hook.http.post("/api/notify", **request)
         assert reply.status_code == 200, reply.text
         assert await showing(hook) == expected
+
+
+async def test_the_manuals_curl_line_and_rest_command_work(hook, panel):
+    page = (REPO / "docs" / "service.md").read_text(encoding="utf-8")
+    body, payload = re.search(r"-d '(\{.*)'", page)[1], re.search(r"payload: >-\s+(.*)", page)[1]
+    filled = jinja2.Template(payload).render(text='Say "hi"')
+    for content, summary in ((body, "Someone is at the door"), (filled, 'Say "hi"')):
+        assert (await hook.http.post("/api/notify", content=content, headers=FORM)).is_success
+        assert await showing(hook) == (summary, 10)
+    assert len(panel.device.beeps) == 1
 
 
 async def test_a_long_text_scrolls_to_its_end_with_no_loading_screen(hook, panel):
