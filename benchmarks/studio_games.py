@@ -1,9 +1,13 @@
-"""The studio in Chromium: its frame rate, key to picture, seeking, and an hour's memory."""
+"""The studio in Chromium: its frame rate, key to picture, seeking, and an hour's memory.
+
+The arguments `play`, `seek` and `hour` choose among them.
+"""
 
 import asyncio
 import os
 import random
 import statistics
+import sys
 import time
 from contextlib import aclosing
 from pathlib import Path
@@ -103,7 +107,8 @@ async def playing(report, pages, client, script):
     await page.close()
 
 
-async def seeking(report, pages, client, script, way, limit_ms):
+async def seeking(report, pages, client, script, fork):
+    way, limit_ms = ("with fork", 250) if fork else ("without fork", 1000)
     url = await viewer_url(client, script, LONG)
     async with open_tab(url) as tab:
         began = time.perf_counter()
@@ -118,7 +123,8 @@ async def seeking(report, pages, client, script, way, limit_ms):
             pictures.append(await screen.evaluate(SEEK, frame))
             await tab.settled(frame=frame)
             arrivals.append(1000 * (time.perf_counter() - began))
-            await asyncio.sleep(0.2)
+            # A person looks at the picture for a moment.
+            await asyncio.sleep(0.2 if fork else 1)
         await page.close()
     detail = f"worst {max(pictures):.0f} ms, median {statistics.median(pictures):.0f} ms, of 20"
     what = f"Seeking in {LONG:,} frames {way}"
@@ -174,7 +180,7 @@ async def an_hour(report, pages):
     )
 
 
-async def main():
+async def main(parts):
     report = Report()
     with TemporaryDirectory() as folder:
         # So that none of this is listed in your own studio.
@@ -182,14 +188,16 @@ async def main():
         os.environ.update(private)
         (script := Path(folder, "busy.py")).write_text(GAME, encoding="utf-8")
         async with launch_chromium() as browser, aclosing(Pages(browser)) as pages:
-            async with serve(**private) as client:
-                await playing(report, pages, client, str(script))
-                await seeking(report, pages, client, str(script), "with fork", 250)
-            async with serve(**private, PIXELWRIGHT_GAME_FORK="false") as client:
-                await seeking(report, pages, client, str(script), "without fork", 1000)
-            await an_hour(report, pages)
+            if "play" in parts:
+                async with serve(**private) as client:
+                    await playing(report, pages, client, str(script))
+            for fork in ("true", "false") if "seek" in parts else ():
+                async with serve(**private, PIXELWRIGHT_GAME_FORK=fork) as client:
+                    await seeking(report, pages, client, str(script), fork == "true")
+            if "hour" in parts:
+                await an_hour(report, pages)
     report.finish()
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(main(sys.argv[1:] or ["play", "seek", "hour"]))

@@ -43,7 +43,14 @@ class Tab:
     async def settled(self, **fields):
         """The state, once the game stands still with these fields."""
         wanted = {"arrived": True, "motion": "paused", **fields}
-        await self.until(lambda: self.state and wanted.items() <= self.state.items())
+        await self.until(
+            lambda: (
+                self.state
+                and wanted.items() <= self.state.items()
+                and self.shot
+                and self.shot["frame"] == self.state["frame"]
+            )
+        )
         return self.state
 
     async def go(self, frame, **args):

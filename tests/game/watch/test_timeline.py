@@ -1,16 +1,23 @@
 """Moving about in what the agent played, asking about it, and editing the game under it."""
 
 import io
+import math
 import random
 import wave
+from contextlib import aclosing
 
 import pytest
 from PIL import Image
 
-from tests.game.engine_support import PICTURE, line_of, write_game
+from pixelwright.game.process.launch import Launch
+from pixelwright.game.process.plan import History
+from pixelwright.game.process.pool import Games
+from pixelwright.game.watch import timeline
+from pixelwright.game.watch.take import Take
+from tests.game.engine_support import PICTURE, WITHOUT_FORK, line_of, write_game
 from tests.game.watch.tab import Refused, open_tab
 from tests.game.watch.walker import RIGHT, edit, write_walker
-from tests.support import pictures_of
+from tests.support import pictures_of, settings_for
 
 
 async def watched(games, script, frames=5, **arguments):
@@ -32,6 +39,28 @@ async def test_every_frame_is_the_one_that_the_agent_saw(games_both_ways, tmp_pa
         for frame in frames:
             assert (await tab.go(frame))["frame"] == tab.shot["frame"] == frame
             assert (tab.picture == seen[frame]).all()
+
+
+async def test_without_fork_spare_games_wait_along_the_take(tmp_path, monkeypatch):
+    monkeypatch.setattr(timeline, "_FELT_SECONDS", 0)
+    monkeypatch.setattr(timeline, "_MOST_SPARE_SECONDS", math.inf)
+    monkeypatch.setattr(timeline, "SECONDS_FOR_A_FRAME", 120)
+    take = Take("agent", "", History(Launch(write_walker(tmp_path), seed=1), 1000))
+    async with aclosing(Games(settings_for(WITHOUT_FORK))) as pool:
+        line = timeline.Timeline(pool, take, print)
+        # A slice is measured in real time, and not by the game's clock, which runs far faster.
+        for _ in range(2):
+            await line.survey(seconds=20)
+        assert line.surveyed
+        surveyed = line.film.shots[900]
+        await line.approach(0)
+        while not line._checkpoints.nearest(999):
+            assert await line.place_spares()
+        assert line._checkpoints.nearest(999) == 500
+        while not (shot := await line.approach(900)):
+            pass
+        assert shot.pixels == surveyed.pixels
+        await line.aclose()
 
 
 async def test_values_are_plotted_along_the_whole_take(games, tmp_path):

@@ -1,12 +1,14 @@
 """Paused copies of a game along a take, so that no frame is far from one."""
 
+from itertools import pairwise
+
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.pool import Games
 from pixelwright.game.process.session import GameSession
 
 MOST_FORKS = 40
 # Without fork each is a whole process, and is used up by going on from it.
-MOST_PARKED = 6
+MOST_PARKED = 8
 _LEAST_GAP = 100
 # This far from the frame that is shown, checkpoints are half as close together as near it.
 _HALF_AS_CLOSE = 10_000
@@ -29,6 +31,11 @@ class Checkpoints:
     def nearest(self, frames: int) -> int:
         """The latest that has played no more than `frames`. 0 is the game's start."""
         return max((at for at in self._waiting if at <= frames), default=0)
+
+    def widest_gap(self, frames: int) -> tuple[int, int]:
+        """The longest stretch of that many frames that has no checkpoint."""
+        marks = [0, *sorted(at for at in self._waiting if at < frames), frames]
+        return max(pairwise(marks), key=lambda gap: gap[1] - gap[0])
 
     async def session_for(
         self, launch: Launch, frames: int, have: GameSession | None

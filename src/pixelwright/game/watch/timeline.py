@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
 from pixelwright.game.contract.requests import InputEvent
 from pixelwright.game.contract.results import GameFailure
@@ -13,7 +14,7 @@ from pixelwright.game.process.outcome import Ending, PlayOutcome
 from pixelwright.game.process.plan import Capture, Plan
 from pixelwright.game.process.pool import Games
 from pixelwright.game.process.session import GameSession
-from pixelwright.game.watch.checkpoints import Checkpoints, frames_played
+from pixelwright.game.watch.checkpoints import MOST_PARKED, Checkpoints, frames_played
 from pixelwright.game.watch.film import Film, Shot
 from pixelwright.game.watch.take import Take
 
@@ -23,6 +24,9 @@ SECONDS_FOR_A_FRAME, SECONDS_TO_LOAD = 5, 30
 # Without fork, going back means replaying, so more pictures are kept.
 FILM_BYTES = {True: 16 * 2**20, False: 96 * 2**20}
 _MOST_FRAMES_A_SLICE = 2000
+# Without fork, spare games are played ahead of need to where a replay would be felt. For a take
+# that is slower than this to replay, they would keep a core busy for minutes.
+_FELT_SECONDS, _MOST_SPARE_SECONDS = 0.4, 20
 
 
 class Timeline:
@@ -45,7 +49,10 @@ class Timeline:
         # One stands where the person looks. The other goes ahead, for plots and checkpoints.
         self._head: GameSession | None = None
         self._scout: GameSession | None = None
-        self._log = ""
+        self._log, self._games = "", games
+        self._seconds_a_frame = 0.0
+        # Where the scout is to wait as a spare, and how many more may follow until the next move.
+        self._spare_at = self._spares_left = 0
 
     @property
     def frames(self) -> int:
@@ -75,7 +82,7 @@ class Timeline:
             # It killed the process once, perhaps slowly.
             return self.last
         stop = min(frame + 1, self.frames)
-        self._checkpoints.focus = stop
+        self._checkpoints.focus, self._spares_left = stop, MOST_PARKED
         self._head, have = None, self._head
         self._head = await self._checkpoints.session_for(self.take.base.launch, stop, have)
         return await self._play(self._head, stop, SLICE_SECONDS, every=False, sound=sound)
@@ -83,7 +90,7 @@ class Timeline:
     async def survey(self, seconds: float = SLICE_SECONDS) -> None:
         """Play on for that long from the first frame that is not yet plotted."""
         start = max(1, self.film.plotted)
-        self._scout, have = None, self._scout
+        self._scout, have, self._spare_at = None, self._scout, 0
         scout = self._scout = await self._checkpoints.session_for(
             self.take.base.launch, start, have
         )
@@ -91,6 +98,21 @@ class Timeline:
         if self.surveyed:
             self._scout = None
             await self._checkpoints.park(scout)
+
+    async def place_spares(self) -> bool:
+        """One slice of that work, for when nothing else is wanted. False if there is none."""
+        if not (self._scout and frames_played(self._scout) < self._spare_at < self.frames):
+            self._scout, arrived = None, self._scout
+            await self._checkpoints.park(arrived)
+            start, stop = self._checkpoints.widest_gap(self.frames)
+            gap, whole = (frames * self._seconds_a_frame for frames in (stop - start, self.frames))
+            worth = gap > max(_FELT_SECONDS, whole / 5) and whole < _MOST_SPARE_SECONDS
+            if self._games.can_fork or not (worth and self._spares_left):
+                return False
+            self._spare_at, self._spares_left = (start + stop) // 2, self._spares_left - 1
+            self._scout = await self._games.start(self.take.base.launch)
+        await self._play(self._scout, self._spare_at, SLICE_SECONDS, every=False, sound=False)
+        return True
 
     async def observe(self, frame: int, capture: Capture) -> PlayOutcome:
         """Play that frame again, or with `capture.end` only look at it, as `play` would."""
@@ -144,7 +166,7 @@ class Timeline:
             elif event.name == "wav":
                 self._on_wav(event.fields["name"], event.blob)
 
-        start = session.frame
+        start, began = session.frame, monotonic()
         # A checkpoint after the first frame keeps this version of the code.
         reach = min(stop, start + _MOST_FRAMES_A_SLICE if start else 1)
         request = {
@@ -164,6 +186,9 @@ class Timeline:
         if ending and ending.fault and self.loaded and not (start or result.get("loaded")):
             # The files have changed since, and this is not the game that is being shown.
             raise GameFailure(ending.fault)
+        if start and session.frame > start + 1:
+            seconds = (monotonic() - began) / (session.frame - start)
+            self._seconds_a_frame += (seconds - self._seconds_a_frame) / 4
         self.loaded |= bool(result.get("loaded"))
         self.fps, self.problem = session.fps, result.get("problem") or self.problem
         self.reads |= dict.fromkeys(result.get("reads", ()))

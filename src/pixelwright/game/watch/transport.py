@@ -177,7 +177,7 @@ class Transport:
             await timeline.survey(min(spare / 2, 0.03))
             self._on_change()
             return 0
-        return spare
+        return 0 if free and self.motion == "paused" and await timeline.place_spares() else spare
 
     async def _approach(self) -> None:
         timeline, take, frame, expressions = self.timeline, self.take, self.frame, self.expressions

@@ -2,12 +2,12 @@
 
 import zlib
 from contextlib import suppress
-from time import perf_counter
 
 import pyxel
 
 from ..inspect.expressions import Expression
 from ..inspect.values import to_tree
+from ..isolation.clock import real_seconds
 from ..loop.changes import make_changes
 from ..loop.game import Game, GameOver, Steps
 from ..loop.schedule import Schedule
@@ -32,7 +32,7 @@ def play(game: Game, request: Json) -> Steps[Json]:
     changes: dict[int, list[Json]] = {}
     for change in request["changes"]:
         changes.setdefault(change["frame"], []).append(change)
-    until = perf_counter() + request["seconds"]
+    until = real_seconds() + request["seconds"]
     try:
         if 0 in changes:
             yield from game.load()
@@ -42,7 +42,7 @@ def play(game: Game, request: Json) -> Steps[Json]:
             if game.frame in changes and (failed := make_changes(game, changes[game.frame])):
                 problem = failed.get("problem") or failed["fault"]["message"]
             yield schedule.at(game.frame)
-            if perf_counter() > until:
+            if real_seconds() > until:
                 break
     except GameOver:
         pass

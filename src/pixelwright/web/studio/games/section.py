@@ -25,8 +25,9 @@ from pixelwright.web.studio.games.state import listing, state_of
 from pixelwright.web.studio.tabs import Operation, StudioSection, StudioTab
 
 MOST_NOTE_CHARACTERS = 2000
-# Frames go out at once. The rest changes all the time too, but is read by eye.
+# All but the picture is read by eye.
 _STATE_EVERY_SECONDS = 0.1
+_LEAST_SHOT_GAP_SECONDS = 0.008
 _EXAMPLES = ("10_platformer.py", "02_jump_game.py", "09_shooter.py", "07_snake.py")
 _OPERATIONS = (
     *("open", "forget", "join", "seek", "pause", "play", "press", "options", "hand_back"),
@@ -61,6 +62,8 @@ class GamesSection(StudioSection):
         self._tabs: dict[StudioTab, WatchedGame | None] = {}
         self._listening: set[str] = set()
         self._changed: set[WatchedGame] = set()
+        # Whether each has a newer picture waiting.
+        self._just_shown: dict[WatchedGame, bool] = {}
         self._listed: list[JsonObject] = []
         self._timer: asyncio.TimerHandle | None = None
         self._told_at = 0.0
@@ -76,10 +79,20 @@ class GamesSection(StudioSection):
         del self._tabs[tab]
 
     def show_shot(self, game: WatchedGame) -> None:
-        if shot := game.transport.shot:
+        """At once, unless one has only just gone: no display could show both."""
+        shot, behind = game.transport.shot, game in self._just_shown
+        self._just_shown[game] = behind
+        if behind:
+            return
+        asyncio.get_running_loop().call_later(_LEAST_SHOT_GAP_SECONDS, self._show_latest, game)
+        if shot:
             fields = {**shot.fields, "handle": game.handle, "frames": game.transport.frames}
             for tab in self._viewers(game):
                 tab.send("games.shot", fields, shot.pixels, latest=True)
+
+    def _show_latest(self, game: WatchedGame) -> None:
+        if self._just_shown.pop(game):
+            self.show_shot(game)
 
     def show_change(self, game: WatchedGame) -> None:
         self._changed.add(game)

@@ -112,7 +112,7 @@ export class Game {
       while (this.#waiting) {
         [shot, deflated] = this.#waiting;
         this.#waiting = null;
-        const pixels = deflated.length ? await inflate(deflated) : null;
+        const pixels = deflated.length ? await inflate(deflated, shot.size) : null;
         if (shot.handle === this.handle) this.#emit("shot", (this.shot = shot), pixels);
       }
     } finally {
@@ -125,7 +125,16 @@ export class Game {
   }
 }
 
-async function inflate(bytes) {
-  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+// Not by way of a Response or a pipe: each waits for tasks, and pictures were dropped meanwhile.
+async function inflate(bytes, [width, height]) {
+  const { readable, writable } = new DecompressionStream("deflate");
+  const reader = readable.getReader();
+  const pixels = new Uint8Array(width * height);
+  writable.getWriter().write(bytes);
+  for (let filled = 0; filled < pixels.length; ) {
+    const { value } = await reader.read();
+    pixels.set(value, filled);
+    filled += value.length;
+  }
+  return pixels;
 }
