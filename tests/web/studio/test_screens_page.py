@@ -158,6 +158,8 @@ async def test_an_address_is_fetched_only_when_asked_and_a_bare_secret_is_not_sa
         await expect(issues).to_contain_text(MARKUP)
         await expect(page.locator("main img")).to_have_count(0)
         assert (web.requests, await tools.services.store.names()) == (1, [])
+        await page.get_by_label("Kind").select_option("Game")
+        await expect(button(page, "Run and draw")).to_be_visible()
 
 
 async def test_deleting_can_be_undone_even_for_a_damaged_screen(pages):

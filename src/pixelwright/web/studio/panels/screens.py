@@ -95,7 +95,7 @@ class PageScreens:
             screen = SavedScreen.decode(name, data)
             tool, text = screen.tool, write_text(screen.arguments)
         except (InvalidScreen, RecursionError):
-            tool, text = None, data.decode(errors="replace")
+            tool, text = None, data.decode("utf-8-sig", errors="replace")
         return {"tool": tool, "text": text, "revision": _revision(data)}
 
     async def save(

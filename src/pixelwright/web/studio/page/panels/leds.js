@@ -10,16 +10,17 @@ const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 const views = new WeakMap();
 const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => views.get(target).paint()));
-const sightings = new IntersectionObserver((entries) => {
-  for (const { target, isIntersecting } of entries) views.get(target).sighted(isIntersecting);
-});
+const sightings = new IntersectionObserver(
+  (entries) => entries.forEach(({ target, isIntersecting }) => views.get(target).sighted(isIntersecting)),
+  { rootMargin: "200px" },
+);
 
 /**
  * `element` is as wide as its parent and has the picture's shape, up to the CSS length
  * `--leds-height`. With `halo` the panel also lights the wall behind it.
  */
 export class Leds {
-  /** Whether any of it is in the window. */
+  /** Whether it is in or near the window. Only then is it painted. */
   inSight = false;
   /** Called when it comes into the window. */
   onsight = () => {};
@@ -61,7 +62,7 @@ export class Leds {
 
   paint() {
     clearTimeout(this.#timer);
-    if (!this.#picture || !this.element.clientWidth) return;
+    if (!(this.#picture && this.inSight && this.element.clientWidth)) return;
     const { width, height, rgb, delayMs } = this.#picture;
     const frames = rgb ? rgb.length / (width * height * 3) : 1;
     const moves = frames > 1 && !stillness.matches;
@@ -69,7 +70,7 @@ export class Leds {
     // A scroll's first frame is empty.
     this.#paintLight(moves ? Math.floor(elapsed / delayMs) % frames : Math.floor(frames / 2));
     this.#paintDots(this.#fit());
-    if (moves && this.inSight) {
+    if (moves) {
       this.#timer = setTimeout(() => requestAnimationFrame(() => this.paint()), delayMs - (elapsed % delayMs));
     }
   }

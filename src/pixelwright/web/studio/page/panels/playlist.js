@@ -13,13 +13,13 @@ export function playlistCard(desk) {
   const panel = desk.panel.name;
   const key = `playlist ${panel}`;
   const inService = Boolean(desk.setup.settingsFile);
-  const [state, problem, elsewhere] = [h("span"), h(".banner.bad", { role: "alert", hidden: true }), h("p.banner.warn")];
+  const [state, problem, elsewhere] = [h("span", { tabindex: -1 }), h(".banner.bad", { role: "alert", hidden: true }), h("p.banner.warn")];
   const advice = h("p.banner.info", { role: "status", hidden: true });
   const body = h(".stack");
   const picker = h("select", { "aria-label": "Screen to add" });
-  const adder = h(".row", picker, h("button", { type: "button", onclick: () => add(picker.value) }, "Add to the playlist"));
+  const adder = h(".row.adder", picker, h("button", { type: "button", onclick: () => add(picker.value) }, "Add to the playlist"));
   const apply = h("button.primary");
-  const discard = h("button", { type: "button", onclick: () => (replace(null), stop.focus()) }, "Discard changes");
+  const discard = h("button", { type: "button", onclick: () => (replace(null), state.focus()) }, "Discard");
   const stop = h("button.danger", { type: "button", onclick: end }, "Stop");
   const element = h(
     "form.card.playlist",
@@ -28,7 +28,7 @@ export function playlistCard(desk) {
     body,
     elsewhere,
     problem,
-    h(".row", apply, discard, stop),
+    h(".row.verdict", apply, discard, stop),
     advice,
   );
   // `{programme, keep, from}`, where `from` is the text of what ran when the draft began.
@@ -90,9 +90,9 @@ export function playlistCard(desk) {
     refresh.oninput = () => ((programme.refreshSeconds = refresh.valueAsNumber), edited());
     const keep = h("input", { type: "checkbox", checked: shown.keep, disabled: !desk.panel.canKeep });
     keep.oninput = () => ((shown.keep = keep.checked), edited());
-    const why = desk.panel.canKeep ? "A background service runs it, also when the studio is closed." : "Not with a virtual panel, or screens kept in memory.";
+    const why = desk.panel.canKeep ? "It goes on after the studio is closed." : "Not with a virtual panel, or screens kept in memory.";
     const empty = h("p.quiet", "A playlist shows screens in turn and keeps their data fresh. One screen is enough.");
-    const example = h("p.example.quiet", "“when” tests the time or that screen's data: ", h("code", "7 <= now.hour < 9"), ", ", h("code", "door.state == 'open'"));
+    const example = h("p.example.quiet", "“when” tests the time or that screen's data: ", h("code", "7 <= now.hour < 9"), " or ", h("code", "door.state == 'open'"));
     fill(
       body,
       rows.length ? [h("ol.turns", rows.map((row) => row.element)), example] : empty,
@@ -166,7 +166,8 @@ export function playlistCard(desk) {
     if (!started) return;
     const hadFocus = document.activeElement === apply;
     if (textOf(shown) === sent) replace(null);
-    if (hadFocus) stop.focus();
+    // Not on Stop, where a second press would land.
+    if (hadFocus) state.focus({ preventScroll: true });
     if (started.notice) fill(advice, h("span", markdown(started.notice))).hidden = false;
   }
 

@@ -31,8 +31,9 @@ export function screensPart(desk, playlist) {
       ...screens.map(({ name, writes }) => ({ key: `${name}/`, make: () => screenTile(name), writes })),
       ...deleted.map((name) => ({ key: `${name}/deleted`, make: () => deletedTile(name) })),
     ].sort((a, b) => a.key.localeCompare(b.key));
+    const keys = new Set(wanted.map(({ key }) => key));
     for (const [key, tile] of tiles) {
-      if (wanted.some((each) => each.key === key)) continue;
+      if (keys.has(key)) continue;
       tile.element.remove();
       tiles.delete(key);
     }
@@ -79,8 +80,9 @@ export function screensPart(desk, playlist) {
     };
   }
 
-  function noteOf({ error, sample, stale, readAt = {} }) {
+  function noteOf({ picture, error, sample, stale, readAt = {} }) {
     if (error) return h("span.problem", explain({ message: error.message }));
+    if (!picture) return h("span.quiet", "Drawing…");
     if (sample) return h("span.tag.warn", "Sample data");
     const ages = Object.values(readAt).map((time) => desk.since(time));
     return ages.length && h(stale ? "span.tag.warn" : "span.quiet", `Data is ${duration(Math.max(...ages))} old`);

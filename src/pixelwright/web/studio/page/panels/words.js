@@ -51,7 +51,7 @@ export function panelTitle({ name }) {
 export function showing(panel, desk) {
   const { deviceState: state, playlist, notifications: [notification] = [] } = panel;
   if (!panel.showing) return { what: "Looking", why: "Asking the panel what it shows." };
-  if (!state) return { tone: "warn", what: "Busy", why: "It is taking a long animation, or is slow to answer." };
+  if (!state) return { tone: "warn", what: "Not answering", why: "It may be taking a long animation. If this lasts, check its power and network, or restart it." };
   if (!state.reachable) {
     return { tone: "bad", what: "Not reachable", why: `Nothing answers at ${panel.address}. Check that the panel is on, and on this network.`, unlit: "No answer" };
   }
