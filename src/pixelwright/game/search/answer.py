@@ -184,6 +184,7 @@ async def _save(
         expect=expect,
         invariants=invariants,
         failing=failing,
+        files_read=replayed.outcome.files_read,
     )
 
 

@@ -26,8 +26,8 @@ class VariableRange:
     name: str
     # The least and the most, or else each value.
     values: list[bool | int | float | str | None]
-    # How many assignments lie between it and the goal, if it decides the goal at all.
-    depth: int | None
+    # Whether the goal may be waiting for it to change.
+    decides: bool
     position: bool
 
 
@@ -37,6 +37,8 @@ class FoundPlaces:
     reached: Places
     ended: Places
     soft_locks: Places
+    # The farthest place, if play ended there.
+    dead_end: tuple[float, float] | None
     # To the goal, or as far as play got.
     route: Route
 

@@ -21,24 +21,40 @@ def of_goal(verified: Verified, effort: str) -> str:
         replay = "`play` follows `from_here`" if live else "`run` replays it with this seed"
         reached = f"Reached {goal} on frame {route.history.frames - 1} with {events}; {replay}."
         return " ".join([reached, *_of_length(question, report), *_of_locks(verified)])
-    clues = " ".join(_clues(verified))
+    missed = of_miss(verified, effort, route_in=", which `inputs` reach")
     if report.impossible:
-        states = f"{report.exact_states:,} state{'s' * (report.exact_states != 1)}"
-        return f"{goal} is impossible{_provisos(question)}: every input was tried in all {states}. {clues}".rstrip()
-    missed = f"{goal} was not reached in {effort}, which does not prove that it cannot be."
-    if report.closed and report.doubts:
-        missed = (
-            f"{goal} was not reached in {effort}. Every input was tried in {report.exact_states:,} "
-            f"states, which does not prove that it cannot be: {report.doubts[0]}."
-        )
+        return missed
     nearer = "`waypoints`" if question.maximize else "`maximize`, `waypoints`"
     look = "Look at the map, then try" if report.map else "Try"
-    return f"{clues} {missed} {look} {nearer} or more `seconds`.".lstrip()
+    more = "a larger `budget`" if verified.replayer.searcher.budget == 0 else "more `seconds`"
+    return f"{missed} {look} {nearer} or {more}."
+
+
+def of_miss(verified: Verified, effort: str, *, route_in: str = "") -> str:
+    """Why the goal was not reached, with no word of `explore`'s own fields but `route_in`."""
+    question, report = verified.replayer.searcher.question, verified.report
+    goal, clues = f"`{(question.goal or '')[:200]}`", list(_clues(verified, route_in))
+    tried = f"every input was tried in {_states(report.exact_states)}"
+    if report.impossible:
+        return " ".join([f"{goal} is impossible{_provisos(question)}: {tried}.", *clues])
+    missed = f"{goal} was not reached in {effort}"
+    unproved = "which does not prove that it cannot be"
+    if report.closed and report.doubts:
+        return " ".join(
+            [*clues, f"{missed}. {tried.capitalize()}, {unproved}: {report.doubts[0]}."]
+        )
+    why = f" No proof is possible: {report.doubts[0]}." if report.waits and report.doubts else ""
+    return " ".join([*clues, f"{missed}, {unproved}.{why}"])
+
+
+def _states(count: int) -> str:
+    return "its one state" if count == 1 else f"all {count:,} states"
 
 
 def _provisos(question: Question) -> str:
     given = ("buttons", "moves", "avoid", "waypoints")
     names = [f"`{name}`" for name in given if getattr(question, name)]
+    names += ["invariants"] if question.keep else []
     return f" with the given {' and '.join(names)}" if names else ""
 
 
@@ -64,26 +80,35 @@ def _of_locks(verified: Verified) -> Iterator[str]:
             yield "No soft-lock was found, which does not prove there is none."
 
 
-def _clues(verified: Verified) -> Iterator[str]:
+def _clues(verified: Verified, route_in: str) -> Iterator[str]:
     """What a missed goal was missing, the most telling first."""
     question, report = verified.replayer.searcher.question, verified.report
     if report.stages < len(question.waypoints):
         waypoint = question.waypoints[report.stages][:200]
         yield f"Waypoint {report.stages + 1}, `{waypoint}`, was never met."
-    stuck = [each for each in report.ranges if each.depth and _never_changed(each)]
+    stuck = [each for each in report.ranges if each.decides and _never_changed(each)]
     if stuck:
         yield f"{_joined([_unchanged(each) for each in stuck[:3]])}."
     best = verified.route.value_of(report.measured) if verified.route else None
     if best is not None:
-        yield f"The best `{(report.measured or '')[:200]}` was {best:g}, which `inputs` reach."
-    places = [r for r in report.ranges if r.position and not _never_changed(r)]
+        yield f"The best `{(report.measured or '')[:200]}` was {best:g}{route_in}."
+    places = [r for r in report.ranges if r.position and _is_span(r)]
     spans = [f"`{r.name}` stayed within {r.values[0]:g} to {r.values[1]:g}" for r in places]
     if spans:
         yield f"{_joined(spans)}."
+    if report.map and report.map.dead_end:
+        at = zip(report.map.position, report.map.dead_end, strict=True)
+        where = ", ".join(f"`{name[:60]}` = {value:g}" for name, value in at)
+        yield f"The play that got farthest was lost at {where}."
 
 
 def _never_changed(variable: VariableRange) -> bool:
     return len(set(variable.values)) == 1
+
+
+def _is_span(variable: VariableRange) -> bool:
+    numbers = [value for value in variable.values if isinstance(value, int | float)]
+    return len(set(numbers)) == 2
 
 
 def _unchanged(variable: VariableRange) -> str:

@@ -30,8 +30,8 @@ EXPLORE = Tool(
         "new states until `goal` holds or `seconds` pass; `maximize` speeds up long levels. "
         "Crashes and hangs are always hunted. Expressions are as in `run`: goal `player.x >= "
         "2000`, maximize `player.x`, avoid `lives < 3`. Returns short, verified `inputs`, `frames` "
-        "and `seed` for `run` (from a live game also `from_here`, for `play`), findings, coverage "
-        "and a picture. Not found is no proof of impossible."
+        "and `seed` for `run` (from a live game also `from_here`, for `play`), findings and a map. "
+        "`verdict` is reached, impossible (proved) or unknown."
     ),
     request=ExploreRequest,
     result=ExploreResult,

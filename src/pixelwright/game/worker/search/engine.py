@@ -95,6 +95,15 @@ class SearchEngine:
         self._work: dict[_TakesTurns, float] = {}
         self._closed_doubts: list[str] | None = None
 
+    def _start_again(self) -> None:
+        ends = dict.fromkeys([self.observer.farthest, *self.judge.found.values()])
+        self._guidance = replace(self._guidance, head_starts=[end.route() for end in ends])
+        self.simulator.forget_saved()
+        self.simulator.now = None
+        self.judge.forget()
+        self.observer.news.clear()
+        self._start()
+
     def run(self) -> Steps[None]:
         simulator = self.simulator
         with contextlib.suppress(Spent, MemoryError):
@@ -107,11 +116,7 @@ class SearchEngine:
                 try:
                     yield from chosen.turn()
                 except Untrue:
-                    simulator.forget_saved()
-                    self.judge.forget()
-                    self.observer.news.clear()
-                    simulator.now = None
-                    self._start()
+                    self._start_again()
                     continue
                 work[chosen] += (1 + simulator.cost - cost) / shares[chosen]
                 simulator.look_at_limits()
@@ -134,6 +139,7 @@ class SearchEngine:
         if not reached or self.judge.unbroken:
             shares[guided] = 1
         if not exact.is_done and (shares or wants_exact):
+            waits = waits and not exact.is_still_waiting
             shares[exact] = 4 if wants_exact and (waits or reached) else 0.5 if waits else 0.06
         if reached and question["shortest"] and exact.obstacle and not exact.goal:
             shares.update(self._share_of_nearest())

@@ -1,16 +1,16 @@
 """What a search found, for the server to replay and put into words."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from ..isolation.clock import real_seconds
 from ..loop.game import Steps
 from ..wire import Json
 from .engine import SearchEngine
-from .exact.soft_locks import SoftLock
+from .places import Places
 from .play.discovery import GameVariable
-from .play.judge import BEST, GOAL, Target
+from .play.judge import BEST, FARTHEST_PLACE, GOAL, Target
 from .play.moment import Moment
 from .play.observer import Extent
 from .shrink import Shrinker
@@ -18,9 +18,6 @@ from .wire import SHRINK_SECONDS, Move, merged
 
 _SHRINK_FRAMES, _MOST_SHRINK_FRAMES = 6000, 40_000
 _MOST_RANGES, _MOST_LABELS = 16, 8
-_MOST_PLACES = 40_000
-
-Place = tuple[float, float]
 
 
 def report(engine: SearchEngine) -> Steps[Json]:
@@ -48,25 +45,35 @@ def report(engine: SearchEngine) -> Steps[Json]:
         "buttons": simulator.polls.ever_asked(),
         "coverage": simulator.usage.coverage(),
         "ranges": list(_ranges(engine))[:_MOST_RANGES],
-        "map": _map(engine, lock),
         "soft_lock": lock
         and {**vars(lock), "route": merged(lock.route), "moments": len(lock.moments)},
         "farthest": merged(engine.observer.farthest.route()),
     }
+    places = Places(engine)
+    found["map"] = places.marks(lock)
     if judge.has_problems:
         # Later in the game there are more names to suggest.
         yield from simulator.go(engine.observer.farthest)
     found["problems"] = judge.problems(now=True)
-    found["routes"] = yield from _routes(engine, fewest)
+    routes = yield from _routes(engine, fewest, places)
+    if found["map"]:
+        found["map"]["route"] = routes.pop(FARTHEST_PLACE, None) or merged(places.farthest.route())
+    found["routes"] = [
+        {**target._asdict(), "route": route, "best": judge.best} for target, route in routes.items()
+    ]
     return found
 
 
-def _routes(engine: SearchEngine, fewest: Moment | None) -> Steps[list[Json]]:
+def _routes(
+    engine: SearchEngine, fewest: Moment | None, places: Places
+) -> Steps[dict[Target, list[Move]]]:
     simulator, judge = engine.simulator, engine.judge
     ends = dict(judge.found)
     if GOAL in ends or not judge.bettered:
         ends.pop(BEST, None)
-    routes: dict[Target, list[Move]] = {target: merged(end.route()) for target, end in ends.items()}
+    if engine.question["goal"] and GOAL not in ends and places.farthest.frame:
+        ends[FARTHEST_PLACE], judge.is_at_farthest_place = places.farthest, places.is_at_farthest()
+    routes = {target: merged(end.route()) for target, end in ends.items()}
     if fewest:
         routes[GOAL] = merged(fewest.route())
         del ends[GOAL]
@@ -87,9 +94,7 @@ def _routes(engine: SearchEngine, fewest: Moment | None) -> Steps[list[Json]]:
         yield from shrinker.shrink(lambda moment: _cell(engine, moment))
         routes[target] = shrinker.route
     simulator.draws = False
-    return [
-        {**target._asdict(), "route": route, "best": judge.best} for target, route in routes.items()
-    ]
+    return routes
 
 
 def _cell(engine: SearchEngine, moment: Moment) -> Hashable:
@@ -114,15 +119,16 @@ def _ranges(engine: SearchEngine) -> Iterator[Json]:
         assigned = variable.leaf in engine.simulator.usage.assigned_after_loading
         if variable.leaf in causes and (assigned or not causes[variable.leaf]):
             found.append((causes[variable.leaf], variable, Extent(value)))
-    for rank, variable, extent in sorted(found, key=lambda each: each[0]):
+    never_assigned = engine.simulator.usage.never_assigned()
+    for _, variable, extent in sorted(found, key=lambda each: each[0]):
         if not variable.collection or variable.name.startswith("len(") or variable.name in position:
-            values = _shown(extent)
-            yield {
-                "name": variable.name,
-                "values": values,
-                "depth": causes.get(variable.leaf),
-                "position": rank == 0.5 or variable.name in position,
-            }
+            values, depth = _shown(extent), causes.get(variable.leaf)
+            decides = variable.leaf in never_assigned or values in ([False], [0, 0])
+            placed = variable.name in position
+            # What stays as it was made, and no untried code sets, is as good as a constant.
+            if decides or placed or depth == 0 or len(set(values)) > 1:
+                name, decides = variable.name, decides and bool(depth)
+                yield {"name": name, "values": values, "decides": decides, "position": placed}
 
 
 def _shown(extent: Extent) -> list[Any]:
@@ -132,53 +138,3 @@ def _shown(extent: Extent) -> list[Any]:
     return sorted((each for each in labels if type(each) in (bool, str, type(None))), key=str)[
         :_MOST_LABELS
     ]
-
-
-def _map(engine: SearchEngine, lock: SoftLock | None) -> Json | None:
-    guided, variables = engine.guided, engine.observer.variables
-    given = engine.question["map"]
-    axes = [(source, 2 + n) for n, source in enumerate(given)] if given else guided.finder.map
-    if not axes:
-        return None
-    dormant = dict(
-        zip(
-            (v.name for v in variables.dormant[0].variables),
-            variables.dormant[0].values,
-            strict=True,
-        )
-    )
-    places = {variable.name: n for n, variable in enumerate(variables.followed)}
-
-    def place(moment: Moment) -> Place | None:
-        row = variables.whole(moment.row)
-        values: list[Any] = [row[places[n]] if n in places else dormant.get(n) for n, _ in axes]
-        x, y = values
-        numbers = all(type(each) in (int, float) and abs(each) < 1e15 for each in (x, y))
-        return (round(x, 2), round(y, 2)) if numbers and moment.row else None
-
-    def places_of(moments: Iterable[Moment]) -> list[Place]:
-        found = list(dict.fromkeys(filter(None, map(place, moments))))
-        return found[:: len(found) // _MOST_PLACES + 1]
-
-    moments = [each for each in (*guided.frontier.kept, *engine.exact.states) if place(each)]
-    if not moments:
-        return None
-    end = engine.judge.found.get(GOAL) or _farthest(moments, place)
-    return {
-        "position": [name for name, _ in axes],
-        "reached": places_of(moments),
-        "ended": places_of(guided.tries.endings),
-        "soft_locks": places_of(lock.moments if lock else ()),
-        "route": merged(end.route()),
-    }
-
-
-def _farthest(moments: list[Moment], place: Any) -> Moment:
-    """From where play began, of those that got through the most waypoints."""
-    x, y = place(min(moments, key=lambda moment: moment.frame))
-
-    def remoteness(moment: Moment) -> tuple[float, ...]:
-        at = place(moment)
-        return moment.stage, abs(at[0] - x) + abs(at[1] - y) / 4, -moment.frame
-
-    return max(moments, key=remoteness)

@@ -32,7 +32,7 @@ class Shrinker:
         """Until nothing more can go, or the simulator's budget is spent."""
         self._simulator.judge.focus = self._target
         with contextlib.suppress(Spent):
-            if self._target.kind not in ("goal", "best") or length(self.route) < 300:
+            if self._target.kind not in ("goal", "best", "place") or length(self.route) < 300:
                 yield from self._first_of(_plain_routes(self.route))
             yield from self._first_of(self._without_loops(cell_of))
             before = None

@@ -16,7 +16,7 @@ _MOST_BYTES = 300 * 2**20
 _BYTES_A_STATE, _BYTES_AN_EDGE = 900, 70
 _MOST_INPUTS = 3000
 _MOST_REMEMBERED = 5
-_LONGEST_WAIT = 20_000
+_LONG_WAIT, _LONGEST_WAIT = 200, 8000
 
 
 class _Unprovable(Exception):
@@ -73,6 +73,13 @@ class ExactSearch:
     @property
     def is_done(self) -> bool:
         return bool(self.obstacle or self.closed or (self.goal and not self._goes_on))
+
+    @property
+    def is_still_waiting(self) -> bool:
+        """Whether waiting has gone on changing the game for so long that it may never stop."""
+        if not (self.states and self._moved == self._layer_end):
+            return False
+        return self.states[-1].frame - self.states[max(0, self._layer_end - 1)].frame > _LONG_WAIT
 
     @property
     def has_other_inputs(self) -> bool:

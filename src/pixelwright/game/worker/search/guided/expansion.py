@@ -32,11 +32,11 @@ class _Outcomes:
 
     def __init__(self, start: Moment, idle: Moment, scene: Hashable) -> None:
         self.start, self.idle, self.scene = start, idle, scene
-        self.rows: list[Row] = []
+        self.rows: set[Row] = set()
         # Those of them that are no new life.
         self.steps: list[Row] = []
         # What pressing a mouse button, and not yet letting go, has led to.
-        self.grabs: list[Row] = []
+        self.grabs: set[Row] = set()
         self.seen = {_cell(idle)}
         # The moves that did something that no other had.
         self.effective: list[Move] = []
@@ -183,7 +183,7 @@ class Expander:
             or len(moment.row) > len(idle.row)
         ):
             outcome = "echo" if moment.row in outcomes.rows else "new"
-            outcomes.rows.append(moment.row)
+            outcomes.rows.add(moment.row)
             if not self._tries.leaps(start, moment):
                 outcomes.steps.append(moment.row)
             places = self._travel(start, idle, moment)
@@ -290,7 +290,7 @@ class Expander:
             # Something that is picked up is put back when the button is let go.
             grabs = not up.stop and down.row != up.row and down.row not in outcomes.grabs
             if grabs:
-                outcomes.grabs.append(down.row)
+                outcomes.grabs.add(down.row)
                 yield from self._drag(outcomes, down, frames)
         else:
             yield from self._try(outcomes, Move(frames, tap=(name,), mouse=point))

@@ -52,10 +52,12 @@ EXACT_GRAIN = Grain(0, 1, details=True)
 
 
 class MomentNotes:
-    __slots__ = ("context", "depth", "details", "done", "gauge", "region", "x", "y")
+    __slots__ = ("context", "depth", "details", "done", "gauge", "in_play", "region", "x", "y")
 
     def __init__(self, gauge: float) -> None:
         self.gauge = gauge
+        # Whether the game was asking about a button that steers.
+        self.in_play = False
         self.context = self.details = self.depth = 0
         self.x = self.y = 0.0
         self.region: Hashable = None

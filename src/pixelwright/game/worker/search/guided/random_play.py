@@ -78,6 +78,8 @@ class RandomPlay:
         bias, likings = chance.choice((0, 1, 1, 8)), dict[str, float]()
         with_gamepad, held, axes = chance.random() < 0.05, last.held, last.axes
         known: dict[str, None] = {}
+        # A button that does not steer, such as one that fires or runs, may be held throughout.
+        steady, steering = chance.random() < 0.5, tries.buttons.steering
         yield Move(pace, held, axes=axes) if not waits else Move(1)
         changing = True
         while True:
@@ -96,6 +98,9 @@ class RandomPlay:
             taps = {n: w for n, w in weights.items() if n not in holds or waits}
             if changing:
                 held = self._some(holds, chance.choice((0, 1, 1, 1, 1, 2, 2, 3)))
+                if steady and steering:
+                    others = {n: w for n, w in holds.items() if n not in steering and w > 0.1}
+                    held = tuple(sorted({*held, *sorted(others, key=others.__getitem__)[-1:]}))
                 sticks = [name for name in tries.analogue if "AXIS" in name]
                 axes = tuple((a, tilt) for a in sticks if (tilt := chance.choice(_TILTS)))
             tap = self._some(taps, (chance.random() < tapping) * (1 + (chance.random() < 0.05)))

@@ -36,6 +36,8 @@ class Guidance:
     own_moves: Sequence[Sequence[Move]] = ()
     old_route: Sequence[Move] = ()
     hunts: bool = False
+    # The best play of a search that had to begin again.
+    head_starts: Sequence[Sequence[Move]] = ()
 
 
 class GuidedSearch:
@@ -110,7 +112,7 @@ class GuidedSearch:
             return 2
         gain = min(now[1] - before[1], 1e100)
         self._strides += 1
-        if self._strides == 2:
+        if self._strides <= 2:
             self._deal_turns()
         self._stride += (gain - self._stride) / min(self._strides, 6)
         return min(2, gain / self._stride) if self._stride else 0
@@ -121,6 +123,12 @@ class GuidedSearch:
         start.row = self._observer.variables.read()
         start.notes = MomentNotes(simulator.judge.gauge(start.stage))
         self.frontier.offer(start, forced=True)
+        for route in self._guidance.head_starts if self._learns else ():
+            moment = start
+            for move in route:
+                if (moment := (yield from self.tries.play(moment, move))).stop:
+                    break
+            self._worth((start.stage, start.notes.gauge), self.frontier.lead)
         if self._guidance.old_route and self._learns:
             for stretch in (1, 0.95, 1.05):
                 if not self.tries.reached_goal:
@@ -149,7 +157,11 @@ class GuidedSearch:
             yield from self._begin_sortie(order, _earlier(moment, chance.randrange(4, 64)))
         else:
             # It may be past saving, as in mid-fall.
-            moment = _earlier(moment, chance.choice((0, 0, 0, 2, 4, 8, 16, 32, 64)))
+            last = _last_in_play(moment) if order == PROGRESS else None
+            if last and last is not moment:
+                moment = _earlier(last, chance.choice((8, 16, 32, 64)))
+            else:
+                moment = _earlier(moment, chance.choice((0, 0, 0, 2, 4, 8, 16, 32, 64)))
             frontier.annotate(moment)
             if self._guidance.old_route and chance.random() < 0.7:
                 yield from self._old_route.retry(moment)
@@ -182,7 +194,7 @@ class GuidedSearch:
 
     def _share(self, order: Hashable) -> float:
         if order == PROGRESS:
-            return 6 if self._strides >= 2 else 0.2
+            return 9 if self._chases_a_score() else 6 if self._strides >= 2 else 0.2
         if order in (FARTHEST, RAREST, NEAREST):
             return 1.5
         if order not in self._telling:
@@ -203,7 +215,16 @@ class GuidedSearch:
         if len(frontier.roles.position) < 2 or not self.buttons.steering:
             # Cells say little of a game that is not about getting somewhere.
             at_random = 0.7
+        elif self._chases_a_score():
+            # Nor of a score, which may come from staying alive and firing.
+            at_random = 0.9
         return {**grains, _AT_RANDOM: at_random, _SORTIE: 0.2}
+
+    def _chases_a_score(self) -> bool:
+        """Whether the goal's number has been bettered, and is not the player's position."""
+        followed, position = self._observer.variables.followed, self.frontier.roles.position
+        is_place = any(followed[n].leaf in self._guidance.aims for n, _ in position)
+        return bool(self._strides and self._simulator.judge.measured) and not is_place
 
     def _take_news(self) -> None:
         """The moments in which the exact search ran new code."""
@@ -258,6 +279,11 @@ class GuidedSearch:
         manners = self._manners()
         costs = {each: 300 if each in (_AT_RANDOM, _SORTIE) else 40 for each in manners}
         self._turns.deal(orders, manners, costs)
+
+
+def _last_in_play(moment: Moment) -> Moment | None:
+    """A game-over screen keeps the best score, and leads nowhere."""
+    return next((each for each in moment.ancestry() if each.notes and each.notes.in_play), None)
 
 
 def _earlier(moment: Moment, frames: int) -> Moment:

@@ -55,6 +55,7 @@ class Tries:
         if moment.stop:
             return moment
         moment.notes = MomentNotes(simulator.judge.gauge(moment.stage))
+        moment.notes.in_play = not self.buttons.steering.isdisjoint(self.asked)
         regions = len(self.frontier.regions)
         if is_new:
             self.new_code += 1

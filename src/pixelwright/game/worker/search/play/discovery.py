@@ -93,7 +93,9 @@ def _roots(game: Game) -> Iterator[tuple[GameVariable, Any]]:
             code = f"main[{first!r}]"
         variable = GameVariable(name, ".".join((code, *rest)), name.rpartition(".")[2])
         if isinstance(value, type | FunctionType) and value.__name__ == variable.leaf:
-            yield from _parts(variable, value)
+            # The scope has some of them already, by the bare name of the class.
+            parts = _parts(variable, value)
+            yield from (each for each in parts if f"{variable.leaf}.{each[0].leaf}" not in found)
         else:
             yield variable, value
 

@@ -21,7 +21,8 @@ class Target(NamedTuple):
     name: str = ""
 
 
-GOAL, BEST = Target("goal"), Target("best")
+# The last is the farthest place of a missed goal, for the map.
+GOAL, BEST, FARTHEST_PLACE = Target("goal"), Target("best"), Target("place")
 
 
 class _Term:
@@ -81,6 +82,7 @@ class Judge:
         self.stops_at_goal = True
         # While a route is shortened: only this is looked for, and nothing is noted.
         self.focus: Target | None = None
+        self.is_at_farthest_place: Callable[[], bool] = lambda: False
         # The moment that the frame just played ends in.
         self.now: Callable[[], Moment] = Moment
 
@@ -128,6 +130,8 @@ class Judge:
     def _shows(self, target: Target) -> bool:
         if target == GOAL:
             return bool(self._goal and self.stage == len(self._waypoints) and self._goal.value())
+        if target == FARTHEST_PLACE:
+            return self.is_at_farthest_place()
         if target == BEST:
             return self._score()[0] >= self._best_score
         return target.kind == "invariant" and self._invariants[target.name].is_broken()

@@ -78,7 +78,9 @@ class Simulator:
         self.failure = Target("")
         self._origin: Json = {}
         self._saved: deque[Moment] = deque()
-        self._saved_bytes = self._runs = self._restores = 0
+        # How often the script has been run again, and a state restored.
+        self.runs = self._restores = 0
+        self._saved_bytes = 0
         self._playing: tuple[Moment, Move, int] = (self.root, Move(0), 0)
         self._searching = False
         self.files.install()
@@ -134,7 +136,7 @@ class Simulator:
 
     def is_dear(self, moment: Moment) -> bool:
         """Whether going there would run the script again, and lose all that is saved."""
-        if self.replays or not self._runs:
+        if self.replays or not self.runs:
             return False
         return not any(each is self.now or self._can_restore(each) for each in moment.ancestry())
 
@@ -278,9 +280,9 @@ class Simulator:
 
     def _run_again(self) -> Steps[None]:
         game, self.now, self._searching = self.game, None, False
-        self._runs, self.cost = self._runs + 1, self.cost + _COST_OF_A_RUN
+        self.runs, self.cost = self.runs + 1, self.cost + _COST_OF_A_RUN
         self.budget -= _FRAMES_A_RUN
-        if self._runs >= _RUNS_TO_JUDGE and self._restores < _RESTORES_A_RUN * self._runs:
+        if self.runs >= _RUNS_TO_JUDGE and self._restores < _RESTORES_A_RUN * self.runs:
             self.snapshots.usable = False
         self.forget_saved()
         self.root.saved, listening = None, vars(builtins)[LISTENING]
