@@ -3,12 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from pixelwright.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from pixelwright.errors import PixelwrightError
     from pixelwright.library import AsyncSession, Outcome, Session
     from pixelwright.pixels.clip import Clip
 
-__version__ = "0.1.0"
 __all__ = ["AsyncSession", "Clip", "Outcome", "PixelwrightError", "Session"]
 
 _HOMES = {"Clip": "pixels.clip", "PixelwrightError": "errors"}

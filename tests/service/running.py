@@ -78,7 +78,7 @@ async def service(env, clock=None):
     store_settings(changes_for(settings))
     running = Service(clock or ManualClock())
     with (
-        patch("pixelwright.web.service.lifetime._SECONDS_BETWEEN_LOOKS", 0.05),
+        patch("pixelwright.web.service.lifetime.SECONDS_BETWEEN_IDLE_LOOKS", 0.1),
         patch("pixelwright.web.service.lifetime._SECONDS_TO_LISTEN_AGAIN", 0.05),
     ):
         task = asyncio.create_task(ServiceProcess({}, running.make_services).run(stopping))

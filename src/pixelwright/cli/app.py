@@ -2,7 +2,6 @@
 
 from cyclopts import App, Parameter
 
-from pixelwright import __version__
 from pixelwright.cli import game, panel
 from pixelwright.cli.call import call
 from pixelwright.cli.demo import demo
@@ -11,6 +10,7 @@ from pixelwright.cli.install import install
 from pixelwright.cli.serve import serve
 from pixelwright.cli.service import service
 from pixelwright.cli.studio import studio
+from pixelwright.version import __version__
 
 app = App(
     name="pixelwright",

@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp
 
-from pixelwright import __version__
 from pixelwright.errors import InvalidSetting
+from pixelwright.version import __version__
 
 
 def listen(host: str, port: int, hint: str) -> socket.socket:

@@ -90,6 +90,11 @@ def _parse_entry(data: bytes) -> RecordEntry:
     return RecordEntry.model_validate_json(data)
 
 
+@functools.lru_cache(maxsize=64)
+def _beside(stem: Path, ending: str) -> Path:
+    return Path(f"{stem}{ending}")
+
+
 class DeviceRecord:
     """Records with the same key are one record, in any process. Without a key it is private.
 
@@ -128,7 +133,7 @@ class DeviceRecord:
 
     def path(self, ending: str) -> Path:
         assert self._stem is not None, "The record is not open."
-        return Path(f"{self._stem}{ending}")
+        return _beside(self._stem, ending)
 
     @contextlib.asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:

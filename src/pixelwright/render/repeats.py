@@ -143,7 +143,7 @@ def _items(written: Any, value: Any, path: TreePath) -> list[Any]:
 
 def _steps(path: TreePath) -> FieldPath:
     steps = [step for index in path for step in ("children", index)]
-    return (ELEMENTS, *steps[1:]) if path else ()  # type: ignore[arg-type]
+    return (ELEMENTS, *steps[1:]) if path else ()
 
 
 def _read_json(value: Any) -> Any:

@@ -9,7 +9,6 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import is_version_at_least
 
-from pixelwright import __version__
 from pixelwright.errors import InternalError, MachineProblem, PixelwrightError
 from pixelwright.progress import Progress
 from pixelwright.schema.advertise import input_schema, output_schema
@@ -18,6 +17,7 @@ from pixelwright.server.records import CallRecord
 from pixelwright.settings import ToolSet
 from pixelwright.tools.declaration import AnyTool, Resource
 from pixelwright.tools.toolbox import Toolbox
+from pixelwright.version import __version__
 
 Context = ServerRequestContext[Any]
 

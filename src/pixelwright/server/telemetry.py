@@ -17,9 +17,9 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import set_tracer_provider
 
-from pixelwright import __version__
 from pixelwright.server.logs import facts_of
 from pixelwright.settings import Settings
+from pixelwright.version import __version__
 
 # A collector that is down must not hold up shutdown for long.
 _EXPORT_SECONDS = 2

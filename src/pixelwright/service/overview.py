@@ -1,6 +1,5 @@
 """The state of the service and of what it keeps, for `service status` and `doctor`."""
 
-from pixelwright import __version__
 from pixelwright.errors import InvalidSetting
 from pixelwright.models import CamelResult
 from pixelwright.service.folder import LOG_FILE, SETTINGS_FILE, service_path
@@ -8,6 +7,7 @@ from pixelwright.service.kept import read_kept
 from pixelwright.service.presence import ServiceReport, service_role
 from pixelwright.service.stored_settings import service_settings
 from pixelwright.service.units import this_systems_unit
+from pixelwright.version import __version__
 from pixelwright.wording import counted
 
 

@@ -11,13 +11,13 @@ from datetime import datetime
 
 from pydantic import ConfigDict, Field
 
-from pixelwright import __version__
 from pixelwright.errors import MachineProblem
 from pixelwright.models import CamelResult
 from pixelwright.screens.schedule.role import Role
 from pixelwright.service.folder import LOG_FILE, make_service_folder, service_path
 from pixelwright.service.units import service_command, this_systems_unit
 from pixelwright.settings import VARIABLE_NAMES
+from pixelwright.version import __version__
 
 _SECONDS_TO_START_OR_END = 30
 _SECONDS_BETWEEN_ASKING = 0.05

@@ -5,13 +5,16 @@ from tests.support import REPO, fields_of
 
 GAMES = REPO / "tests" / "game" / "search" / "games"
 # A search ends when it has its answer, so a generous limit costs nothing.
-ENOUGH_SECONDS = 150
+ENOUGH_SECONDS = 600
+# Only `budget` decides a result, so that no test depends on the machine.
+ENOUGH_FRAMES = 200_000
 
 
 class Explorer(Player):
     async def explore(self, script=None, **arguments):
         start = {"script": str(GAMES / script)} if script else {}
-        request = {"random_seed": 1, "seconds": ENOUGH_SECONDS, **start, **arguments}
+        request = {"random_seed": 1, "seconds": ENOUGH_SECONDS, "budget": ENOUGH_FRAMES}
+        request |= start | arguments
         return fields_of(await self.client.call_tool("explore", request))
 
     async def replay(self, script, result, found=None, **arguments):
@@ -21,6 +24,7 @@ class Explorer(Player):
         return await self.run(GAMES / script, route["frames"], keep_files=False, **arguments)
 
     async def solves(self, script, goal, **arguments):
+        """The result, once `run` has replayed its route."""
         result = await self.explore(script, goal=goal, **arguments)
         assert result["found"], result["summary"]
         replayed = await self.replay(script, result, expect=[goal], args=arguments.get("args"))

@@ -55,14 +55,14 @@ async def test_save_files_are_read_and_never_touched(explorer, args, tmp_path):
 @pytest.mark.parametrize(
     ("options", "status"),
     [
-        (["--goal", "x == 3", "--seconds", "120"], 0),
-        # The time may be over before a first try, from which the buttons would be learnt.
-        (["--goal", "x == 10", "--seconds", "0.5", "--button", "left", "--button", "right"], 1),
-        (["--goal", "x == 3", "--invariant", "x < 2", "--seconds", "120"], 1),
+        (["--goal", "x == 3"], 0),
+        (["--goal", "x == 10", "--button", "left", "--button", "right"], 1),
+        (["--goal", "x == 3", "--invariant", "x < 2"], 1),
     ],
 )
 def test_the_command_fails_for_a_missed_goal_or_a_fault(options, status):
     command = [*COMMAND, "game", "explore", str(GAMES / "faulty.py"), "--json", *options]
+    command += ["--budget", "1000", "--seconds", "600"]
     ran = subprocess.run(command, env=environment(), capture_output=True, text=True)
     assert ran.returncode == status, ran.stderr
     assert json.loads(ran.stdout)["buttons"] == ["KEY_LEFT", "KEY_RIGHT"]

@@ -8,19 +8,15 @@ SHOOTER = CASES / "buggy_shooter.py"
 INVARIANTS = ["0 <= x <= 112", "len(bullets) < 50"]
 
 
-async def hunt(explorer, script, count, **arguments):
-    """A hunt has no end but its time, so a busy machine is given more."""
-    for seconds in (2, 8, 40):
-        result = await explorer.explore(script, seconds=seconds, **arguments)
-        if len(result["findings"]) >= count:
-            break
+async def hunt(explorer, script, count, budget=1000, **arguments):
+    result = await explorer.explore(script, budget=budget, **arguments)
     assert len(result["findings"]) == count, result["summary"]
     assert (result["found"], result["ok"]) == (True, False)
     return result
 
 
 async def test_the_shooters_crash_and_breaches_are_each_a_few_events(explorer):
-    result = await hunt(explorer, SHOOTER, 3, invariants=INVARIANTS)
+    result = await hunt(explorer, SHOOTER, 3, 10_000, invariants=INVARIANTS)
     crash, *breaches = result["findings"]
     assert "ZeroDivisionError" in crash["message"]
     assert crash["line"] == line_of(SHOOTER, "10 // len")
@@ -40,7 +36,7 @@ async def test_faults_of_every_kind_are_told_apart(explorer):
 
 
 async def test_a_hang_is_a_finding(explorer):
-    result = await hunt(explorer, "faulty.py", 1, args=["hang"])
+    result = await hunt(explorer, "faulty.py", 1, 200, args=["hang"])
     [hang] = result["findings"]
     assert (hang["kind"], hang["path"].endswith("faulty.py")) == ("hang", True)
     replayed = await explorer.replay("faulty.py", result, hang, args=["hang"], timeout=1)
@@ -48,7 +44,7 @@ async def test_a_hang_is_a_finding(explorer):
 
 
 async def test_a_sound_game_has_no_findings(explorer):
-    result = await explorer.explore("faulty.py", invariants=["0 <= x <= 9"], seconds=1)
+    result = await explorer.explore("faulty.py", invariants=["0 <= x <= 9"], budget=1000)
     assert (result["ok"], result["found"], result["findings"]) == (True, False, [])
     assert "does not prove" in result["summary"]
 
@@ -56,6 +52,6 @@ async def test_a_sound_game_has_no_findings(explorer):
 @pytest.mark.parametrize("where", ["setup", "update"])
 async def test_a_game_that_fails_without_input_says_so(explorer, where, tmp_path):
     script = write_game(tmp_path, **{where: "1 / 0"})
-    result = await explorer.explore(script, seconds=1)
+    result = await explorer.explore(script, budget=100)
     assert not result["ok"]
     assert "ZeroDivisionError" in result["summary"]

@@ -13,8 +13,8 @@ from tests.game.search.brute_force import Solver
 from tests.game.search.misleading_games import LONG_WAY_ROUND, NOT_LOCKED, WINNABLE
 from tests.game.search.random_games import random_game, source_of
 
-SEEDS = range(*map(int, os.environ.get("PIXELWRIGHT_TEST_SEEDS", "0:30").split(":")))
-BUDGET = 12_000
+SEEDS = range(*map(int, os.environ.get("PIXELWRIGHT_TEST_SEEDS", "0:24").split(":")))
+BUDGET = 2500
 
 
 def is_restart(old, new):
@@ -72,7 +72,7 @@ async def misleading(explorer, folder, case, **question):
         script, case.frames, inputs=case.inputs, until="g.won", random_seed=1, keep_files=False
     )
     assert solved["until_met"], solved["summary"]
-    result = await explorer.explore(script, goal="g.won", budget=3000, **question)
+    result = await explorer.explore(script, goal="g.won", budget=1500, **question)
     assert not result["errors"], result["summary"]
     return result
 

@@ -61,7 +61,15 @@ async def test_the_clouds_list_is_mapped_and_the_first_is_suggested():
 
 @pytest.mark.parametrize(
     ("address", "found"),
-    [("http://127.0.0.9:80/", True), ("localhost", True), ("127.0.0.2", False), ("virtual", False)],
+    [
+        ("http://127.0.0.9:80/", True),
+        ("localhost", True),
+        ("127.0.0.2", False),
+        ("virtual", False),
+        ("mac:A8:03:2A:FF:46:B1", True),
+        ("id:7", True),
+        ("id:8", False),
+    ],
 )
 async def test_the_configured_address_is_looked_for_in_any_form(address, found):
     fields = fields_of((await discover(LISTED, {"PIXOO_IP": address}))[0])

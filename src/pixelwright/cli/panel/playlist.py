@@ -56,7 +56,7 @@ def start(
         "action": "start",
         "screens": turns,
         "refreshSeconds": refresh,
-        "schedule": schedule and [_schedule_entry(entry) for entry in schedule],
+        "schedule": [_schedule_entry(entry) for entry in schedule] if schedule else None,
         "keep": keep,
         "panel": panel,
     }

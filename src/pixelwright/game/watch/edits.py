@@ -1,5 +1,6 @@
 """Noticing that one of a game's files was saved."""
 
+import contextlib
 import os
 from collections.abc import Iterable
 
@@ -13,10 +14,14 @@ class Edits:
         self._versions: dict[str, list[int] | None] = {}
         self._changed: dict[str, None] = {}
 
-    def include(self, paths: Iterable[str]) -> None:
+    def include(self, paths: Iterable[str], loaded_ns: int) -> None:
+        """A file saved after the game began to load may have been read before that."""
         for path in paths:
             if path not in self._versions:
                 self._versions[path] = file_version(path, os.stat)
+                with contextlib.suppress(OSError):
+                    if os.stat(path).st_mtime_ns > loaded_ns:
+                        self._changed[path] = None
 
     def settled(self) -> list[str]:
         """The files that changed, once a look finds no more change: an editor saves in steps."""

@@ -59,7 +59,7 @@ class Mailbox:
             format=1,
             handle=letter.handle,
             notes=[(text, StoredHistory.of(history)) for text, history in letter.notes],
-            handed=letter.handed and StoredHistory.of(letter.handed),
+            handed=StoredHistory.of(letter.handed) if letter.handed else None,
             played=letter.played,
         )
         name = f"{time.time_ns()}-{secrets.token_hex(2)}.json"
@@ -77,7 +77,7 @@ class Mailbox:
                 stored = _StoredLetter.model_validate_json(path.read_bytes())
                 path.unlink()
                 notes = [(text, each.history()) for text, each in stored.notes]
-                handed = stored.handed and stored.handed.history()
+                handed = stored.handed.history() if stored.handed else None
                 letters.append(Letter(stored.handle, script, notes, handed, stored.played))
         _tidy(self._folder_of(script))
         return letters

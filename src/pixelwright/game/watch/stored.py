@@ -42,7 +42,7 @@ class StoredHistory(Request):
             script=os.fspath(launch.script),
             seed=launch.seed,
             args=list(launch.args),
-            python=launch.python and os.fspath(launch.python),
+            python=os.fspath(launch.python) if launch.python else None,
             files={
                 name: None if data is None else data.decode("latin-1")
                 for name, data in files.items()

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from time import monotonic
+from time import monotonic, time_ns
 
 from pixelwright.game.contract.requests import InputEvent
 from pixelwright.game.contract.results import GameFailure
@@ -41,6 +41,8 @@ class Timeline:
         self.fps = 30
         # Whether the script has ever got as far as its first frame.
         self.loaded = False
+        # When it first read the game's files.
+        self.began_ns = 0
         # The buttons, and Pyxel's variables such as `mouse_x`, that the game has asked about.
         self.reads: dict[str, None] = {}
         # A `set` or `call` of the take that this code refused.
@@ -136,6 +138,8 @@ class Timeline:
     async def files(self) -> list[str]:
         """The code and data that the game has read so far."""
         script, head = self.take.base.launch.script, self._head
+        if not self.began_ns:
+            return []
         if head is None or head.launch.is_app:
             return [str(script)]
         entry = find_entry(script).file
@@ -167,6 +171,7 @@ class Timeline:
                 self._on_wav(event.fields["name"], event.blob)
 
         start, began = session.frame, monotonic()
+        self.began_ns = self.began_ns or time_ns()
         # A checkpoint after the first frame keeps this version of the code.
         reach = min(stop, start + _MOST_FRAMES_A_SLICE if start else 1)
         request = {

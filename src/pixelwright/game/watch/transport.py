@@ -40,8 +40,8 @@ _LEAST_SPARE_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
-class Reloaded:
-    """The latest edit. With a `fault` the new code did not start, and the old is still shown."""
+class LatestEdit:
+    """With a `fault` the new code did not start, and the old is still shown."""
 
     files: list[str]
     fault: Fault | None
@@ -59,7 +59,7 @@ class Transport:
         self.expressions: tuple[str, ...] = ()
         self.controller = Controller()
         self.shot: Shot | None = None
-        self.reloaded: Reloaded | None = None
+        self.reloaded: LatestEdit | None = None
         # Why the frame that is wanted cannot be had.
         self.failure: Fault | None = None
         self.prints: deque[tuple[int, str]] = deque(maxlen=MOST_PRINTS)
@@ -222,7 +222,7 @@ class Transport:
     async def _look_for_edits(self) -> None:
         self._look_due = monotonic() + _LOOK_FOR_EDITS_SECONDS
         with contextlib.suppress(GameFailure):
-            self._edits.include(await self.timeline.files())
+            self._edits.include(await self.timeline.files(), self.timeline.began_ns)
         if changed := self._edits.settled():
             await self._reload([os.path.basename(path) for path in changed])
 
@@ -231,7 +231,7 @@ class Transport:
         try:
             await fresh.follow(self.take, self.expressions)
             first = await fresh.approach(0)
-            self._edits.include(await fresh.files())
+            self._edits.include(await fresh.files(), fresh.began_ns)
             fault = first.ending.fault if first and first.ending and not fresh.loaded else None
             kept = fault if self.timeline.loaded else None
             if not kept:
@@ -239,7 +239,7 @@ class Transport:
                 self.prints.clear()
         finally:
             await fresh.aclose()
-        self.reloaded = Reloaded(files, kept, self.reloaded.number + 1 if self.reloaded else 1)
+        self.reloaded = LatestEdit(files, kept, self.reloaded.number + 1 if self.reloaded else 1)
         self.failure = None
         self._on_change()
 

@@ -28,6 +28,11 @@ class FoundPanel(CamelResult):
     mac: str | None = None
     hardware: int | None = None
 
+    def is_named(self, host: str) -> bool:
+        """Whether a `mac:` or `id:` host means this one."""
+        mac = (self.mac or "").lower().replace(":", "").replace("-", "")
+        return host in (f"mac:{mac}", f"id:{self.id}")
+
 
 async def ask_cloud(url: str, seconds: float) -> list[FoundPanel]:
     """The devices that share this machine's public address."""

@@ -7,7 +7,7 @@ import time
 from pixelwright.addresses import PanelAddress, parse_address
 from pixelwright.errors import DeviceUnreachable, DiscoveryFailed
 from pixelwright.files import write_atomically
-from pixelwright.panel.pixoo.discovery import FoundPanel, ask_cloud
+from pixelwright.panel.pixoo.discovery import ask_cloud
 from pixelwright.panel.record import DeviceRecord
 from pixelwright.panel.timing import Timing
 
@@ -65,17 +65,13 @@ class Locator:
             self._problem = error.message
             return None
         self._problem = "Discovery does not list it."
-        for panel in filter(self._is_ours, listed):
+        for panel in (panel for panel in listed if panel.is_named(self._address.host)):
             with contextlib.suppress(ValueError):
                 found = _place(panel.ip)
                 with contextlib.suppress(OSError):
                     write_atomically(self._record.path("-address.txt"), panel.ip.encode())
                 return found
         return None
-
-    def _is_ours(self, panel: FoundPanel) -> bool:
-        mac = (panel.mac or "").lower().replace(":", "").replace("-", "")
-        return self._address.host in (f"mac:{mac}", f"id:{panel.id}")
 
 
 def _place(text: str) -> PanelAddress:

@@ -11,7 +11,11 @@ from typing import Any, Generic, TypeVar
 from pixelwright.clock import Clock
 from pixelwright.errors import PanelBusy
 from pixelwright.panel.record import DeviceRecord
-from pixelwright.screens.schedule.reports import InterruptionReport, Journal, NotificationReport
+from pixelwright.screens.schedule.reports import (
+    InterruptionReport,
+    NotificationReport,
+    ProblemJournal,
+)
 from pixelwright.screens.schedule.role import Role
 
 T = TypeVar("T")
@@ -48,7 +52,11 @@ class Notification(Generic[T]):
 
 class Notifications:
     def __init__(
-        self, record: DeviceRecord, clock: Clock, journal: Journal, changed: Callable[[], None]
+        self,
+        record: DeviceRecord,
+        clock: Clock,
+        journal: ProblemJournal,
+        changed: Callable[[], None],
     ) -> None:
         self.role = Role(record.path, "notification", InterruptionReport)
         # Held by a process whose urgent notification is to show next. Others make way for it.

@@ -16,8 +16,8 @@ from pixelwright.panel.playable import Playable
 from pixelwright.panel.state import Light
 from pixelwright.render.sources.live_data import Stale
 from pixelwright.screens.schedule.reports import (
-    Journal,
     PlaylistReport,
+    ProblemJournal,
     Skipped,
     StaleSource,
     TurnReport,
@@ -58,7 +58,7 @@ class Playlist:
         programme: Programme,
         drawer: TurnDrawer,
         clock: Clock,
-        journal: Journal,
+        journal: ProblemJournal,
         revision: str | None = None,
     ) -> None:
         self.turns = programme.screens

@@ -85,7 +85,7 @@ class InterruptionReport(CamelResult):
     queue: list[NotificationReport]
 
 
-class Journal:
+class ProblemJournal:
     """The latest problems, each once however often it recurs."""
 
     def __init__(self, clock: Clock) -> None:

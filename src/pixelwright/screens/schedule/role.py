@@ -5,6 +5,7 @@ These files are the one way in which processes meet.
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,9 +19,15 @@ from pixelwright.files import write_atomically
 
 ReportT = TypeVar("ReportT", bound=BaseModel)
 
-# How often a holder looks for what others ask.
+# How often a holder looks for what others ask: while a notification may change hands, and else.
 SECONDS_BETWEEN_LOOKS = 0.2
+SECONDS_BETWEEN_IDLE_LOOKS = 0.5
 _SECONDS_FOR_AN_ANSWER = 20
+
+
+def until_next_look(period: float) -> float:
+    """In seconds. All who look do so together, since waking costs more than looking."""
+    return period - time.monotonic() % period
 
 
 class Role(Generic[ReportT]):

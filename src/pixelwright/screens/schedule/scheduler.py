@@ -23,9 +23,14 @@ from pixelwright.screens.schedule.notifications import (
     Notifications,
 )
 from pixelwright.screens.schedule.playlist import SECONDS_PAST_THE_TICK, Playlist
-from pixelwright.screens.schedule.reports import Journal, PlaylistReport
+from pixelwright.screens.schedule.reports import PlaylistReport, ProblemJournal
 from pixelwright.screens.schedule.requests import Notify
-from pixelwright.screens.schedule.role import SECONDS_BETWEEN_LOOKS, Role
+from pixelwright.screens.schedule.role import (
+    SECONDS_BETWEEN_IDLE_LOOKS,
+    SECONDS_BETWEEN_LOOKS,
+    Role,
+    until_next_look,
+)
 
 FIRST_RETRY_SECONDS = 1
 LAST_RETRY_SECONDS = 30
@@ -55,7 +60,7 @@ class Scheduler:
     def __init__(self, panel: Device, clock: Clock) -> None:
         self.panel = panel
         self.clock = clock
-        self.journal = Journal(clock)
+        self.journal = ProblemJournal(clock)
         self.notifications = Notifications(panel.record, clock, self.journal, self._changed)
         self.playlist_role = Role(panel.record.path, "playlist", PlaylistReport)
         self._record = panel.record
@@ -389,14 +394,18 @@ class Scheduler:
 
     async def _watch(self) -> None:
         """Look for what other processes have done or asked. They run on real time."""
-        seen = None
+        seen, interrupted = None, False
         while await self._in_charge.wait():
-            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+            busy = interrupted or self.notifications
+            period = SECONDS_BETWEEN_LOOKS if busy else SECONDS_BETWEEN_IDLE_LOOKS
+            await asyncio.sleep(until_next_look(period))
             self._notice_a_jump()
             with contextlib.suppress(OSError):
                 await self._answer_requests()
-                roles = (self.notifications.have_the_panel(), self.playlist_role.taken())
-                if (facts := (self._record.read(), roles)) != seen:
+                interrupted = self.notifications.have_the_panel()
+                if (
+                    facts := (self._record.read(), interrupted, self.playlist_role.taken())
+                ) != seen:
                     seen = facts
                     self._wake.set()
             if not (self.playlist or self.notifications or self._guarding):

@@ -2,12 +2,12 @@
 
 import platform
 
-from pixelwright import __version__
 from pixelwright.game.contract.results import Observed
 from pixelwright.game.installation import bundled_apps, bundled_examples, pyxel_version, stubs_path
 from pixelwright.models import Request, Result
 from pixelwright.tools.declaration import Call, Reply, Tool
 from pixelwright.tools.game.resources import RESOURCES_BY_KEY
+from pixelwright.version import __version__
 
 
 class InfoRequest(Request):

@@ -33,7 +33,10 @@ async def discover_devices(request: DiscoverRequest, call: Call) -> Reply[Discov
     result = DiscoverResult(devices=devices, configured_ip=call.settings.pixoo_ip)
     lines = [f"Found {counted(len(devices), 'device')}."]
     lines += map(_describe, devices)
-    if result.configured_ip:
+    # Asking a subnet tells no panel's MAC or id.
+    if result.configured_ip and not (
+        request.subnet and parse_address(result.configured_ip).discovered
+    ):
         result.configured_ip_found = await _is_among(result.configured_ip, devices, seconds)
         among = "among them" if result.configured_ip_found else "not among them"
         lines.append(f"\nPIXOO_IP is {escape_markdown(result.configured_ip)}, which is {among}.")
@@ -42,6 +45,8 @@ async def discover_devices(request: DiscoverRequest, call: Call) -> Reply[Discov
 
 async def _is_among(given: str, devices: list[FoundPanel], seconds: float) -> bool:
     address = parse_address(given)
+    if address.discovered:
+        return any(device.is_named(address.host) for device in devices)
     found = {device.ip for device in devices}
     if address.virtual or not found:
         return False

@@ -71,7 +71,8 @@ async def _handle(request: PlaylistRequest, call: Call) -> Reply[PlaylistResult]
             await call.services.store.delete(request.name or "")
             return await _list(call, f"Deleted `{request.name}`. ")
     scheduler = call.services.schedulers.of(call.services.panels.get(request.panel))
-    lead, notices = "", []
+    lead = ""
+    notices: list[str] = []
     if request.action == "start":
         lead, notices = await _start(request, call, scheduler)
     elif request.action == "stop":

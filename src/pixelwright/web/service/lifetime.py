@@ -12,6 +12,7 @@ from pixelwright.errors import InvalidSetting, PanelBusy, PixelwrightError
 from pixelwright.hosting.listener import listen, serve_until
 from pixelwright.panel.network import authority
 from pixelwright.screens.saved.requirements import check_storage
+from pixelwright.screens.schedule.role import SECONDS_BETWEEN_IDLE_LOOKS, until_next_look
 from pixelwright.service.folder import SETTINGS_FILE, make_service_folder, service_path
 from pixelwright.service.keeper import Keeper, stamp_of
 from pixelwright.service.presence import ServiceReport, service_role
@@ -24,7 +25,6 @@ from pixelwright.web.studio.app import SOCKET_OPTIONS
 
 logger = logging.getLogger("pixelwright.service")
 
-_SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_TO_LISTEN_AGAIN = 5
 _SECONDS_BETWEEN_NAME_LOOKUPS = 60
 
@@ -82,7 +82,7 @@ class ServiceProcess:
                         return newer or settings
                     await self._act(keeper)
                     self._publish(keeper)
-                    await Clock().wait(stopping, _SECONDS_BETWEEN_LOOKS)
+                    await asyncio.sleep(until_next_look(SECONDS_BETWEEN_IDLE_LOOKS))
             finally:
                 ending.set()
                 moved.cancel()

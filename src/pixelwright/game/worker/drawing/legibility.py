@@ -84,7 +84,7 @@ class Legibility:
         matched: list[DrawCall | None] = []
         for item in reversed(drawn):
             matched.append(calls.pop() if calls and calls[-1]["s"] is item[2] else None)
-        return [call and round(self.share(call), 3) for call in matched[::-1][:most]]
+        return [round(self.share(call), 3) if call else None for call in matched[::-1][:most]]
 
 
 def _has_outline(call: DrawCall, after: bytes) -> bool:

@@ -226,7 +226,7 @@ class GamesSection(StudioSection):
 
     async def map_spots(self, tab: StudioTab) -> JsonObject | None:
         found = self._game(tab).map
-        return found and {"take": found.take.id, "spots": found.spots}
+        return {"take": found.take.id, "spots": found.spots} if found else None
 
     # Handing back.
 

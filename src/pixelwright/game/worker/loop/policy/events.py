@@ -28,7 +28,7 @@ def to_event(value: object) -> Json:
     """Pyxel's constants may stand for their names, and a position may be fractional."""
     if not isinstance(value, dict):
         raise Nonsense(_EXAMPLE)
-    event = {}
+    event: Json = {}
     for field, given in value.items():
         if field == "frame":
             raise Nonsense("Leave out `frame`: the event is for the frame about to be played.")

@@ -18,7 +18,7 @@ def _line(move: Move) -> bytes:
     return json.dumps(move).encode("ascii") + b"\n\0"
 
 
-class Journal:
+class RouteJournal:
     def __init__(self, folder: str) -> None:
         self.path = os.path.join(folder, "route")
         with REAL.open_file(self.path, "wb+") as file:

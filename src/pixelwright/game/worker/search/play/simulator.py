@@ -25,7 +25,7 @@ from ..state.snapshots import Snapshots
 from ..state.stack import IN_RUN
 from ..wire import Move
 from .comparisons import Comparisons
-from .journal import Journal
+from .journal import RouteJournal
 from .judge import Judge, Target
 from .moment import Moment
 from .polls import Polls
@@ -59,7 +59,7 @@ class Simulator:
         self.comparisons = Comparisons(game, self.files)
         self.snapshots = Snapshots(game, self.files, self.usage)
         self.watchdog = Watchdog(game, self.files, lambda: self.frames)
-        self.journal = Journal(game.folder)
+        self.journal = RouteJournal(game.folder)
         self.root = Moment()
         # Where the game stands, unless it has ended.
         self.now: Moment | None = self.root
