@@ -10,7 +10,7 @@ from PIL import Image
 
 from pixelwright.html.find_browser import find_browser
 from tests.server.serving import http_server, loopback_peer
-from tests.support import COMMAND, environment, require, settings_for
+from tests.support import COMMAND, REPO, environment, require, settings_for
 
 HERE = Path(__file__).parent
 # The suite's other scenarios call fixture tools that no product has.
@@ -68,6 +68,7 @@ def calls(tmp_path):
         "run": {**game, "frames": 2, "snapshots": shot},
         "play": {**game, "frames": 2, "close": True},
         "explore": {**game, "goal": "x > 2"},
+        "playtest": {"path": str(REPO / "tests/playtests/frozen/format1.playtest.json")},
         "pyxel_info": {},
         "read_palette": game,
         "read_image": {**game, "image": 0, "w": 4, "h": 4},

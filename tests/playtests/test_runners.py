@@ -110,7 +110,8 @@ def test_a_project_without_playtests_loads_only_the_plugin(tmp_path):
     (tmp_path / "test_own.py").write_text(
         "import sys\ndef test_own():\n"
         "    ours = {n for n in sys.modules if n.startswith(('pixelwright', 'pydantic'))}\n"
-        "    assert ours == {'pixelwright', 'pixelwright.testing', 'pixelwright.testing.plugin'}",
+        "    parts = '', '.version', '.testing', '.testing.plugin'\n"
+        "    assert ours == {'pixelwright' + part for part in parts}",
         encoding="utf-8",
     )
     status, output = call(*PYTEST)

@@ -141,7 +141,7 @@ def test_a_one_frame_scene_says_what_cannot_move_after_what_is_missing():
         {**DOT, "effect": {"name": "blink"}},
         {**DOT, "x": 1, "animate": {"dx": [[0, 0], [5, 5]]}},
         {**DOT, "x": 2, "animate": {"dx": [[0, 0]]}},
-        {"type": "text", "text": "\u0e01", "visible": False},
+        {"type": "text", "text": "\U0010fffc", "visible": False},
         {
             "type": "progress",
             "x": 0,
@@ -150,14 +150,14 @@ def test_a_one_frame_scene_says_what_cannot_move_after_what_is_missing():
             "h": 9,
             "value": 1,
             "max": 1,
-            "label": "\u0e02",
+            "label": "\U0010fffd",
         },
     )
     assert_shows(reply, ".WW")
     assert reply.result.frames == 1
     assert [entry.element for entry in reply.result.layout] == [0, 2, 3, 5]
     missing, stuck = reply.notices
-    assert 'element 4 "\u0e01" (U+0E01); element 5 "\u0e02" (U+0E02)' in missing
+    assert "element 4 U+10FFFC; element 5 U+10FFFD" in missing
     assert "element 0 (not drawn), element 1 (not drawn), element 2. Try `frames" in stuck
     assert not draw({**DOT, "effect": {"name": "blink"}}, frames=2).notices
 

@@ -29,15 +29,19 @@ Usage: pixelwright [COMMAND] ...       COMMAND --help gives each one's options.
   panel text       Show text
   panel image      Show a picture or an animation
   panel scene      Draw text, icons, shapes and charts from a JSON file
+  panel starter    Print a ready-made scene, such as a clock or a forecast
   panel html       Draw a web page
   panel playlist   Rotate saved screens and keep them current
   panel control    Read or change brightness, channel and gadgets
   panel discover   Find the panels on this network
   panel emulate    Run an emulated panel with a live web page
 
-  service install  Keep panels current from each login on; `uninstall` undoes it
-  service run      Run that service here; `status` and `stop` work from anywhere
-  service token    Print the token of its webhook
+  service install    Keep panels current from each login on
+  service uninstall  Undo that
+  service run        Run the service in this terminal
+  service status     Say whether it runs, and what it keeps
+  service stop       End it
+  service token      Print the token of its webhook
 
   --version        Print the version
 

@@ -117,7 +117,7 @@ async def test_a_trace_lists_changes_and_bounds(games):
 
 async def test_text_is_placed_on_the_screen_and_judged(games, tmp_path):
     draw = """
-        pyxel.camera(100, 0)
+        pyxel.cls(0); pyxel.camera(100, 0)
         pyxel.text(101, 2, "ok\\nfine", 7)
         pyxel.screen.camera()
         pyxel.screen.text(25, 19, "AB", 7)
@@ -129,7 +129,7 @@ async def test_text_is_placed_on_the_screen_and_judged(games, tmp_path):
     script = write_game(tmp_path, draw=draw)
     snapshots = [{"kind": "text", "frame": 0}, state("screen_text")]
     result = await games.run(script, 30, snapshots=snapshots)
-    assert [list(item.values()) for item in result["snapshots"][0]["items"]] == [
+    assert [list(item.values())[:6] for item in result["snapshots"][0]["items"]] == [
         ["ok\nfine", 1, 2, 16, 12, False],
         ["AB", 25, 19, 8, 6, False],
         ["AB", 26, 0, 8, 6, True],

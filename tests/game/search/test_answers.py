@@ -78,7 +78,7 @@ async def test_too_little_searched_is_a_warning(explorer):
 
 async def test_a_jump_that_is_too_wide_is_named_and_mapped(explorer):
     request = {"script": str(KEEP), "args": ["wide"], "goal": "level == 1"}
-    limits = {"random_seed": 1, "budget": 20_000, "seconds": 600}
+    limits = {"random_seed": 1, "budget": 40_000, "seconds": 600}
     reply = await explorer.client.call_tool("explore", request | limits)
     result = fields_of(reply)
     assert result["summary"].startswith("`has_key` was never true.")

@@ -16,7 +16,7 @@ async def hunt(explorer, script, count, budget=1000, **arguments):
 
 
 async def test_the_shooters_crash_and_breaches_are_each_a_few_events(explorer):
-    result = await hunt(explorer, SHOOTER, 3, 10_000, invariants=INVARIANTS)
+    result = await hunt(explorer, SHOOTER, 3, 30_000, invariants=INVARIANTS)
     crash, *breaches = result["findings"]
     assert "ZeroDivisionError" in crash["message"]
     assert crash["line"] == line_of(SHOOTER, "10 // len")

@@ -150,7 +150,10 @@ async def test_a_seed_and_a_budget_give_one_result_with_fork_and_without(explore
     async with connect(WITHOUT_FORK) as client:
         results = [await each.explore(script, **question) for each in (explorer, Explorer(client))]
     for result in results:
-        pictures = [Path(result.pop(name)).read_bytes() for name in ("sheet", "map")]
+        pictures = [
+            Path(result.pop(name)).read_bytes() for name in ("sheet", "map") if name in result
+        ]
         result.update(elapsed_seconds=0, pictures=pictures)
     assert results[0] == results[1]
     assert results[0]["best"] > 0
+    assert results[0]["pictures"]

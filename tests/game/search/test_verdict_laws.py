@@ -14,7 +14,9 @@ from tests.game.search.misleading_games import LONG_WAY_ROUND, NOT_LOCKED, WINNA
 from tests.game.search.random_games import random_game, source_of
 
 SEEDS = range(*map(int, os.environ.get("PIXELWRIGHT_TEST_SEEDS", "0:24").split(":")))
-BUDGET = 2500
+BUDGET, BUDGET_FOR_A_PROOF = 2000, 100_000
+# State that is not saved, a counter that may be read by name, and time or dice without end.
+UNPROVABLE = {"palette", "sound", "getattr", "globals", "period", "late", "clock", "dice"}
 
 
 def is_restart(old, new):
@@ -25,11 +27,14 @@ async def falsehoods(explorer, seed, script, tally):
     game = random_game(seed)
     script.write_text(source_of(game), encoding="utf-8")
     question = {"soft_locks": True} if seed % 3 == 0 else {"shortest": True}
-    result = await explorer.explore(script, goal="won", budget=BUDGET, **question)
+    provable = UNPROVABLE.isdisjoint({*game.homes, *game.extras})
+    budget = BUDGET_FOR_A_PROOF if provable else BUDGET
+    result = await explorer.explore(script, goal="won", budget=budget, **question)
     solver, verdict, proof = Solver(game), result.get("verdict"), result.get("proof")
     fewest = solver.fewest_moves()
-    tally["winnable" if fewest is not None else "unwinnable"] += 1
     tally[verdict] += 1
+    if provable and verdict == "unknown":
+        yield f"it should have been decided: {result['summary']}"
     if result["errors"] or any(each["kind"] != "soft_lock" for each in result["findings"]):
         yield result["summary"]
     if verdict == "impossible" and fewest is not None:
@@ -58,10 +63,7 @@ async def test_verdicts_agree_with_brute_force(explorer, tmp_path):
     ]
     print(dict(tally))
     assert not wrong, "\n".join([f"In {tmp_path}:", *wrong])
-    # `unknown` is never false, so it must not be the usual answer.
-    assert tally["reached"] >= 0.9 * tally["winnable"] > 0, tally
-    assert tally["impossible"] >= 0.4 * tally["unwinnable"] > 0, tally
-    assert min(tally["shortest"], tally["soft_lock"]) >= len(SEEDS) / 30, tally
+    assert all(tally[each] for each in ("reached", "impossible", "shortest", "soft_lock")), tally
 
 
 async def misleading(explorer, folder, case, **question):

@@ -246,9 +246,9 @@ async def test_given_files_stay_off_the_disk_and_reads_are_recorded(tmp_path, mo
         await games.aclose()
     assert outcome.values(0) == [{"seen": ["é", False, "1", "2", "2", ["best", "other"]]}]
     assert outcome.files_read == [
-        FileRead("~/.pyxel/some_one/game/best", 2, "é".encode()),
-        FileRead("~/hidden.txt", None, None),
-        FileRead("slot", 1, b"1"),
+        FileRead("~/.pyxel/some_one/game/best", 2, "é".encode(), rewritten=True),
+        FileRead("~/hidden.txt", None, None, rewritten=True),
+        FileRead("slot", 1, b"1", rewritten=True),
         FileRead("~/mine.txt", 4, b"mine"),
     ]
     on_disk = {p.name: p.read_text() for p in tmp_path.rglob("*") if p.is_file() and p != script}

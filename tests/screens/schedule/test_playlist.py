@@ -240,6 +240,7 @@ async def test_a_simulated_day_has_flat_memory_and_pushes_only_changes(tmp_path,
             early, late = await blocks_after(6), await blocks_after(18)
             report = await server.playlist("status")
         assert panel.device.pictures == 24 * 6 + 1
-    assert [error["times"] for error in report["errors"]] == [24 * 30]
+    # The file's change is noticed in real time, and may bring one redraw more.
+    assert [error["times"] for error in report["errors"]] in ([24 * 30], [24 * 30 + 1])
     # Timers come and go by the hundred. A picture kept from each of 540 redraws would be 3,000.
     assert late - early < 1000

@@ -46,7 +46,7 @@ def run(
     jitter: int | None = None,
     trial: int | None = None,
     python: str | None = None,
-    keep_files: Annotated[bool | None, Parameter(negative="--no-keep-files")] = None,
+    keep_files: Annotated[bool | None, Parameter(negative="--no-keep-files", n_tokens=0)] = None,
     timeout: float | None = None,
     save_as: str | None = None,
     golden: bool = False,

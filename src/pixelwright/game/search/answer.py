@@ -59,7 +59,7 @@ async def conclude(
         coverage=report.coverage,
         buttons=report.buttons,
         warnings=[*warnings, *verified.warnings, *_too_little(verified)],
-        searched=Effort(frames=searcher.frames, states=report.states, processes=1),
+        searched=Effort(frames=searcher.frames, states=report.states, processes=searcher.processes),
     )
     untested = _note_problems(verified, result)
     faults, missed = (

@@ -1,10 +1,12 @@
 """Having a worker search, and another go on if the game kills it."""
 
+import asyncio
 import json
 import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from pixelwright.game.contract.results import invalid
@@ -46,12 +48,26 @@ class Searcher:
     seconds_a_frame: float = 0.0
     # Why nothing that a worker reports from now on is a proof.
     doubts: list[str] = field(default_factory=list)
+    # A rival makes no proofs, and keeps fewer states.
+    is_rival: bool = False
+    processes: int = 1
+    loaded: asyncio.Event = field(default_factory=asyncio.Event)
     _deaths: dict[str, FoundRoute] = field(default_factory=dict)
     _banned: set[str] = field(default_factory=set)
 
     @property
     def has_more(self) -> bool:
         return self.seconds > _LEAST_SECONDS and (self.budget is None or self.budget > 0)
+
+    def rival(self, head_start: float) -> "Searcher":
+        """For the same question, with other luck."""
+        seed, seconds = self.seed + 2**32, self.seconds - head_start
+        return Searcher(self.games, self.origin, self.question, seed, seconds, None, is_rival=True)
+
+    def count_in(self, rival: "Searcher") -> None:
+        self.frames += rival.frames
+        self.seconds_a_frame = max(self.seconds_a_frame, rival.seconds_a_frame)
+        self.processes = max(self.processes, 1 + rival.loaded.is_set())
 
     async def search(self, care: int) -> SearchReport:
         """Raises `CannotStart` and `GameFailure`."""
@@ -83,6 +99,7 @@ class Searcher:
             "seconds": seconds,
             "budget": self.budget,
             "care": care,
+            "rival": self.is_rival,
             "banned": sorted(self._banned),
         }
         async with self.games.open(self.origin.launch) as session:
@@ -90,14 +107,20 @@ class Searcher:
             await session.advance(self._plan())
             if session.ending:
                 raise CannotStart(session.ending)
-            self.first_frame, began = session.frame, time.monotonic()
+            self.loaded.set()
+            self.first_frame, began, earlier = session.frame, time.monotonic(), self.frames
             timeout = seconds + SHRINK_SECONDS + 3 * HANG_SECONDS
-            answer = await session.command(
-                "search.commands.search", request, timeout=timeout, on_event=self._hear
-            )
-            taken = time.monotonic() - began
-            self.seconds -= taken
+            hear = partial(self._hear, earlier)
+            try:
+                answer = await session.command(
+                    "search.commands.search", request, timeout=timeout, on_event=hear
+                )
+            finally:
+                taken = time.monotonic() - began
+                self.seconds -= taken
             if answer.result is None:
+                # What it last told of depends on the machine's speed.
+                self.frames = earlier
                 assert session.ending is not None
                 self._note_death(session.ending, _last_route(Path(prepared.result)))
                 return None
@@ -105,13 +128,14 @@ class Searcher:
             name, source = next(each for each in self.question.expressions() if each[1] in misspelt)
             raise invalid(f"{name}: `{source[:200]}` never had a value. {misspelt[source]}")
         report = READ_REPORT(answer.result)
-        self.frames += report.frames
+        self.frames = earlier + report.frames
         self.budget = report.budget_left
         self.seconds_a_frame = taken / max(report.frames, 1000)
         return report
 
-    def _hear(self, event: Event) -> None:
+    def _hear(self, earlier_frames: int, event: Event) -> None:
         if event.name == "progress":
+            self.frames = earlier_frames + event.fields["frames"]
             self.on_progress(event.fields)
 
     def _note_death(self, ending: Ending, route: list[Move]) -> None:

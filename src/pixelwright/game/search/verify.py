@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from pixelwright.game.contract.results import GameWarning
 from pixelwright.game.search.contract import Finding
+from pixelwright.game.search.race import race
 from pixelwright.game.search.replay import Replayed, Replayer
 from pixelwright.game.search.report import FoundRoute, SearchReport
 from pixelwright.game.search.searcher import Searcher
@@ -40,7 +41,7 @@ async def search_and_verify(
     """What does not replay shows that the search trusted too much, so it is run with more care."""
     for care in range(SKIPS_DRAWING, ALWAYS_REPLAYS + 1):
         on_stage("searching")
-        report = await searcher.search(care)
+        report = await race(searcher, care)
         on_stage("replaying")
         verified = await _verify(report, searcher, live)
         if not (verified.warnings and searcher.has_more) or verified.reached:

@@ -146,11 +146,11 @@ class DrawRecorder:
             if SCREEN not in self._before:
                 self._before[SCREEN] = (display.width, display.height, bytes(display.pixels))
             draw(*arguments, **keywords)
-            now = (display.camera, display.clip, self._pal, self._dither)
-            if self._screen_pen != now:
-                self._screen_pen = Pen(now[0], now[1], dict(now[2]), now[3])
-            place = place_of(caller(1))
-            entries.append((SCREEN, name, arguments, keywords, self._screen_pen, place))
+            now: Any = (display.camera, display.clip, self._pal, self._dither)
+            pen = self._screen_pen
+            if pen != now:
+                pen = self._screen_pen = Pen(now[0], now[1], dict(now[2]), now[3])
+            entries.append((SCREEN, name, arguments, keywords, pen, place_of(caller(1))))
             if len(entries) > MOST_CALLS:
                 self.entries, self._gave_up = None, True
 

@@ -219,7 +219,8 @@ class Scope(dict[str, Any]):
         for names in (*places, *map(vars, modules.values())):
             for kind in (value for value in names.values() if isinstance(value, type)):
                 own = kind.__module__ == "__main__" or kind.__module__ in modules
-                if not own or issubclass(kind, Enum) or isinstance(self.app, kind):
+                is_app = kind is self.app or isinstance(self.app, kind)
+                if not own or issubclass(kind, Enum) or is_app:
                     continue
                 fields = getattr(kind, "__dataclass_fields__", {}).values()
                 defaults = [field.name for field in fields if "ClassVar" not in str(field.type)]

@@ -191,12 +191,18 @@ def scrolled(before: list[Stroke], after: list[Stroke], axis: int, screen: Pair)
 
 def _shift(before: list[Stroke], after: list[Stroke], axis: int) -> int:
     known = {each.mark() for each in before}
-    sample = after[:: len(after) // 300 + 1]
-
-    def matches(shift: int) -> int:
-        return sum(each.mark(along(axis, shift)) in known for each in sample)
-
-    if not known or matches(0) == len(sample):
+    sample = [each.mark() for each in after[:: len(after) // 300 + 1]]
+    if not known or known.issuperset(sample):
         return 0
-    best = max(sorted(range(-LARGEST_CELL, LARGEST_CELL + 1), key=abs), key=matches)
-    return best if 2 * matches(best) > len(sample) else 0
+    # Where like strokes were, along each line in the direction of the axis.
+    lines: dict[tuple[Any, ...], list[float]] = defaultdict(list)
+    for site, look, *place in known:
+        lines[site, look, place[1 - axis]].append(place[axis])
+    votes = Counter(
+        int(was - place[axis])
+        for site, look, *place in sample
+        for was in lines.get((site, look, place[1 - axis]), ())
+        if abs(was - place[axis]) <= LARGEST_CELL
+    )
+    best = max(votes, key=lambda shift: (votes[shift], -abs(shift), -shift), default=0)
+    return best if 2 * votes[best] > len(sample) else 0

@@ -18,6 +18,7 @@ from .source.usage import uses_of_expression
 from .wire import ALWAYS_DRAWS, ALWAYS_REPLAYS, route_of
 
 _DRAW_EVERY, _DRAW_EVERY_IN_A_HUNT = 64, 6
+_TIMES_LESS_FOR_A_RIVAL = 3
 
 
 class _TakesTurns(Protocol):
@@ -29,6 +30,8 @@ class SearchEngine:
         """With the game where the search starts."""
         self.simulator, self.question = simulator, request["question"]
         question, usage = self.question, simulator.usage
+        self._is_rival = request["rival"]
+        simulator.most_saved_bytes //= _TIMES_LESS_FOR_A_RIVAL if self._is_rival else 1
         self.judge = Judge(simulator.game, question)
         aims = list(filter(None, [question["goal"], *question["waypoints"]]))
         conditions = [*aims, question["avoid"], *question["keep"], *question["invariants"]]
@@ -138,7 +141,7 @@ class SearchEngine:
         wants_exact = question["shortest"] or question["soft_locks"]
         if not reached or self.judge.unbroken:
             shares[guided] = 1
-        if not exact.is_done and (shares or wants_exact):
+        if not (exact.is_done or self._is_rival) and (shares or wants_exact):
             waits = waits and not exact.is_still_waiting
             shares[exact] = 4 if wants_exact and (waits or reached) else 0.5 if waits else 0.06
         if reached and question["shortest"] and exact.obstacle and not exact.goal:

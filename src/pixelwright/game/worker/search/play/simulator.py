@@ -66,6 +66,7 @@ class Simulator:
         # Frames played; and the work done, in a measure that is the same on every machine.
         self.frames = self.cost = 0
         self.budget = math.inf
+        self.most_saved_bytes = _MOST_SAVED_BYTES
         self.on_alarm: Callable[[], None] = lambda: None
         # Whether every frame is drawn, as part of the game's logic; and whether the next ones are.
         self.always_draws = self.draws = False
@@ -230,7 +231,7 @@ class Simulator:
         if moment.saved and moment is not self.root:
             self._saved_bytes += moment.saved.objects.size
             self._saved.append(moment)
-            while self._saved_bytes > _MOST_SAVED_BYTES or (
+            while self._saved_bytes > self.most_saved_bytes or (
                 self._saved and not self._saved[0].saved
             ):
                 self.release(self._saved.popleft())

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any
 
+from ...inspect.scope import Scope
 from ..state.kinds import ATOMS
 from .discovery import GameVariable, discover
 from .simulator import Simulator
@@ -16,7 +17,9 @@ Row = tuple[Any, ...]
 _Reader = Callable[[Any, Any, Any], Row]
 
 _MOST_FOLLOWED, _MOST_DORMANT = 160, 400
-_DIGESTS_EVERY = 12
+# Of the rows that are read: how often dormant digests are, and those of a large table of data.
+_DIGESTS_EVERY, _TABLES_EVERY = 12, 600
+_TABLE_BYTES = 20_000
 _SHOWN = ATOMS | {list, tuple}
 _READING = """
     try:
@@ -45,23 +48,36 @@ def _plain(value: Any) -> Any:
     return [_plain(each) for each in value]
 
 
-def _digest(value: Any) -> int:
-    if isinstance(value, set | frozenset):
-        return hash(frozenset(value))
+def _flat(value: Any) -> bytes:
     try:
-        return hash(marshal.dumps(value, 2))
+        return marshal.dumps(value, 2)
     except ValueError:
-        return hash(marshal.dumps(_plain(value), 2))
+        return marshal.dumps(_plain(value), 2)
 
 
-def _column(members: Any, name: str) -> int:
+def _digest(value: Any) -> int:
+    return hash(frozenset(value) if isinstance(value, set | frozenset) else _flat(value))
+
+
+def _column(members: Any, name: str) -> bytes:
     values = [
         each.get(name) if type(each) is dict else getattr(each, name, None)
         for each in (members.values() if isinstance(members, dict) else members)
     ]
     if ATOMS.issuperset(map(type, values)):
-        return hash(marshal.dumps(values, 2))
-    return _digest([each if type(each) in _SHOWN else _label(each) for each in values])
+        return marshal.dumps(values, 2)
+    return _flat([each if type(each) in _SHOWN else _label(each) for each in values])
+
+
+class _Names(dict[str, Any]):
+    """For one reading: a module is looked up once, however many variables it has."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def __missing__(self, name: str) -> Any:
+        found = self[name] = self._scope[name]
+        return found
 
 
 class Variables:
@@ -72,7 +88,7 @@ class Variables:
             "ATOMS": ATOMS,
             "label": _label,
             "digest": _digest,
-            "column": _column,
+            "column": lambda members, name: hash(_column(members, name)),
             "banks": simulator.snapshots.banks,
             "stack": simulator.snapshots.stack,
             "given": [self._game.expression(source).evaluate for source in map_sources],
@@ -85,26 +101,33 @@ class Variables:
         self._read = self._compile(self.followed)
         # Each one's value when it was found.
         self.first_values: Row = self._call(self._read)
-        self.dormant: list[_Dormant] = [_Dormant(), _Dormant()]
+        # Plain values, digests, and the digests of tables.
+        self.dormant = (_Dormant(1), _Dormant(_DIGESTS_EVERY), _Dormant(_TABLES_EVERY))
         self._known: set[str] = set()
         self._reads = 0
 
-    def _compile(self, variables: list[GameVariable]) -> _Reader:
+    def _compile(self, variables: list[GameVariable], **helpers: Any) -> _Reader:
         body = "".join(_READING.format(n=n, code=v.code) for n, v in enumerate(variables))
         values = "".join(f"v{n}, " for n in range(len(variables)))
-        names = dict(self._helpers)
+        names = self._helpers | helpers
         exec(f"def read(app, main, scope):{body}\n    return ({values})", names)
         return names["read"]  # type: ignore[return-value]
 
     def _call(self, reader: _Reader) -> Row:
         game = self._game
-        return reader(game.scope.app, game.program.main.__dict__, game.scope)
+        return reader(game.scope.app, game.program.main.__dict__, _Names(game.scope))
 
     def discover(self) -> None:
         new = {each.name: each for each in discover(self._game) if each.name not in self._known}
         self._known.update(new)
-        for group, digests in zip(self.dormant, (False, True), strict=True):
-            found = [v for v in new.values() if v.is_digest == digests and self._may_change(v)]
+        changeable = list(filter(self._may_change, new.values()))
+        groups: tuple[list[GameVariable], ...]
+        groups = [each for each in changeable if not each.is_digest], [], []
+        digests = [each for each in changeable if each.is_digest]
+        flats = self._call(self._compile(digests, digest=_flat, column=_column)) if digests else ()
+        for variable, flat in zip(digests, flats, strict=True):
+            groups[2 if len(flat or b"") > _TABLE_BYTES else 1].append(variable)
+        for group, found in zip(self.dormant, groups, strict=True):
             if found := found[: _MOST_DORMANT - len(group.variables)]:
                 group.values += self._call(self._compile(found))
                 group.variables += found
@@ -116,9 +139,9 @@ class Variables:
 
     def read(self, *, thoroughly: bool = False) -> Row:
         self._reads += 1
-        every = thoroughly or self._reads % _DIGESTS_EVERY == 0
-        for group in self.dormant if every else self.dormant[:1]:
-            if group.read and (values := self._call(group.read)) != group.values:
+        for group in self.dormant:
+            due = self._reads % group.every == 0 or (thoroughly and group.every < _TABLES_EVERY)
+            if due and group.read and (values := self._call(group.read)) != group.values:
                 self._wake(group, values)
         return self._call(self._read)
 
@@ -138,7 +161,8 @@ class Variables:
 
 
 class _Dormant:
-    def __init__(self) -> None:
+    def __init__(self, every: int) -> None:
+        self.every = every
         self.variables: list[GameVariable] = []
         self.values: Row = ()
         self.read: _Reader | None = None
