@@ -181,3 +181,16 @@ async def test_a_clean_up_that_never_ends_is_stopped(games, tmp_path):
     game = (await games.play(script=write_game(tmp_path, setup=setup), frames=1))["game"]
     [error] = (await games.play(game=game, close=True, timeout=0.2))["errors"]
     assert (error["phase"], error["line"]) == ("script_exit", 6)
+
+
+@needs_fork
+async def test_an_alarm_dumps_no_stack(games, tmp_path):
+    """A dump in mid-instruction can crash the game, and a search rings ten times a second."""
+    setup = f"""
+        import glob, os, signal
+        signal.raise_signal(signal.SIGALRM)
+        files = [path for path in glob.glob("/proc/self/fd/*") if os.path.isfile(path)]
+        g.sizes = [os.path.getsize(p) for p in files if os.readlink(p).endswith("/{STACK_FILE}")]
+    """
+    result = await games.run(write_game(tmp_path, setup=setup + "    print(g.sizes)"), 1)
+    assert result["log"].split() == ["[0]"]

@@ -70,7 +70,7 @@ async def test_a_game_that_strays_and_is_restored_ends_as_one_that_is_replayed(p
         await session.advance(Plan(0, changes=[LEND], timeout=PATIENT))
         first = session.frame
         request = {"question": vars(Question()), "origin": loading.to_json(), "route": route}
-        request |= {"seed": 1, "care": ALWAYS_DRAWS, "banned": []}
+        request |= {"seed": 1, "care": ALWAYS_DRAWS, "banned": [], "rival": False}
         wandered = await session.command("search.wire.wander", request, timeout=PATIENT)
         restored = await seen_after(session)
     async with pool.open(launch) as session:

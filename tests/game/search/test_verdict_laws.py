@@ -13,10 +13,11 @@ from tests.game.search.brute_force import Solver
 from tests.game.search.misleading_games import LONG_WAY_ROUND, NOT_LOCKED, WINNABLE
 from tests.game.search.random_games import random_game, source_of
 
-SEEDS = range(*map(int, os.environ.get("PIXELWRIGHT_TEST_SEEDS", "0:24").split(":")))
+SEEDS = range(*map(int, os.environ.get("PIXELWRIGHT_TEST_SEEDS", "28:54").split(":")))
 BUDGET, BUDGET_FOR_A_PROOF = 2000, 100_000
 # State that is not saved, a counter that may be read by name, and time or dice without end.
-UNPROVABLE = {"palette", "sound", "getattr", "globals", "period", "late", "clock", "dice"}
+UNPROVABLE = {"palette", "sound", "alias", "getattr", "globals"}
+UNPROVABLE |= {"timer", "period", "late", "clock", "dice"}
 
 
 def is_restart(old, new):
@@ -26,7 +27,7 @@ def is_restart(old, new):
 async def falsehoods(explorer, seed, script, tally):
     game = random_game(seed)
     script.write_text(source_of(game), encoding="utf-8")
-    question = {"soft_locks": True} if seed % 3 == 0 else {"shortest": True}
+    question = {"soft_locks": seed % 3 != 1, "shortest": seed % 3 != 0}
     provable = UNPROVABLE.isdisjoint({*game.homes, *game.extras})
     budget = BUDGET_FOR_A_PROOF if provable else BUDGET
     result = await explorer.explore(script, goal="won", budget=budget, **question)

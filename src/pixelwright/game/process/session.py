@@ -138,13 +138,13 @@ class GameSession:
         self, answer: CommandReply, timeout: float, on_event: Callable[[Event], None]
     ) -> None:
         loop, log = asyncio.get_running_loop(), self._worker.log
-        killer = loop.call_later(timeout + _KILL_AFTER_SECONDS, self._worker.kill, self._link)
+        killer = loop.call_later(timeout + _KILL_AFTER_SECONDS, self._worker.kill_stuck, self._link)
         try:
             while (event := await self._link.receive()) and event.name != "done":
                 if event.name == "overdue":
                     killer.cancel()
                     later = max(killer.when(), loop.time() + _REPORT_SECONDS)
-                    killer = loop.call_at(later, self._worker.kill, self._link)
+                    killer = loop.call_at(later, self._worker.kill_stuck, self._link)
                 elif event.name == "file":
                     self.files.take(event)
                 elif event.name == "ended":

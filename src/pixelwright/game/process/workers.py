@@ -24,6 +24,7 @@ from pixelwright.game.worker.wire import FRAME_FILE, STACK_FILE
 WORKER_FOLDER = Path(__file__).parents[1] / "worker"
 _START_SECONDS = 60
 _END_SECONDS = 10
+_DUMP_SECONDS = 1
 _EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENOMEM, errno.EAGAIN)
 _SECRETS = re.compile(
     r"(?i)(MCP_AUTH_|PIXOO_SECRET_|STORAGE_|SUPABASE_|AWS_|CLOUDFLARE_|R2_|S3_|OTEL_.*HEADERS)"
@@ -81,6 +82,10 @@ class Worker:
     def kill(self, link: WorkerConnection) -> None:
         """End one process and its process group."""
         raise NotImplementedError
+
+    def kill_stuck(self, link: WorkerConnection) -> None:
+        """Likewise, with its stack left in its folder."""
+        self.kill(link)
 
     async def close(self) -> None:
         """End them all, and wait until they are gone."""
@@ -227,6 +232,13 @@ class ForkedWorker(Worker, asyncio.Protocol):
             for send in (os.killpg, os.kill):
                 with contextlib.suppress(ProcessLookupError):
                     send(link.pid, signal.SIGKILL)
+
+    def kill_stuck(self, link: WorkerConnection) -> None:
+        if sys.platform != "win32" and link.pid and not link.exited:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(link.pid, signal.SIGUSR2)
+            # The game may have taken that signal for itself.
+            asyncio.get_running_loop().call_later(_DUMP_SECONDS, self.kill, link)
 
     async def close(self) -> None:
         lifeline, self._lifeline = self._lifeline, None

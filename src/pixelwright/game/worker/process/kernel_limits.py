@@ -18,7 +18,9 @@ class KernelLimits:
 
     def install(self, ring: Handler, stack_file: int, memory_bytes: int) -> None:
         signal.signal(signal.SIGALRM, ring)
-        faulthandler.register(signal.SIGALRM, stack_file, all_threads=False, chain=True)
+        # A dump in mid-instruction can crash the process, so it is made only as that is ended.
+        signal.signal(signal.SIGUSR2, signal.SIG_DFL)
+        faulthandler.register(signal.SIGUSR2, stack_file, all_threads=False, chain=True)
         signal.siginterrupt(signal.SIGALRM, True)
         self._before = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if soft == resource.RLIM_INFINITY or memory_bytes < soft:
