@@ -88,6 +88,8 @@ class GuidedSearch:
         if self._learns:
             self._take_news()
             self._review()
+        if self._dealt_for_replays != simulator.replays:
+            self._deal_turns()
         order, manner = arm = self._turns.next()
         frontier, cost, new_code = self.frontier, simulator.cost, self.tries.new_code
         lead, places, approaches = frontier.lead, len(frontier.places), self._approaches()
@@ -276,7 +278,7 @@ class GuidedSearch:
             if type(order) is tuple or (type(order) is int and comparisons.decides(order, deciding))
         ]
         orders = {each: self._share(each) for each in self.frontier.orders}
-        manners = self._manners()
+        manners, self._dealt_for_replays = self._manners(), self._simulator.replays
         costs = {each: 300 if each in (_AT_RANDOM, _SORTIE) else 40 for each in manners}
         self._turns.deal(orders, manners, costs)
 

@@ -63,6 +63,8 @@ class Observer:
         """With the game at it. True if it ran new code."""
         simulator, variables = self._simulator, self.variables
         is_new = simulator.usage.refresh()
+        if is_new:
+            simulator.save_again()
         if is_new and (keys := simulator.snapshots.keys):
             keys.review()
         if simulator.now is not moment:

@@ -80,7 +80,8 @@ class Simulator:
         self._origin: Json = {}
         self._saved: deque[Moment] = deque()
         # How often the script has been run again, and a state restored.
-        self.runs = self._restores = 0
+        self.runs = self._runs_before = self._restores = 0
+        self._gave_up_saving = False
         self._saved_bytes = 0
         self._playing: tuple[Moment, Move, int] = (self.root, Move(0), 0)
         self._searching = False
@@ -135,9 +136,15 @@ class Simulator:
         """Whether every return to an earlier moment is by a new run of the script."""
         return not self.snapshots.usable
 
+    def save_again(self) -> None:
+        """With new code: the main loop may be one that can be restored, as its menus were not."""
+        self._runs_before, self._restores = self.runs, 0
+        if self._gave_up_saving:
+            self.snapshots.usable, self._gave_up_saving = True, False
+
     def is_dear(self, moment: Moment) -> bool:
         """Whether going there would run the script again, and lose all that is saved."""
-        if self.replays or not self.runs:
+        if self.replays or not (self.runs and self._saved and self._can_restore(self._saved[-1])):
             return False
         return not any(each is self.now or self._can_restore(each) for each in moment.ancestry())
 
@@ -283,8 +290,9 @@ class Simulator:
         game, self.now, self._searching = self.game, None, False
         self.runs, self.cost = self.runs + 1, self.cost + _COST_OF_A_RUN
         self.budget -= _FRAMES_A_RUN
-        if self.runs >= _RUNS_TO_JUDGE and self._restores < _RESTORES_A_RUN * self.runs:
-            self.snapshots.usable = False
+        runs = self.runs - self._runs_before
+        if not self.replays and runs >= _RUNS_TO_JUDGE and self._restores < _RESTORES_A_RUN * runs:
+            self.snapshots.usable, self._gave_up_saving = False, True
         self.forget_saved()
         self.root.saved, listening = None, vars(builtins)[LISTENING]
         self.listen(False)

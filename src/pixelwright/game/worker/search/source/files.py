@@ -74,8 +74,9 @@ class SourceFiles:
         self.called: set[str] = set()
         # The file, first line and last line of each `while` that could hold up a frame.
         self.loops: list[tuple[str, int, int]] = []
-        # The lines of bare calls that no `for` or `with` encloses: they keep nothing on the stack.
-        self.plain_calls: set[tuple[str, int]] = set()
+        # Where each call ends that is its statement's first work, outside any `for` or `with`:
+        # while it lasts, nothing is kept on the stack.
+        self.plain_calls: set[tuple[str, int | None, int | None]] = set()
 
     def install(self) -> None:
         real_compile, real_get_code, owns = compile, SourceFileLoader.get_code, self._program.owns
@@ -183,12 +184,11 @@ class _Marker(ast.NodeTransformer):
             files.imports.add(((node.module or "").partition(".")[0], ""))
         elif isinstance(node, ast.While) and not any(map(_is_flip, ast.walk(node))):
             files.loops.append((self._path, node.lineno, node.end_lineno or node.lineno))
-        elif plain and isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            called = node.value.func
-            arguments = [*node.value.args, *node.value.keywords]
-            nested = any(isinstance(n, ast.Call) for each in arguments for n in ast.walk(each))
-            if not nested and not isinstance(called, ast.Call):
-                files.plain_calls.add((self._path, node.lineno))
+        elif plain and isinstance(node, ast.Expr | ast.Assign | ast.Return | ast.If):
+            first = node.test if isinstance(node, ast.If) else node.value
+            call = first.left if isinstance(first, ast.Compare) else first
+            if isinstance(call, ast.Call):
+                files.plain_calls.add((self._path, call.end_lineno, call.end_col_offset))
 
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
         if isinstance(text := node.value, str):

@@ -2,7 +2,8 @@
 
 import ctypes
 import sys
-from types import FrameType
+from functools import lru_cache
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from ...loop.game import Game
@@ -49,7 +50,7 @@ class GameStack:
         callee: object = object()
         for frame in frames:
             shape += (frame.f_code, frame.f_lasti)
-            if (frame.f_code.co_filename, frame.f_lineno) not in self._files.plain_calls:
+            if _end_of_call(frame.f_code, frame.f_lasti) not in self._files.plain_calls:
                 shape.append(callee)
             callee = frame
         return tuple(shape), len(shape) == 2 * len(frames)
@@ -71,6 +72,12 @@ class GameStack:
             if sys.version_info < (3, 13):
                 # Until 3.13, a function's f_locals is only a copy.
                 ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(frame), 0)
+
+
+@lru_cache(1024)
+def _end_of_call(code: CodeType, instruction: int) -> tuple[str, int | None, int | None]:
+    _, line, _, column = list(code.co_positions())[instruction // 2]
+    return code.co_filename, line, column
 
 
 def _functions(frames: list[FrameType]) -> list[FrameType]:
