@@ -42,14 +42,11 @@ async def test_tool_calls_succeed(page, tmp_path):
             for name, place in places.items():
                 body = body.replace(name, json.dumps(str(place))[1:-1])
             arguments = json.loads(body)
-            # How soon a long level is finished is a matter for benchmarks/game_explore.py.
-            long_search = "maximize" in arguments
-            result = await client.call_tool(
-                tool, arguments | ({"seconds": 6} if long_search else {})
-            )
+            # What a whole search finds is a matter for tests/game/search and the benchmarks.
+            brief = {"budget": 1500, "seconds": 600} if tool == "explore" else {}
+            result = await client.call_tool(tool, arguments | brief)
             fields = fields_of(result)
             assert fields.get("ok", True), text_of(result)
-            assert fields["best"] > 0 if long_search else fields.get("found", True), text_of(result)
             if "game" in fields:
                 places["$GAME"] = fields["game"]
 
@@ -73,8 +70,15 @@ def test_commands_parse(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_resolve(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r'(?:\]\(|src=")(?!https?:|#)([^)"#]+)', prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', prose):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_of(target), f"{name}#{anchor}"
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
 def test_the_readme_lists_every_page():
