@@ -199,7 +199,7 @@ def server_json() -> str:
         "$schema": "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
         "name": "io.github.OWNER/pixelwright",
         "title": "Pixelwright",
-        "description": "Plays Pyxel games without a window and draws on Divoom Pixoo LED panels.",
+        "description": "Plays Pyxel games without a window and draws on Pixoo and WLED panels.",
         "version": __version__,
         "_meta": {
             "io.modelcontextprotocol.registry/publisher-provided": {

@@ -1,4 +1,4 @@
-"""Eyes and hands for pixel work: Pyxel games without a window, and Divoom Pixoo LED panels."""
+"""Eyes and hands for pixel work: Pyxel games without a window, and Pixoo and WLED panels."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -12,6 +12,8 @@ from pixelwright.html.find_browser import find_browser
 from tests.server.serving import http_server, loopback_peer
 from tests.support import COMMAND, REPO, environment, require, settings_for
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 # The suite's other scenarios call fixture tools that no product has.
 SCENARIOS = [

@@ -15,6 +15,8 @@ from pixelwright.html.process import BrowserProcess
 from tests.html.browsing import SHELL
 from tests.support import fields_of
 
+pytestmark = pytest.mark.slow
+
 
 def script(code):
     return f"<script>{code}</script>"

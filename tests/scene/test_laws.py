@@ -5,6 +5,7 @@ from math import floor
 
 import jsonschema
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +14,8 @@ from pixelwright.pixels.colors import to_hex
 from pixelwright.render.scene import SceneRequest
 from pixelwright.schema.advertise import input_schema
 from tests.scene.drawing import DOT, call, draw, pixel
+
+pytestmark = pytest.mark.slow
 
 SVG = "data:image/svg+xml,<svg viewBox='0 0 4 2'><circle cx='2' cy='1' r='1' fill='teal'/></svg>"
 

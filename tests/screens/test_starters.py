@@ -13,6 +13,8 @@ from pixelwright.tools.toolbox import Toolbox
 from tests.screens.hard_data import empty, long, missing, with_data
 from tests.support import COMMAND, connect, environment, fields_of, settings_for, text_of
 
+pytestmark = pytest.mark.slow
+
 SCENE = "pixoo_compose_scene"
 
 

@@ -107,6 +107,7 @@ def test_start_up_stops_and_says_why(env, words):
     assert "Traceback" not in ended.stderr
 
 
+@pytest.mark.slow
 async def test_twenty_clients_at_once_each_get_their_own_answers(tmp_path):
     with http_server(PIXELWRIGHT_TOOLS="both", PIXOO_IP="virtual") as base:
         await crowd(base, tmp_path, clients=20, calls=10)

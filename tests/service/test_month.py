@@ -1,4 +1,8 @@
+import pytest
+
 from tests.service.month import simulate_month
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_month_is_right_at_every_sample_with_flat_memory_and_no_needless_push():

@@ -28,6 +28,8 @@ from tests.service.running import (
 )
 from tests.support import connect_stdio, fields_of, settings_for
 
+pytestmark = pytest.mark.slow
+
 SECRET = "s3cret $HOME 'of\\ mine"
 
 

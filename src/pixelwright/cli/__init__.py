@@ -9,7 +9,7 @@ from pixelwright.errors import PixelwrightError, naming_machine_problems
 
 # The whole tree on one screen, which the parser cannot show. A test keeps it complete.
 OVERVIEW = """\
-Pixelwright plays Pyxel games without a window and draws on Divoom Pixoo LED panels.
+Pixelwright plays Pyxel games without a window and draws on Pixoo and WLED panels.
 
 Usage: pixelwright [COMMAND] ...       COMMAND --help gives each one's options.
 

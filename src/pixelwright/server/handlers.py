@@ -26,11 +26,13 @@ _OLD_RESOURCE_NOT_FOUND = -32002
 _INSTRUCTIONS: dict[ToolSet, str] = {
     "game": "Pyxel games: `validate` finds API mistakes without running anything. `run` plays "
     "scripted input and returns pictures and state; `play` keeps a game alive between calls, with "
-    "save states; `explore` searches for input that reaches a goal or breaks the game. `script` is "
-    "a file path. A game that fails is a normal result with ok: false.",
-    "panel": "Pixoo LED panels: every render tool returns a preview; look at it, and pass push: "
-    "false while drafting. `pixoo_design_brief` has the craft, each scene element's fields and "
-    "calls to copy. `notify` shows something briefly; `saveAs` and `pixoo_playlist` keep it live.",
+    "save states; `explore` says whether a goal can be reached, and hunts crashes; `playtest` runs "
+    "and repairs saved tests. `script` is a file path. A game that fails is a normal result "
+    "with ok: false.",
+    "panel": "Pixoo and WLED panels: every render tool returns a preview; look at it, and pass "
+    "push: false while drafting. `pixoo_design_brief` has the craft, each scene element's fields "
+    "and screens to start from. `notify` shows something briefly; `saveAs` and `pixoo_playlist` "
+    "keep it live.",
 }
 
 

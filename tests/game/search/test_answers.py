@@ -4,6 +4,8 @@ import pytest
 
 from tests.support import REPO, fields_of, pictures_of
 
+pytestmark = pytest.mark.slow
+
 KEEP = REPO / "examples" / "games" / "keep.py"
 
 

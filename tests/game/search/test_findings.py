@@ -1,5 +1,7 @@
 """Each distinct fault is found once, shrunk, and replays."""
 
+import sys
+
 import pytest
 
 from tests.game.engine_support import CASES, line_of, write_game
@@ -32,9 +34,11 @@ async def test_faults_of_every_kind_are_told_apart(explorer):
     faults = ["index", "key", "segfault", "exit", "sleep"]
     result = await hunt(explorer, "faulty.py", 4, args=faults)
     said = " ".join(each["message"] for each in result["findings"])
-    assert [w for w in ("IndexError", "KeyError", "SIGSEGV", "code 3") if w not in said] == []
+    death = "access violation" if sys.platform == "win32" else "SIGSEGV"
+    assert [w for w in ("IndexError", "KeyError", death, "code 3") if w not in said] == []
 
 
+@pytest.mark.slow
 async def test_a_hang_is_a_finding(explorer):
     result = await hunt(explorer, "faulty.py", 1, 200, args=["hang"])
     [hang] = result["findings"]

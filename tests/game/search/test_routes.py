@@ -23,6 +23,7 @@ from tests.support import connect, error_of, pictures_of
         ("sokoban.py", "solved"),
     ],
 )
+@pytest.mark.slow
 async def test_a_goal_alone_is_enough(explorer, script, goal):
     await explorer.solves(script, goal)
 

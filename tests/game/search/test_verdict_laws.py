@@ -13,6 +13,8 @@ from tests.game.search.brute_force import Solver
 from tests.game.search.misleading_games import LONG_WAY_ROUND, NOT_LOCKED, WINNABLE
 from tests.game.search.random_games import random_game, source_of
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(*map(int, os.environ.get("PIXELWRIGHT_TEST_SEEDS", "28:54").split(":")))
 BUDGET, BUDGET_FOR_A_PROOF = 2000, 100_000
 # State that is not saved, a counter that may be read by name, and time or dice without end.

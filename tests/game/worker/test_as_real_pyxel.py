@@ -18,6 +18,8 @@ from mcp import Client, StdioServerParameters
 from tests.game.engine_support import EXAMPLES, PICTURE, Player, state, write_game
 from tests.support import environment, pictures_of, require
 
+pytestmark = pytest.mark.slow
+
 BUTTONS = ["KEY_A", "KEY_SPACE", "KEY_F1", "MOUSE_BUTTON_LEFT", "GAMEPAD1_BUTTON_A"]
 AXES = ["GAMEPAD1_AXIS_LEFTX", "GAMEPAD2_AXIS_TRIGGERLEFT"]
 FRAMES = 16

@@ -213,6 +213,7 @@ async def test_a_mistake_changes_nothing(panel, arguments, words):
     assert panel.device.pictures == 0
 
 
+@pytest.mark.slow
 async def test_a_simulated_day_has_flat_memory_and_pushes_only_changes(tmp_path, monkeypatch):
     # Asking the emulator every minute whether it has restarted would double this test's time.
     monkeypatch.setattr("pixelwright.screens.schedule.scheduler.CHECK_SECONDS", 3600)

@@ -21,6 +21,8 @@ from PIL import Image, ImageSequence
 from pixelwright.game.installation import pyxel_folder
 from tests.support import REPO, connect, environment, pictures_of, require
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 EXAMPLES = pyxel_folder() / "examples"
 GAMES = REPO / "tests" / "games"

@@ -13,6 +13,8 @@ from tests.game.watch.walker import RIGHT, edit, write_walker
 from tests.support import connect, fields_of, pictures_of
 from tests.web.studio.browser import NO_SERVER, PHONE, check_view
 
+pytestmark = pytest.mark.slow
+
 READ_SCREEN = """canvas => {
   const {width, height} = canvas;
   return [height, width, [...canvas.getContext("2d").getImageData(0, 0, width, height).data]];

@@ -4,6 +4,7 @@ import asyncio
 import re
 from pathlib import Path
 
+import pytest
 from playwright.async_api import expect
 
 from tests.emulated import emulator, wled_emulator
@@ -21,6 +22,8 @@ from tests.web.studio.panel_page import (
     save_color,
     toolbox_for,
 )
+
+pytestmark = pytest.mark.slow
 
 
 async def running(toolbox):

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.async_api import expect
@@ -23,6 +24,8 @@ from tests.web.studio.panel_page import (
     save_color,
     toolbox_for,
 )
+
+pytestmark = pytest.mark.slow
 
 SMALL = {"PIXOO_SIZE": "16"}
 SCENE = """{
