@@ -5,6 +5,7 @@ import itertools
 import shutil
 import sys
 import time
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -72,6 +73,7 @@ async def longest_input(report: Report) -> None:
     events = [{"frame": n, "mouse_pos": [n % 99, 3], "tap": ["KEY_A"]} for n in range(MOST_INPUTS)]
     play = {"frames": MOST_INPUTS, "inputs": events, "timeout": 120}
     start = {"script": str(TESTS / "games" / "escape_quits.py")}
+    warnings.filterwarnings("ignore", "ping is removed")
     async with serve(mode="legacy") as client:
         game = (await calling(client, "play", {**start, "frames": 1})()).structured_content["game"]
         for tool, arguments in (("run", start), ("play", {"game": game})):

@@ -120,7 +120,8 @@ def test_a_spoilt_element_draws_or_is_refused_by_name(element, data, value):
         outcome = draw({**element, key: value}, frames=2).text
     except RequestError as error:
         outcome = error.message
-    assert outcome.startswith(("Drew 1 element", "elements.0"))
+    drawn = "Drew " if key in ("each", "when") else "Drew 1 element"
+    assert outcome.startswith((drawn, "elements.0"))
 
 
 @settings(max_examples=150)

@@ -18,6 +18,8 @@ _PIXELS_AT_ONCE = 16_384
 # Rounds half up, even where float32 lands a hair short of the half.
 _HALF = np.float32(0.5001)
 _OPAQUE_OR_CLEAR = b"\x00\xff"
+# In pixels. A larger stamp is quicker copied to each place than scattered.
+_LARGEST_TRAIL = 400
 
 
 class Canvas:
@@ -72,6 +74,25 @@ class Canvas:
         region = self._frames[:, top:bottom, left:right]
         colors = tints and (tints[0].pixels[rows, columns], tints[1])
         _blend(region, frames or range(len(region)), source, opacity, blend, colors)
+
+    def trail(self, stamp: Stamp, moves: Array, view: Area) -> bool:
+        """Lay a small, hard-edged stamp at once in all its `moves`: rows of frame, dx and dy.
+
+        False, with nothing laid, for any other stamp.
+        """
+        alpha = stamp.pixels[..., 3]
+        if alpha.size > _LARGEST_TRAIL or alpha.tobytes().translate(None, _OPAQUE_OR_CLEAR):
+            return False
+        rows, columns = alpha.nonzero()
+        xs, ys = columns + (moves[:, 1:2] + stamp.left), rows + (moves[:, 2:] + stamp.top)
+        inside = (xs >= view.left) & (xs < view.right) & (ys >= view.top) & (ys < view.bottom)
+        places = ((moves[:, :1] * self._height + ys) * self._width + xs)[inside]
+        if len(places):
+            self._spread()
+            self._touched.add(view)
+            words = np.broadcast_to(stamp.pixels.view(WORD)[rows, columns, 0], inside.shape)
+            self._frames.view(WORD).reshape(-1)[places] = words[inside]
+        return True
 
     def layer(self, blend: Blend) -> "Canvas":
         """A canvas for a group to be painted on, which `merge` then lays as one picture.

@@ -72,20 +72,15 @@ def paint_placed(
     """Paint in order. `on_step` hears how many at the top level are done, and may raise to stop."""
     canvas = Canvas(background.paint(size), frames)
     painter = _Painter(size, frames, speed, pictures or {}, on_step)
-    stage = _Stage([_Pose(0, 0, Area(0, 0, *size), True)])
+    stage = _Stage([(0, 0, Area(0, 0, *size), True)])
     for node in placed:
         painter.add(node, stage, canvas)
     layout = _LAYOUT.validate_python(painter.layout)
     return Painting(Clip(canvas.finish(), speed), layout, painter.findings)
 
 
-class _Pose(NamedTuple):
-    """An element's offset on one frame, and the part of the panel that it may paint there."""
-
-    dx: float
-    dy: float
-    view: Area
-    visible: bool
+# On one frame: an element's dx and dy, the part of the panel that it may paint, and if it shows.
+_Pose = tuple[float, float, Area, bool]
 
 
 class _Stage(NamedTuple):
@@ -178,6 +173,11 @@ class _Painter:
                 self.findings.remarks[trouble].append(node.path)
 
         x, y = drawing.box.x % 1, drawing.box.y % 1
+        plain = element.blend == "normal" and not (motion.opacity or white or drawing.film or roams)
+        if plain and shown and element.opacity == 100 and len(stage.poses) == 1:
+            moves = np.floor(np.add(np.array([range(len(dxs)), dxs, dys]).T, (0, x, y)))
+            if canvas.trail(drawing.stamp, moves[shown].astype(np.int64), views[0]):
+                return
         stamps = drawing.film or [drawing.stamp] * self._frames
         places = defaultdict(list)
         for i in shown:
@@ -210,7 +210,7 @@ class _Painter:
         for dx, dy, view, visible in _poses(element, motion, stage):
             dx, dy = floor(dx), floor(dy)
             view = view.cut(slot.x + dx, slot.y + dy, slot.w, slot.h) if node.clips else view
-            poses.append(_Pose(dx, dy, view, visible))
+            poses.append((dx, dy, view, visible))
         faded = stage.faded or (motion.opacity[0] if motion.opacity else element.opacity) <= 0
         inside = _Stage(poses, stage.scrolls or element.scrolls, faded)
         for child in node.children:
@@ -270,10 +270,10 @@ def _poses(element: Element, motion: Motion, stage: _Stage) -> list[_Pose]:
     around, x, y = stage.poses, element.dx, element.dy
     tracks = motion.dx or motion.dy or motion.visible
     if not tracks:
-        return [_Pose(dx + x, dy + y, view, on and element.visible) for dx, dy, view, on in around]
+        return [(dx + x, dy + y, view, on and element.visible) for dx, dy, view, on in around]
     frames = len(tracks)
     return [
-        _Pose(dx + x + more_x, dy + y + more_y, view, on and visible)
+        (dx + x + more_x, dy + y + more_y, view, on and visible)
         for (dx, dy, view, on), more_x, more_y, visible in zip(
             around if len(around) > 1 else [around[0]] * frames,
             motion.dx or [0] * frames,
