@@ -9,11 +9,12 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import psutil
 from mcp import Client
 
 from benchmarks.harness import Report, calling, serve
@@ -86,7 +87,12 @@ TRIALS = {
         CASES / "pit.py", {"goal": "x >= 300", "soft_locks": True}, 30, soft_lock
     ),
 }
-NAMES = ("platformer", "platformer-no-fork", *TRIALS)
+NAMES = ("platformer", "platformer-no-fork", *TRIALS, "memory")
+# Searches that never end by themselves: of an action game, and of a puzzle with many states.
+ENDLESS = (
+    Trial(EXAMPLES / "09_shooter.py", {"goal": "score < 0"}),
+    Trial(REPO / "benchmarks/games/sokoban4.py", {"goal": "won and not won"}),
+)
 
 
 async def ask(client: Client, trial: Trial, seconds: float) -> tuple[float, Fields]:
@@ -137,6 +143,18 @@ async def platformers(
         report.at_most("platformer without fork ÷ with it", slow / fast, 2, detail)
 
 
+async def peak_megabytes(client: Client, trial: Trial) -> float:
+    """Of the server and all its processes, over a minute's search."""
+    search, peak = asyncio.create_task(ask(client, trial, 60)), 0
+    while not search.done():
+        with suppress(psutil.Error):
+            family = psutil.Process().children(recursive=True)
+            peak = max(peak, sum(process.memory_info().rss for process in family))
+        await asyncio.sleep(0.25)
+    await search
+    return peak / 1e6
+
+
 async def main(names: list[str], checkout: Path | None) -> Report:
     report = Report()
     async with AsyncExitStack() as servers:
@@ -154,6 +172,10 @@ async def main(names: list[str], checkout: Path | None) -> Report:
                 baseline, trial, taken
             )
             report.at_most(f"{name}, seconds", taken, trial.target, detail)
+    for trial in ENDLESS if "memory" in names else ():
+        async with serve() as alone:
+            peak = await peak_megabytes(alone, trial)
+        report.at_most(f"A minute in {trial.script.stem}, peak MB in all", peak, 1000)
     return report
 
 
