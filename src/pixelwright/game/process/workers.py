@@ -13,7 +13,6 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import BinaryIO
 
 from pixelwright.files import scratch_folder
 from pixelwright.game.contract.results import GameFailure, invalid
@@ -128,14 +127,15 @@ class Zygote:
         self.python: str = python
         self.socket: socket.socket
         self.socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        # In memory, since the disk may be what is wrong.
-        self._errors: BinaryIO = os.fdopen(os.memfd_create("errors"), "w+b")
+        # No file, since the disk may be what is wrong. Unread, it must not hold the process up.
+        self._errors: socket.socket
+        self._errors, prints = socket.socketpair(type=socket.SOCK_STREAM | socket.SOCK_NONBLOCK)
         try:
             self._process: subprocess.Popen[bytes] = subprocess.Popen(
                 _command(python, "fork", theirs.fileno()),
                 stdin=subprocess.DEVNULL,
-                stdout=self._errors,
-                stderr=self._errors,
+                stdout=prints.fileno(),
+                stderr=prints.fileno(),
                 pass_fds=[theirs.fileno()],
                 cwd="/",
                 env=environment,
@@ -147,14 +147,17 @@ class Zygote:
             raise _cannot_start(python, f"{error.strerror}.") from None
         finally:
             theirs.close()
+            prints.close()
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
     def last_words(self) -> str:
-        self._errors.seek(0)
-        return self._errors.read(2**16).decode("utf-8", "replace")
+        try:
+            return self._errors.recv(2**16, socket.MSG_PEEK).decode("utf-8", "replace")
+        except OSError:
+            return ""
 
     def close(self) -> None:
         """The games that it forked live on."""
