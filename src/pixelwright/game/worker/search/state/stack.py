@@ -64,7 +64,7 @@ class GameStack:
         if self._shape(frames)[0] != saved.shape:
             return False
         pairs = zip(_functions(frames), saved.variables, strict=True)
-        return all(frame.f_locals.keys() >= variables.keys() for frame, variables in pairs)
+        return all(variables.keys() <= set(frame.f_locals) for frame, variables in pairs)
 
     def restore(self, saved: StackCopy) -> None:
         for frame, variables in zip(_functions(self._frames()), saved.variables, strict=True):
