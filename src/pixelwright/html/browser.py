@@ -77,7 +77,9 @@ class Browser:
     async def open(self, job: Job, memory_mib: int) -> AsyncIterator[Tab]:
         """The browser's one tab, for as long as the job takes."""
         try:
-            await asyncio.shield(self._intercepting)
+            # Python 3.14 logs what a shielded future raises after its waiter was cancelled.
+            await asyncio.shield(asyncio.gather(self._intercepting, return_exceptions=True))
+            self._intercepting.result()
         except (RenderCrashed, CommandRefused):
             raise self.would_not_start(self._process.last_words() or "it exited.") from None
         with ExitStack() as closing:
