@@ -42,11 +42,14 @@ async def test_tool_calls_succeed(page, tmp_path):
             for name, place in places.items():
                 body = body.replace(name, json.dumps(str(place))[1:-1])
             arguments = json.loads(body)
-            # What a whole search finds is a matter for tests/game/search and the benchmarks.
-            brief = {"budget": 1500, "seconds": 600} if tool == "explore" else {}
-            result = await client.call_tool(tool, arguments | brief)
+            # The README's level cannot be finished, so its search would use any budget up.
+            winnable = arguments.get("args") != ["wide"]
+            if tool == "explore":
+                arguments |= {"budget": 200_000 if winnable else 1500, "seconds": 600}
+            result = await client.call_tool(tool, arguments)
             fields = fields_of(result)
             assert fields.get("ok", True), text_of(result)
+            assert fields.get("found", True) == winnable, text_of(result)
             if "game" in fields:
                 places["$GAME"] = fields["game"]
 

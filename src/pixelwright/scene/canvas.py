@@ -68,7 +68,7 @@ class Canvas:
         rows, columns = slice(top - y, bottom - y), slice(left - x, right - x)
         source = stamp.pixels[rows, columns]
         plain = blend == "normal" and not tints and isinstance(opacity, float) and opacity == 1
-        if plain and not source.tobytes()[3::4].translate(None, _OPAQUE_OR_CLEAR):
+        if plain and _is_hard_edged(source):
             _cover(self._frames.view(WORD)[:, top:bottom, left:right], frames, source)
             return
         region = self._frames[:, top:bottom, left:right]
@@ -81,7 +81,7 @@ class Canvas:
         False, with nothing laid, for any other stamp.
         """
         alpha = stamp.pixels[..., 3]
-        if alpha.size > _LARGEST_TRAIL or alpha.tobytes().translate(None, _OPAQUE_OR_CLEAR):
+        if alpha.size > _LARGEST_TRAIL or not _is_hard_edged(stamp.pixels):
             return False
         rows, columns = alpha.nonzero()
         xs, ys = columns + (moves[:, 1:2] + stamp.left), rows + (moves[:, 2:] + stamp.top)
@@ -136,6 +136,10 @@ class Canvas:
         for channel in range(3):
             frames[..., channel] = self._frames[..., channel]
         return frames
+
+
+def _is_hard_edged(pixels: Pixels) -> bool:
+    return not pixels.tobytes()[3::4].translate(None, _OPAQUE_OR_CLEAR)
 
 
 def _select(numbers: Sequence[int]) -> slice | Sequence[int]:

@@ -129,12 +129,12 @@ async def test_text_is_placed_on_the_screen_and_judged(games, tmp_path):
     script = write_game(tmp_path, draw=draw)
     snapshots = [{"kind": "text", "frame": 0}, state("screen_text")]
     result = await games.run(script, 30, snapshots=snapshots)
-    assert [list(item.values())[:6] for item in result["snapshots"][0]["items"]] == [
-        ["ok\nfine", 1, 2, 16, 12, False],
-        ["AB", 25, 19, 8, 6, False],
-        ["AB", 26, 0, 8, 6, True],
-        ["marquee", 40, 9, 28, 6, True],
-        ["né", 0, 0, 4, 6, False],
+    assert [list(item.values()) for item in result["snapshots"][0]["items"]] == [
+        ["ok\nfine", 1, 2, 16, 12, False, 0.976],
+        ["AB", 25, 19, 8, 6, False, 1.0],
+        ["AB", 26, 0, 8, 6, True, 0.9],
+        ["marquee", 40, 9, 28, 6, True, 0.0],
+        ["né", 0, 0, 4, 6, False, 0.875],
     ]
     assert values_of(result, 1) == ["ok\nfine\nAB\nAB\nmarquee\nné"]
     warnings = [(w["kind"], w["line"]) for w in result["warnings"] if w["kind"] != "slow_frame"]

@@ -11,12 +11,10 @@ from PIL import Image
 from pixelwright.game.contract.requests import InputEvent
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.plan import History
-from pixelwright.game.process.pool import Games
 from pixelwright.game.search import map_picture
 from pixelwright.game.search.map import Survey, draw_map, see_level
 from pixelwright.game.search.map_level import Level
 from tests.game.engine_support import PATIENT
-from tests.support import settings_for
 
 _chance = random.Random(1)
 # A colour for each 8-pixel tile of a level that is six screens wide. 0 is sky.
@@ -92,13 +90,6 @@ SCROLLING = {
         f"pyxel.screen.bltm(0, 0, 0, 0, 0, 384, 48, 0); {HERO}; pyxel.camera()",
     ),
 }
-
-
-@pytest.fixture(scope="module")
-async def pool(anyio_backend):
-    games = Games(settings_for())
-    yield games
-    await games.aclose()
 
 
 def walk(folder, source, frames, position=("hero.x", "hero.y"), inputs=None, **marks):

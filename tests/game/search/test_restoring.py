@@ -8,12 +8,10 @@ import pytest
 from pixelwright.game.contract.requests import InputEvent
 from pixelwright.game.process.launch import Launch
 from pixelwright.game.process.plan import Capture, GameCall, Plan
-from pixelwright.game.process.pool import Games
 from pixelwright.game.search.question import Question
 from pixelwright.game.search.routes import to_events
 from pixelwright.game.worker.search.wire import ALWAYS_DRAWS, Move, length
 from tests.game.engine_support import EXAMPLES, PATIENT
-from tests.support import settings_for
 
 # The launcher leaves by `pyxel.reset`, and the synthesizer keeps its state in Pyxel's tones.
 # Neither is followed, and a search of either says so instead of giving a proof.
@@ -29,13 +27,6 @@ LEND = GameCall(
     0,
     f"exec({WANDERING!r}, vars(__import__('sys').modules['_pixelwright_worker.search.wire']))",
 )
-
-
-@pytest.fixture(scope="module")
-async def pool(anyio_backend):
-    games = Games(settings_for())
-    yield games
-    await games.aclose()
 
 
 def random_route(seed):

@@ -77,7 +77,7 @@ async def misleading(explorer, folder, case, **question):
         script, case.frames, inputs=case.inputs, until="g.won", random_seed=1, keep_files=False
     )
     assert solved["until_met"], solved["summary"]
-    result = await explorer.explore(script, goal="g.won", budget=1500, **question)
+    result = await explorer.explore(script, goal="g.won", budget=3000, **question)
     assert not result["errors"], result["summary"]
     return result
 

@@ -121,17 +121,20 @@ class Variables:
         new = {each.name: each for each in discover(self._game) if each.name not in self._known}
         self._known.update(new)
         changeable = list(filter(self._may_change, new.values()))
-        groups: tuple[list[GameVariable], ...]
-        groups = [each for each in changeable if not each.is_digest], [], []
+        plain = [each for each in changeable if not each.is_digest]
         digests = [each for each in changeable if each.is_digest]
-        flats = self._call(self._compile(digests, digest=_flat, column=_column)) if digests else ()
-        for variable, flat in zip(digests, flats, strict=True):
-            groups[2 if len(flat or b"") > _TABLE_BYTES else 1].append(variable)
-        for group, found in zip(self.dormant, groups, strict=True):
+        tables = self._tables_among(digests)
+        small = [each for each in digests if each not in tables]
+        for group, found in zip(self.dormant, (plain, small, tables), strict=True):
             if found := found[: _MOST_DORMANT - len(group.variables)]:
                 group.values += self._call(self._compile(found))
                 group.variables += found
                 group.read = self._compile(group.variables)
+
+    def _tables_among(self, digests: list[GameVariable]) -> list[GameVariable]:
+        flats = self._call(self._compile(digests, digest=_flat, column=_column)) if digests else ()
+        pairs = zip(digests, flats, strict=True)
+        return [variable for variable, flat in pairs if len(flat or b"") > _TABLE_BYTES]
 
     def _may_change(self, variable: GameVariable) -> bool:
         constant = variable.name.rpartition(".")[2].isupper() and variable.leaf.isupper()
